@@ -1,0 +1,71 @@
+#include "core/memory.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { VECTOR_ALIGNMENT = 64 };
+
+static void *checked(void *memory)
+{
+    if (!memory) {
+        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+        _exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+void *xmalloc(size_t size)
+{
+    return checked(malloc(size ? size : 1));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xrealloc(void *memory, size_t count, size_t size)
+{
+    return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
+}
+
+void *xreserve(void *memory, size_t *capacity, size_t needed, size_t size)
+{
+    if (needed <= *capacity)
+        return memory;
+    *capacity = needed > 2 * *capacity ? needed : 2 * *capacity;
+    return xrealloc(memory, *capacity, size);
+}
+
+void *xmemdup(const void *memory, size_t size)
+{
+    return memcpy(xmalloc(size), memory, size);
+}
+
+void *xaligned(size_t count, size_t size)
+{
+    void *memory = NULL;
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) ||
+        posix_memalign(&memory, VECTOR_ALIGNMENT, bytes ? bytes : 1))
+        memory = NULL;
+    return memset(checked(memory), 0, bytes);
+}
+
+char *xstrdup(const char *text)
+{
+    return text ? checked(strdup(text)) : NULL;
+}
+
+char *xasprintf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}

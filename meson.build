@@ -1,0 +1,24 @@
+project('hps', 'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DHPS_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wno-unused-parameter',
+  language: 'c')
+
+root = include_directories('.')
+libm = cc.find_library('m')
+threads = dependency('threads')
+jansson = dependency('jansson', version: '>= 2.13')
+openblas = dependency('openblas')
+# pkg-config's gsl brings the slow gslcblas, which would serve cblas_* in OpenBLAS's place.
+gsl = declare_dependency(dependencies: [
+  cc.find_library('gsl', has_headers: 'gsl/gsl_version.h'), openblas])
+
+subdir('core')
+
+subdir('tests')
