@@ -1,0 +1,36 @@
+/* Time, in seconds. */
+#pragma once
+
+#include <limits.h>
+#include <math.h>
+#include <time.h>
+
+static inline double clock_read(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* For intervals: nobody can set it. */
+static inline double clock_steady(void)
+{
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+/* More digits would only clutter what users see. */
+static inline double clock_round(double seconds)
+{
+    return round(seconds * 1000) / 1000;
+}
+
+static inline double clock_unix(void)
+{
+    return clock_round(clock_read(CLOCK_REALTIME));
+}
+
+/* A timeout for poll, from a time on the steady clock that may be past or infinite. */
+static inline int clock_milliseconds_until(double deadline)
+{
+    return (int)fmin(fmax(ceil((deadline - clock_steady()) * 1000), 0), INT_MAX);
+}

@@ -1,0 +1,17 @@
+/* From a spec and a trial's values to the argument list that runs it. */
+#pragma once
+
+#include "core/spec.h"
+
+struct invocation {
+    json_t *params;
+    int64_t trial;
+    int64_t seed; /* from trial_seed */
+    const char *trial_dir;
+};
+
+/* Refuses a `command` or a `trainer` that cannot be filled in. */
+bool command_check(const struct spec *spec, struct error *error);
+
+/* A list of strings, the program first. */
+json_t *command_build(const struct spec *spec, const struct invocation *invocation);

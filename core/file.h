@@ -1,0 +1,13 @@
+/* Whole files, and programs by name. */
+#pragma once
+
+#include "core/text.h"
+
+/* Adds the file to `text`; a file of more than `limit` bytes is refused. */
+bool file_read(const char *path, size_t limit, struct text *text, struct error *error);
+
+/* Writes all of the bytes, or returns false with errno set. */
+bool write_all(int descriptor, const char *bytes, size_t length);
+
+/* The path of another of hps's programs: they all lie in one folder. The caller frees it. */
+char *sibling_program(const char *name);

@@ -1,0 +1,41 @@
+/* What makes one trial better than another: the objectives and the constraints.
+ * Metrics are a JSON object of numbers by name, with null for NaN and the infinities. */
+#pragma once
+
+#include "core/json.h"
+
+struct objective {
+    char *metric;
+    bool maximize;
+    bool take_best; /* "reduce": "best" */
+    char *pattern;  /* or NULL */
+};
+
+struct constraint {
+    char *metric;
+    double min, max; /* infinite where not given */
+};
+
+struct goals {
+    struct objective *objectives;
+    size_t objective_count;
+    struct constraint *constraints;
+    size_t constraint_count;
+};
+
+/* Reads the spec's `objective` and `constraints` (or NULL). Clear it even after a failure. */
+bool goals_parse(struct goals *goals, json_t *objective, json_t *constraints, struct error *error);
+void goals_clear(struct goals *goals);
+
+/* An objective's value with the sign that makes less better. NaN if it is missing. */
+double goals_loss(const struct goals *goals, size_t objective, const json_t *metrics);
+
+/* How far a metric is outside its bounds; at most 0 inside them. NaN if it is missing. */
+double goals_excess(const struct goals *goals, size_t constraint, const json_t *metrics);
+bool goals_feasible(const struct goals *goals, const json_t *metrics);
+
+/* The first metric that the goals name and that is absent, or with `finite` is null too. */
+const char *goals_missing(const struct goals *goals, const json_t *metrics, bool finite);
+
+/* A trial's `value`: a number or null, or for several objectives a list of them. */
+json_t *goals_value(const struct goals *goals, const json_t *metrics);

@@ -1,0 +1,105 @@
+#include "core/mention.h"
+
+#include "core/memory.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+/* How PyTorch and NumPy print a number that nobody unwrapped. */
+static const char *const wrappers[] = {"tensor(", "np.float64(", "np.float32("};
+
+static bool is_word(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_' || (unsigned char)letter >= 0x80;
+}
+
+/* Whether a name that starts at `at` is the end of a longer one, such as val_loss or train/loss. */
+static bool continues_name(const char *line, const char *at)
+{
+    if (at == line || !is_word(*at))
+        return false;
+    /* Progress bars are drawn with symbols from U+2000 on, which are no part of a name. */
+    if (at - line >= 3 && (unsigned char)at[-3] == 0xe2)
+        return false;
+    bool ellipsis = at[-1] == '.' && at - line >= 2 && at[-2] == '.';
+    return is_word(at[-1]) || (strchr("/.-@", at[-1]) && !ellipsis);
+}
+
+/* Where the value starts after a name, or NULL if nothing parts the two. */
+static const char *skip_separator(const char *name_end)
+{
+    const char *start = name_end + (*name_end == '"' || *name_end == '\'');
+    const char *at = start + strspn(start, " ");
+    at += *at == '=' || *at == ':';
+    at += strspn(at, " ");
+    if (at == start)
+        return NULL;
+    at += *at == '"' || *at == '\'';
+    for (size_t i = 0; i < COUNT(wrappers); i++)
+        if (strncmp(at, wrappers[i], strlen(wrappers[i])) == 0)
+            return at + strlen(wrappers[i]);
+    return at;
+}
+
+/* The end of the decimal number at `text`, or NULL. Units may follow it, as in 12ms. */
+static const char *read_number(const char *text, double *value)
+{
+    char *end;
+    *value = strtod(text, &end);
+    bool is_decimal = text + strspn(text, DIGITS "+-.eE") >= end;
+    bool is_nonfinite_word = !isfinite(*value) && !is_word(*end);
+    bool is_version_or_time = (*end == '.' || *end == ':') && isdigit((unsigned char)end[1]);
+    return end > text && (is_decimal || is_nonfinite_word) && !is_version_or_time ? end : NULL;
+}
+
+enum mention mention_of_number(const char *text, double *value)
+{
+    text += strspn(text, " ");
+    const char *end = read_number(text, value);
+    if (!end)
+        return MENTION_NONE;
+    if (*end == ',' && isdigit((unsigned char)end[1]) && text + strspn(text, DIGITS "+-") == end)
+        return MENTION_COMMA;
+    double denominator;
+    if (*end == '/' && isdigit((unsigned char)end[1]) && read_number(end + 1, &denominator))
+        *value /= denominator;
+    return MENTION_FOUND;
+}
+
+enum mention mention_of_metric(const char *line, const char *name, double *value)
+{
+    enum mention found = MENTION_NONE;
+    for (const char *at = line; (at = strstr(at, name)); at++) {
+        const char *text = continues_name(line, at) ? NULL : skip_separator(at + strlen(name));
+        double number;
+        enum mention here = text ? mention_of_number(text, &number) : MENTION_NONE;
+        if (here && found)
+            return MENTION_TWICE;
+        if (here) {
+            found = here;
+            *value = number;
+        }
+    }
+    return found;
+}
+
+double mention_of_step(const char *line)
+{
+    static const char *const names[] = {"step", "epoch"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        for (const char *at = line; (at = strcasestr(at, names[i])); at++) {
+            const char *text =
+                continues_name(line, at) ? NULL : skip_separator(at + strlen(names[i]));
+            if (!text)
+                continue;
+            text += *text == '[';
+            double step = isdigit((unsigned char)*text) ? strtod(text, NULL) : NAN;
+            if (isfinite(step))
+                return step;
+        }
+    }
+    return NAN;
+}

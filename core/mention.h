@@ -1,0 +1,20 @@
+/* Finds "name = number" and its many spellings in a line of a program's output. */
+#pragma once
+
+#include <stdbool.h>
+
+enum mention {
+    MENTION_NONE,
+    MENTION_FOUND,
+    MENTION_TWICE,
+    MENTION_COMMA, /* 1,234 may be a decimal or a thousand */
+};
+
+/* The name matches whole and in its own case, and 3/4 is a fraction. */
+enum mention mention_of_metric(const char *line, const char *name, double *value);
+
+/* The number after "step" or else "epoch", in any case; 3/10 is 3. NaN if there is none. */
+double mention_of_step(const char *line);
+
+/* A number at the start of `text`, as it would be read after a metric's name. */
+enum mention mention_of_number(const char *text, double *value);

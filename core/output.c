@@ -1,0 +1,212 @@
+#include "core/output.h"
+
+#include "core/memory.h"
+#include "core/mention.h"
+#include "core/pattern.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_EXTRA_METRICS = 64, LONGEST_EXTRA_NAME = 200, LONGEST_QUOTE = 500 };
+
+/* A metric to look for. */
+struct wanted {
+    const char *name;
+    struct pattern *pattern;
+    bool is_objective;
+};
+
+struct output {
+    struct wanted *wanted;
+    size_t wanted_count;
+    void (*deliver)(void *context, const struct report *report);
+    void *context;
+    struct report open; /* further lines may add to it */
+    bool open_is_numbered, open_is_delivered;
+    double last_step;
+    struct reduction reduction;
+};
+
+static void want(struct output *output, const char *name, const char *pattern, bool is_objective)
+{
+    for (size_t i = 0; i < output->wanted_count; i++)
+        if (strcmp(output->wanted[i].name, name) == 0)
+            return;
+    struct error checked_before;
+    output->wanted[output->wanted_count++] = (struct wanted){
+        name, pattern ? pattern_compile(pattern, &checked_before) : NULL, is_objective};
+}
+
+struct output *output_create(const struct goals *goals,
+                             void (*deliver)(void *context, const struct report *report),
+                             void *context)
+{
+    struct output *output = NEW(struct output, 1);
+    *output = (struct output){.deliver = deliver, .context = context, .reduction.goals = goals};
+    output->wanted = NEW(struct wanted, goals->objective_count + goals->constraint_count);
+    for (size_t i = 0; i < goals->objective_count; i++)
+        want(output, goals->objectives[i].metric, goals->objectives[i].pattern, true);
+    for (size_t i = 0; i < goals->constraint_count; i++)
+        want(output, goals->constraints[i].metric, NULL, false);
+    return output;
+}
+
+void output_destroy(struct output *output)
+{
+    if (!output)
+        return;
+    for (size_t i = 0; i < output->wanted_count; i++)
+        pattern_destroy(output->wanted[i].pattern);
+    report_clear(&output->open);
+    report_clear(&output->reduction.latest);
+    report_clear(&output->reduction.best);
+    free(output->wanted);
+    free(output);
+}
+
+static enum mention match_pattern(struct pattern *pattern, const char *line, double *value)
+{
+    size_t offset = 0;
+    AUTO_FREE char *group = pattern_next(pattern, line, &offset);
+    AUTO_FREE char *second = group ? pattern_next(pattern, line, &offset) : NULL;
+    return !group ? MENTION_NONE : second ? MENTION_TWICE : mention_of_number(group, value);
+}
+
+/* `object` is the line as JSON, if it is that. */
+static enum mention find(const struct wanted *wanted, const char *line, const json_t *object,
+                         double *value)
+{
+    if (wanted->pattern)
+        return match_pattern(wanted->pattern, line, value);
+    const json_t *member = json_object_get(object, wanted->name);
+    if (!json_is_number(member) && !json_is_null(member))
+        return mention_of_metric(line, wanted->name, value);
+    *value = json_number_or_nan(member);
+    return MENTION_FOUND;
+}
+
+static bool is_wanted(const struct output *output, const char *name)
+{
+    for (size_t i = 0; i < output->wanted_count; i++)
+        if (strcmp(output->wanted[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* The other numbers of a JSON line are kept too: a later constraint may ask for them. */
+static void add_extras(const struct output *output, json_t *metrics, json_t *object)
+{
+    const json_t *known = output->reduction.latest.metrics;
+    const char *name;
+    json_t *value;
+    json_object_foreach (object, name, value) {
+        bool has_room = json_object_get(known, name) ||
+                        json_object_size(known) + json_object_size(metrics) < MOST_EXTRA_METRICS;
+        if (json_is_number(value) && has_room && strlen(name) <= LONGEST_EXTRA_NAME &&
+            strcmp(name, "step") != 0 && !is_wanted(output, name))
+            json_object_set(metrics, name, value);
+    }
+}
+
+static size_t count_objectives(const struct output *output, const json_t *metrics)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < output->wanted_count; i++)
+        count += output->wanted[i].is_objective && json_object_get(metrics, output->wanted[i].name);
+    return count;
+}
+
+static void deliver(struct output *output, json_t *metrics)
+{
+    output->open_is_delivered = true;
+    output->last_step = output->open.step;
+    output->deliver(output->context,
+                    &(struct report){output->open.step, metrics, output->open.line});
+}
+
+static void close_report(struct output *output)
+{
+    if (!output->open.metrics)
+        return;
+    reduction_add(&output->reduction, &output->open);
+    if (!output->open_is_delivered && count_objectives(output, output->open.metrics))
+        deliver(output, output->reduction.latest.metrics);
+    report_clear(&output->open);
+    output->open_is_numbered = output->open_is_delivered = false;
+}
+
+static bool begins_report(const struct output *output, const json_t *metrics, double step)
+{
+    if (output->open_is_numbered && !isnan(step) && step != output->open.step)
+        return true;
+    for (size_t i = 0; i < output->wanted_count; i++)
+        if (json_object_get(metrics, output->wanted[i].name) &&
+            json_object_get(output->open.metrics, output->wanted[i].name))
+            return true;
+    return false;
+}
+
+static void add_line(struct output *output, const char *line, json_t *metrics, double step)
+{
+    struct report *open = &output->open;
+    if (begins_report(output, metrics, step))
+        close_report(output);
+    if (!open->metrics)
+        *open = (struct report){.step = output->last_step + 1, .metrics = json_object()};
+    if (!isnan(step) && !output->open_is_delivered) {
+        open->step = step;
+        output->open_is_numbered = true;
+    }
+    if (!open->line && count_objectives(output, metrics))
+        open->line = xasprintf("%.*s", LONGEST_QUOTE, line);
+    json_object_update(open->metrics, metrics);
+    if (!output->open_is_delivered &&
+        count_objectives(output, open->metrics) == output->reduction.goals->objective_count)
+        deliver(output, open->metrics);
+}
+
+static bool may_report(const struct output *output, const char *line)
+{
+    for (size_t i = 0; i < output->wanted_count; i++)
+        if (output->wanted[i].pattern || strstr(line, output->wanted[i].name))
+            return true;
+    /* JSON may spell a name with escapes. */
+    return *line == '{' && strchr(line, '\\');
+}
+
+bool output_read(struct output *output, const char *line, struct error *error)
+{
+    line += strspn(line, " ");
+    if (!may_report(output, line))
+        return true;
+    AUTO_JSON json_t *object = *line == '{' ? json_loads(line, JSON_REJECT_DUPLICATES, NULL) : NULL;
+    AUTO_JSON json_t *metrics = json_object();
+    for (size_t i = 0; i < output->wanted_count; i++) {
+        const char *name = output->wanted[i].name;
+        double value = NAN;
+        enum mention mention = find(&output->wanted[i], line, object, &value);
+        if (mention == MENTION_TWICE)
+            return fail(error,
+                        "%s stands twice on one line; name the metric more fully, or give a "
+                        "\"pattern\": %.*s",
+                        name, LONGEST_QUOTE, line);
+        if (mention == MENTION_COMMA)
+            return fail(error,
+                        "%s has a comma in its number; print it with a decimal point and no "
+                        "thousands separator: %.*s",
+                        name, LONGEST_QUOTE, line);
+        if (mention)
+            json_object_set_new(metrics, name, json_finite(value));
+    }
+    if (json_object_size(metrics)) {
+        add_extras(output, metrics, object);
+        add_line(output, line, metrics, mention_of_step(line));
+    }
+    return true;
+}
+
+struct report output_finish(struct output *output)
+{
+    close_report(output);
+    return reduction_finish(&output->reduction);
+}

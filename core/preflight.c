@@ -1,0 +1,101 @@
+#include "core/preflight.h"
+
+#include "core/command.h"
+#include "core/file.h"
+#include "core/hash.h"
+#include "core/memory.h"
+#include "core/process.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* Enough to meet any few ends and choices together, which is where options clash. */
+enum { CORNERS = 256 };
+
+/* The check reads the data set, which may be large. */
+static const double trainer_seconds = 1800;
+
+/* A point at random ends of the ranges. Listed values take turns from the first corner on. */
+static void pick_corner(const struct space *space, uint64_t corner, double *point)
+{
+    AUTO_FREE double *unit = NEW(double, space->count);
+    for (size_t i = 0; i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        double chance = hash_to_unit(hash_mix(corner, i));
+        if (parameter->values && (double)corner < parameter->levels)
+            unit[i] = parameter_to_unit(parameter, (double)corner);
+        else
+            unit[i] = parameter->values || parameter->is_parent ? chance : chance < 0.5;
+    }
+    space_from_unit(space, unit, point);
+}
+
+static char *trainer_option_lines(const struct spec *spec)
+{
+    struct text lines = {0};
+    AUTO_FREE double *point = NEW(double, spec->space->count);
+    for (uint64_t corner = 0; corner < CORNERS; corner++) {
+        pick_corner(spec->space, corner, point);
+        AUTO_JSON json_t *params = space_to_json(spec->space, point);
+        AUTO_JSON json_t *arguments =
+            command_build(spec, &(struct invocation){.params = params, .trial_dir = "."});
+        while (strncmp(json_string_value(json_array_get(arguments, 0)), "--", 2) != 0)
+            json_array_remove(arguments, 0);
+        text_add_json(&lines, arguments);
+        text_add_string(&lines, "\n");
+    }
+    return text_take(&lines);
+}
+
+/* Turns "hpstrain: --learning-rate: why" into "parameters.learning_rate: why". */
+static bool fail_at_option(const struct spec *spec, char *output, struct error *error)
+{
+    for (size_t length = strlen(output); length && output[length - 1] == '\n';)
+        output[--length] = '\0';
+    char *line = strrchr(output, '\n');
+    line = line ? line + 1 : output;
+    line += strncmp(line, "hpstrain: ", strlen("hpstrain: ")) ? 0 : strlen("hpstrain: ");
+    char *reason = strstr(line, ": ");
+    if (strncmp(line, "--", 2) != 0 || !reason)
+        return fail(error, "trainer: %s", line);
+    *reason = '\0';
+    bool is_parameter = space_find(spec->space, line + 2) >= 0;
+    for (char *at = line + 2; !is_parameter && (at = strchr(at, '-'));)
+        *at = '_';
+    is_parameter = space_find(spec->space, line + 2) >= 0;
+    return fail(error, "%s.%s: %s", is_parameter ? "parameters" : "trainer", line + 2, reason + 2);
+}
+
+static bool check_trainer(const struct spec *spec, struct launch launch, struct error *error)
+{
+    bool distributed = json_object_get(spec->trainer, "distribute");
+    if (distributed && spec->resources.tasks < 2)
+        return fail(error, "resources.tasks: \"distribute\" needs the number of ranks, 2 or more");
+    AUTO_FREE char *program = sibling_program("hpstrain");
+    AUTO_JSON json_t *arguments = json_pack("[os]", json_lossy(program), "check");
+    AUTO_FREE char *input = trainer_option_lines(spec);
+    AUTO_TEXT struct text output = {0};
+    launch.arguments = arguments;
+    int status = process_run(&launch, input, trainer_seconds, &output, error);
+    return status > 0 ? fail_at_option(spec, output.bytes, error) : status == 0;
+}
+
+bool preflight(const struct spec *spec, const char *folder, const json_t *environment,
+               struct error *error)
+{
+    struct launch launch = {
+        .arguments = spec->command, .environment = environment, .folder = folder};
+    struct stat status;
+    if (!spec_runs_trials(spec))
+        return true;
+    if (folder && (*folder != '/' || stat(folder, &status) < 0 || !S_ISDIR(status.st_mode)))
+        return fail(error, "cwd: %s is not the full path of a folder", folder);
+    if (spec->trainer)
+        return check_trainer(spec, launch, error);
+    /* The program may be a parameter, or exist only on a cluster's nodes. */
+    if (spec->executor != EXECUTOR_LOCAL ||
+        strchr(json_string_value(json_array_get(spec->command, 0)), '{'))
+        return true;
+    AUTO_FREE char *program = process_find_program(&launch, error);
+    return program || fail_within(error, "command[0]");
+}

@@ -1,0 +1,8 @@
+/* Checks that a study's trials can start, before any does. It reads files and runs hpstrain. */
+#pragma once
+
+#include "core/spec.h"
+
+/* `folder` and `environment` are those of the trials; NULL stands for the caller's own. */
+bool preflight(const struct spec *spec, const char *folder, const json_t *environment,
+               struct error *error);

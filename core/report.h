@@ -1,0 +1,26 @@
+/* A trial's metrics at one step, and the choice among its steps that `reduce` asks for. */
+#pragma once
+
+#include "core/goals.h"
+
+struct report {
+    double step;
+    json_t *metrics; /* NULL in an empty report */
+    char *line;      /* that the value was read from, or NULL */
+};
+
+void report_clear(struct report *report);
+
+/* Starts as {0}, but for `goals`. */
+struct reduction {
+    const struct goals *goals;
+    struct report latest; /* every metric as it was last reported */
+    struct report best;
+};
+
+void reduction_add(struct reduction *reduction, const struct report *report);
+
+/* The report that stands for the whole trial: the best by the first objective that asks for its
+ * best, else the last. A metric that is missing at that step keeps its nearest earlier value, or
+ * else takes its final one. The caller clears it; the reduction is left empty. */
+struct report reduction_finish(struct reduction *reduction);

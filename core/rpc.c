@@ -1,0 +1,175 @@
+#include "core/rpc.h"
+
+#include "core/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+struct rpc {
+    int socket;
+    bool broken;
+    struct text input;
+    size_t searched; /* how much of the input is known to hold no newline */
+};
+
+static const int error_codes[] = {
+    [ERROR_INVALID] = -32602,  [ERROR_FAILED] = -32000, [ERROR_NOT_FOUND] = -32001,
+    [ERROR_CONFLICT] = -32002, [ERROR_OVER] = -32003,
+};
+
+int rpc_error_code(enum error_kind kind)
+{
+    return error_codes[kind];
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+char *state_folder(const char *option, struct error *error)
+{
+    const char *given = option ? option : variable("HPS_DIR"), *state = variable("XDG_STATE_HOME");
+    if (given && *given == '/')
+        return xstrdup(given);
+    if (given && *given) {
+        AUTO_FREE char *here = getcwd(NULL, 0);
+        if (here)
+            return xasprintf("%s/%s", here, given);
+    } else if (!given && state && *state == '/') {
+        return xasprintf("%s/hps", state);
+    } else if (!given && variable("HOME")) {
+        return xasprintf("%s/.local/state/hps", variable("HOME"));
+    }
+    fail(error, "cannot tell where the state folder is; give its full path with --dir");
+    return NULL;
+}
+
+struct sockaddr_un rpc_address(int folder)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/hpsd.sock", folder);
+    return address;
+}
+
+/* A request may carry the user's environment, so it goes to no one else's socket. */
+static bool peer_is_trusted(int socket)
+{
+    struct ucred peer;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0)
+        return false;
+    errno = EACCES;
+    return peer.uid == geteuid() || peer.uid == 0;
+}
+
+struct rpc *rpc_connect(const char *folder, struct error *error)
+{
+    int place = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct sockaddr_un address = rpc_address(place);
+    struct rpc *rpc = NEW(struct rpc, 1);
+    rpc->socket = place < 0 ? -1 : socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bool connected = rpc->socket >= 0 &&
+                     connect(rpc->socket, (struct sockaddr *)&address, sizeof address) == 0 &&
+                     peer_is_trusted(rpc->socket);
+    struct error ignored;
+    AUTO_FREE char *usual = NULL;
+    if (!connected && (errno == ENOENT || errno == ECONNREFUSED)) {
+        usual = state_folder(NULL, &ignored);
+        bool is_usual = usual && strcmp(usual, folder) == 0;
+        fail_as(error, ERROR_NOT_FOUND,
+                "no daemon is running in %s; start one with: hpsd start%s%s", folder,
+                is_usual ? "" : " --dir ", is_usual ? "" : folder);
+    } else if (!connected) {
+        fail_errno(error, "cannot connect to %s/hpsd.sock", folder);
+    }
+    if (place >= 0)
+        close(place);
+    if (connected)
+        return rpc;
+    rpc_close(rpc);
+    return NULL;
+}
+
+void rpc_close(struct rpc *rpc)
+{
+    if (!rpc)
+        return;
+    if (rpc->socket >= 0)
+        close(rpc->socket);
+    text_clear(&rpc->input);
+    free(rpc);
+}
+
+bool rpc_is_broken(const struct rpc *rpc)
+{
+    return rpc->broken;
+}
+
+static json_t *break_off(struct rpc *rpc, struct error *error)
+{
+    rpc->broken = true;
+    fail_as(error, ERROR_FAILED, "the daemon closed the connection");
+    return NULL;
+}
+
+json_t *rpc_receive(struct rpc *rpc, int milliseconds, struct error *error)
+{
+    struct text *input = &rpc->input;
+    const char *end;
+    text_add_string(input, "");
+    while (!(end = memchr(input->bytes + rpc->searched, '\n', input->length - rpc->searched))) {
+        rpc->searched = input->length;
+        if (poll(&(struct pollfd){rpc->socket, POLLIN, 0}, 1, milliseconds) <= 0)
+            return json_null();
+        char piece[1 << 16];
+        ssize_t length = read(rpc->socket, piece, sizeof piece);
+        if (length <= 0)
+            return break_off(rpc, error);
+        text_add(input, piece, length);
+    }
+    json_t *message = json_loadb(input->bytes, end - input->bytes, 0, NULL);
+    text_drop(input, end + 1 - input->bytes);
+    rpc->searched = 0;
+    return message ? message : break_off(rpc, error);
+}
+
+static void send_line(struct rpc *rpc, const json_t *message)
+{
+    AUTO_TEXT struct text line = {0};
+    text_add_json(&line, message);
+    text_add_string(&line, "\n");
+    for (size_t sent = 0; sent < line.length;) {
+        ssize_t length = send(rpc->socket, line.bytes + sent, line.length - sent, MSG_NOSIGNAL);
+        /* A daemon that hangs up may have said why, which the next read finds. */
+        if (length < 0 && errno != EINTR)
+            return;
+        sent += length > 0 ? length : 0;
+    }
+}
+
+json_t *rpc_call(struct rpc *rpc, const char *method, json_t *params, struct error *error)
+{
+    AUTO_JSON json_t *request =
+        json_pack("{sssissso*}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
+    send_line(rpc, request);
+    for (;;) {
+        AUTO_JSON json_t *reply = rpc_receive(rpc, -1, error);
+        if (!reply || json_object_get(reply, "result"))
+            return json_incref(json_object_get(reply, "result"));
+        int code;
+        const char *message;
+        if (json_unpack(reply, "{s{siss}}", "error", "code", &code, "message", &message) < 0)
+            continue;
+        fail_as(error, ERROR_FAILED, "%s", message);
+        for (size_t kind = 0; kind < COUNT(error_codes); kind++)
+            if (error_codes[kind] == code)
+                error->kind = kind;
+        return NULL;
+    }
+}

@@ -1,0 +1,49 @@
+/* A trial as it is stored, and the changes of state that it may go through. */
+#pragma once
+
+#include "core/json.h"
+
+#include <stdint.h>
+
+enum trial_state {
+    TRIAL_QUEUED,
+    TRIAL_RUNNING,
+    TRIAL_COMPLETE,
+    TRIAL_PRUNED,
+    TRIAL_FAILED,
+    TRIAL_CANCELLED,
+    TRIAL_STATES,
+};
+extern const char *const trial_state_names[TRIAL_STATES];
+
+/* It owns its strings and JSON members. Each is NULL, and each double NaN, until it is known. */
+struct trial {
+    int64_t number;
+    enum trial_state state;
+    json_t *params;
+    json_t *metrics;
+    double step;              /* the one that the metrics come from */
+    char *line;               /* of output, that the value was read from */
+    char *error;              /* why it failed, or was last lost */
+    char *folder;             /* of its latest attempt, below the state folder */
+    char *token;              /* the caller's name for the ask that made it */
+    int64_t told;             /* a hash of the tell that ended it, or 0 */
+    int64_t lost;             /* how many attempts were ended from outside */
+    int64_t order;            /* 1 for the study's first trial to finish, and so on; else 0 */
+    double started, finished; /* Unix times */
+    double seconds;
+};
+
+/* A queued trial. It takes over `params`. */
+struct trial *trial_create(int64_t number, json_t *params);
+void trial_destroy(struct trial *trial);
+
+bool trial_may_become(enum trial_state from, enum trial_state to);
+
+static inline bool trial_is_finished(enum trial_state state)
+{
+    return state != TRIAL_QUEUED && state != TRIAL_RUNNING;
+}
+
+/* What {seed} and HPS_SEED hold: 31 bits, which every language's generators take. */
+int64_t trial_seed(int64_t study_seed, int64_t number);
