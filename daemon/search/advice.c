@@ -1,0 +1,187 @@
+/* Two things that a user can act on, each found in a few passes over the history: the best trials
+ * crowd against the end of a range, or there has long been no better one. With several objectives,
+ * either must hold for each of them. */
+#include "daemon/search/advice.h"
+
+#include "core/memory.h"
+
+#include <gsl/gsl_statistics.h>
+#include <inttypes.h>
+#include <math.h>
+#include <sys/param.h>
+
+enum {
+    LEAST_RESULTS = 15,
+    LEAST_LEADERS = 5,
+    MOST_LEADERS = 10,
+    /* With two values, every value is at an edge. */
+    LEAST_LEVELS = 3,
+    LEAST_PATIENCE = 30,
+    PATIENCE_A_PARAMETER = 4,
+};
+
+/* On the unit scale: how near to the end the best trial is, and all but one of the other leaders.
+ */
+static const double best_margin = 0.05, leader_margin = 0.15;
+
+/* Progress is a gain of this share of the way from a typical early result to the best. */
+static const double least_progress = 1e-3;
+
+/* A search has stalled once this share of it, at least, has gone by without progress. */
+static const double stalled_share = 1.0 / 3;
+
+/* The best trials by one objective, best first. */
+struct leaders {
+    const struct observation *trials[MOST_LEADERS + 1];
+    size_t count;
+};
+
+static bool is_result(const struct history *history, const struct observation *observation)
+{
+    for (size_t i = 0; i < history->constraint_count; i++)
+        if (!(observation->excess[i] <= 0))
+            return false;
+    return observation->state == TRIAL_COMPLETE;
+}
+
+static size_t count_tried(const struct history *history, size_t from)
+{
+    size_t count = 0;
+    for (size_t i = from; i < history->count; i++)
+        count += history->observations[i].state != TRIAL_CANCELLED;
+    return count;
+}
+
+static struct leaders find_leaders(const struct history *history, size_t objective, size_t wanted)
+{
+    struct leaders leaders = {0};
+    for (size_t i = 0; i < history->count; i++) {
+        const struct observation *trial = &history->observations[i];
+        if (!is_result(history, trial))
+            continue;
+        size_t at = leaders.count;
+        for (; at && trial->losses[objective] < leaders.trials[at - 1]->losses[objective]; at--)
+            leaders.trials[at] = leaders.trials[at - 1];
+        leaders.trials[at] = trial;
+        leaders.count += leaders.count < wanted;
+    }
+    return leaders;
+}
+
+/* NaN for an inactive value, and for one beyond the range: that is from before an update. */
+static double distance_to_end(const struct parameter *parameter, double value, double end)
+{
+    if (value < parameter->low || value > parameter->high)
+        return NAN;
+    return fabs(parameter_to_unit(parameter, value) - parameter_to_unit(parameter, end));
+}
+
+static bool crowd_at(const struct leaders *leaders, const struct space *space, size_t index,
+                     double end)
+{
+    const struct parameter *parameter = &space->parameters[index];
+    size_t near = 0;
+    for (size_t i = 0; i < leaders->count; i++)
+        near += distance_to_end(parameter, leaders->trials[i]->point[index], end) <= leader_margin;
+    return leaders->count >= LEAST_LEADERS && near + 1 >= leaders->count &&
+           distance_to_end(parameter, leaders->trials[0]->point[index], end) <= best_margin;
+}
+
+static json_t *edge_advice(const struct parameter *parameter, bool upper)
+{
+    AUTO_JSON json_t *end = parameter_to_json(parameter, upper ? parameter->high : parameter->low);
+    const char *side = parameter->values ? (upper ? "last" : "first") : (upper ? "high" : "low");
+    AUTO_FREE char *message =
+        xasprintf("the best values of %s are at the edge of its range (%s: %s); "
+                  "if it can go further, widen the range and submit with --update",
+                  parameter->name, side, json_brief(end).text);
+    return json_pack("{s:s, s:o, s:s}", "kind", "edge", "message", json_lossy(message), "parameter",
+                     parameter->name);
+}
+
+static void advise_on_edges(json_t *advice, const struct history *history)
+{
+    const struct space *space = history->space;
+    size_t tried = count_tried(history, 0), objectives = history->objective_count;
+    if (tried < LEAST_RESULTS)
+        return;
+    size_t wanted = (size_t)fmin(fmax(tried / 20.0, LEAST_LEADERS), MOST_LEADERS);
+    AUTO_FREE struct leaders *leaders = NEW(struct leaders, objectives);
+    for (size_t i = 0; i < objectives; i++)
+        leaders[i] = find_leaders(history, i, wanted);
+
+    for (size_t index = 0; index < space->count; index++) {
+        const struct parameter *parameter = &space->parameters[index];
+        if (!parameter_is_ordered(parameter) || parameter->levels < LEAST_LEVELS)
+            continue;
+        for (int upper = 0; upper < 2; upper++) {
+            size_t agreeing = 0;
+            for (size_t i = 0; i < objectives; i++)
+                agreeing +=
+                    crowd_at(&leaders[i], space, index, upper ? parameter->high : parameter->low);
+            if (agreeing == objectives)
+                json_array_append_new(advice, edge_advice(parameter, upper));
+        }
+    }
+}
+
+/* The index of the first result that is as good as the best, near enough. `count` if none is. */
+static size_t last_progress(const double *losses, size_t count)
+{
+    double early[LEAST_RESULTS], best = INFINITY;
+    size_t early_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        best = fmin(best, losses[i]);
+        if (!isnan(losses[i]) && early_count < LEAST_RESULTS)
+            early[early_count++] = losses[i];
+    }
+    /* The lower quartile, since many early runs may diverge. */
+    double typical = early_count ? gsl_stats_select(early, 1, early_count, early_count / 4) : NAN;
+    size_t index = 0;
+    while (index < count && !(losses[index] <= best + least_progress * (typical - best)))
+        index++;
+    return index;
+}
+
+/* Progress on any objective counts, and so does a better balance between them. */
+static size_t last_progress_of_any_kind(const struct history *history)
+{
+    AUTO_FREE double *losses = NEW(double, history->count);
+    AUTO_FREE double *balance = NEW(double, history->count);
+    size_t latest = 0;
+    for (size_t objective = 0; objective < history->objective_count; objective++) {
+        double least = INFINITY, most = -INFINITY;
+        for (size_t i = 0; i < history->count; i++) {
+            const struct observation *trial = &history->observations[i];
+            losses[i] = is_result(history, trial) ? trial->losses[objective] : NAN;
+            least = fmin(least, losses[i]);
+            most = fmax(most, losses[i]);
+        }
+        for (size_t i = 0; i < history->count; i++)
+            balance[i] += (losses[i] - least) / (most > least ? most - least : 1);
+        latest = MAX(latest, last_progress(losses, history->count));
+    }
+    return MAX(latest, last_progress(balance, history->count));
+}
+
+static void advise_on_stalling(json_t *advice, const struct history *history)
+{
+    size_t latest = last_progress_of_any_kind(history);
+    size_t since = count_tried(history, latest + 1);
+    if (since < MAX(LEAST_PATIENCE, PATIENCE_A_PARAMETER * history->space->count) ||
+        since < stalled_share * count_tried(history, 0))
+        return;
+    AUTO_FREE char *message =
+        xasprintf("the search has stopped improving: no real gain in the %zu trials since trial "
+                  "%" PRId64 "; stop it, or change the space",
+                  since, history->observations[latest].trial);
+    json_array_append_new(advice, json_pack("{s:s, s:s}", "kind", "stalled", "message", message));
+}
+
+json_t *advice_compute(const struct spec *spec, const struct history *history)
+{
+    json_t *advice = json_array();
+    advise_on_edges(advice, history);
+    advise_on_stalling(advice, history);
+    return advice;
+}

@@ -1,0 +1,29 @@
+/* What a pruning rule is shown, and what it answers. Rules keep no state of their own. */
+#pragma once
+
+#include "daemon/search/curve.h"
+
+enum { MOST_RECENT = 256, MOST_FINISHERS = 40 };
+
+/* Oldest first. */
+struct curves {
+    struct curve *items[MOST_RECENT];
+    size_t count;
+};
+
+struct evidence {
+    const struct spec *spec;
+    struct curves recent;    /* the latest trials to report, whatever became of them */
+    struct curves finishers; /* complete and feasible: the latest, and the best of all time */
+};
+
+struct prune_rule {
+    /* A trial is judged whenever it passes a checkpoint; each is this many times the last. */
+    double checkpoint_growth;
+    bool needs_max_steps;
+    /* `checkpoint` is the latest that the curve has passed, or else its first step. */
+    bool (*should_stop)(const struct evidence *evidence, const struct curve *curve,
+                        double checkpoint);
+};
+
+extern const struct prune_rule prune_asha, prune_auto, prune_median;

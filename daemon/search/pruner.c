@@ -1,0 +1,168 @@
+/* Keeps the curves of running trials and a bounded record of earlier ones, and asks the study's
+ * rule whenever a trial passes a checkpoint. Checkpoints are spaced geometrically, so a trial is
+ * judged a few dozen times at most, however often it reports. */
+#include "daemon/search/pruner.h"
+
+#include "core/memory.h"
+#include "daemon/search/prune_rule.h"
+
+#include <math.h>
+#include <search.h>
+#include <string.h>
+
+static const struct prune_rule *const rules[PRUNER_KINDS] = {
+    [PRUNER_AUTO] = &prune_auto,
+    [PRUNER_ASHA] = &prune_asha,
+    [PRUNER_MEDIAN] = &prune_median,
+};
+
+/* Before this share of the full length, stopping saves no more and knows far less. */
+static const double earliest_share = 0.01;
+
+/* A finisher is kept, however old, until this many others beat it. */
+enum { ELITE = 8 };
+
+struct pruner {
+    const struct prune_rule *rule;
+    struct evidence evidence;
+    void *running; /* a search tree of curves, by trial */
+};
+
+static int compare_trials(const void *a, const void *b)
+{
+    int64_t left = ((const struct curve *)a)->trial, right = ((const struct curve *)b)->trial;
+    return (left > right) - (left < right);
+}
+
+static struct curve *find_running(const struct pruner *pruner, int64_t trial)
+{
+    struct curve **node = tfind(&(struct curve){.trial = trial}, &pruner->running, compare_trials);
+    return node ? *node : NULL;
+}
+
+static void curves_remove(struct curves *curves, size_t index)
+{
+    struct curve **item = &curves->items[index];
+    curve_release(*item);
+    memmove(item, item + 1, (--curves->count - index) * sizeof *item);
+}
+
+static void curves_clear(struct curves *curves)
+{
+    while (curves->count)
+        curves_remove(curves, curves->count - 1);
+}
+
+static void add_recent(struct curves *recent, struct curve *curve)
+{
+    if (recent->count == MOST_RECENT)
+        curves_remove(recent, 0);
+    recent->items[recent->count++] = curve_retain(curve);
+}
+
+/* The oldest that is not of the elite or, if all are, the one most often beaten. */
+static size_t least_useful(const struct curves *finishers)
+{
+    size_t choice = 0, most = 0;
+    for (size_t i = 0; i < finishers->count && most < ELITE; i++) {
+        size_t beaten_by = 0;
+        for (size_t j = 0; j < finishers->count; j++)
+            beaten_by += curve_dominates(finishers->items[j], finishers->items[i], INFINITY);
+        if (beaten_by > most) {
+            most = beaten_by;
+            choice = i;
+        }
+    }
+    return choice;
+}
+
+static void add_finisher(struct curves *finishers, struct curve *curve)
+{
+    if (finishers->count == MOST_FINISHERS)
+        curves_remove(finishers, least_useful(finishers));
+    finishers->items[finishers->count++] = curve_retain(curve);
+}
+
+struct pruner *pruner_create(const struct spec *spec)
+{
+    const struct prune_rule *rule = rules[spec->pruner];
+    if (!rule || (rule->needs_max_steps && !spec->max_steps))
+        return NULL;
+    struct pruner *pruner = NEW(struct pruner, 1);
+    pruner->rule = rule;
+    pruner->evidence.spec = spec;
+    return pruner;
+}
+
+static void release_node(void *curve)
+{
+    curve_release(curve);
+}
+
+void pruner_destroy(struct pruner *pruner)
+{
+    if (!pruner)
+        return;
+    tdestroy(pruner->running, release_node);
+    curves_clear(&pruner->evidence.recent);
+    curves_clear(&pruner->evidence.finishers);
+    free(pruner);
+}
+
+void pruner_begin(struct pruner *pruner, int64_t trial, const double *point)
+{
+    pruner_end(pruner, trial, TRIAL_CANCELLED, false);
+    if (!tsearch(curve_create(pruner->evidence.spec, trial, point), &pruner->running,
+                 compare_trials))
+        abort();
+}
+
+void pruner_record(struct pruner *pruner, int64_t trial, double step, const double *losses)
+{
+    struct curve *curve = find_running(pruner, trial);
+    if (!curve || !isfinite(step))
+        return;
+    if (!curve->count)
+        add_recent(&pruner->evidence.recent, curve);
+    curve_extend(curve, step, losses);
+}
+
+/* The latest checkpoint at or before a positive step. They count back from the full length. */
+static double checkpoint_before(const struct pruner *pruner, double step)
+{
+    const double rounding = 1e-9;
+    double growth = pruner->rule->checkpoint_growth, max_steps = pruner->evidence.spec->max_steps;
+    double unit = max_steps ? max_steps : 1;
+    return unit * pow(growth, floor(log(step / unit) / log(growth) + rounding));
+}
+
+bool pruner_should_stop(struct pruner *pruner, int64_t trial)
+{
+    const struct curve *curve = find_running(pruner, trial);
+    if (!curve || !curve->count)
+        return false;
+    double step = curve_last_step(curve), max_steps = pruner->evidence.spec->max_steps;
+    /* Step 0 is often the model before any training. */
+    if (step <= 0 || (max_steps && step >= max_steps))
+        return false;
+    double checkpoint = checkpoint_before(pruner, step), previous = curve->previous_step;
+    if (checkpoint < earliest_share * max_steps ||
+        (previous > 0 && checkpoint_before(pruner, previous) == checkpoint))
+        return false;
+    checkpoint = previous > 0 ? fmin(checkpoint, step) : step;
+    return pruner->rule->should_stop(&pruner->evidence, curve, checkpoint);
+}
+
+void pruner_end(struct pruner *pruner, int64_t trial, enum trial_state state, bool feasible)
+{
+    struct curve *curve = find_running(pruner, trial);
+    if (!curve)
+        return;
+    tdelete(curve, &pruner->running, compare_trials);
+    curve->state = state;
+    if (state != TRIAL_PRUNED)
+        curve->feasible = state == TRIAL_COMPLETE && feasible;
+    if (state == TRIAL_COMPLETE && feasible && curve->count)
+        add_finisher(&pruner->evidence.finishers, curve);
+    curve_release(curve);
+}
