@@ -12,3 +12,11 @@ core = declare_dependency(
     'report.c', 'rpc.c', 'space.c', 'space_parse.c', 'spec.c', 'text.c', 'trial.c',
     dependencies: core_dependencies),
   dependencies: core_dependencies)
+
+# CSV files as people save them, for the trainer and for `hpsctl import`.
+table_libraries = [base, cc.find_library('csv', has_headers: 'csv.h'), dependency('zlib')]
+table = declare_dependency(
+  link_with: static_library('table',
+    'gzip.c', 'table.c', 'table/cell.c', 'table/layout.c', 'table/records.c',
+    dependencies: table_libraries),
+  dependencies: table_libraries)

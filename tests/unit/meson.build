@@ -1,1 +1,2 @@
 # One folder of tests for each part of the product.
+subdir('data')

@@ -1,0 +1,145 @@
+/* Bytes become text, text becomes records (records.c), and the table is found among them
+ * (layout.c). The decimal mark is decided last, by the cells of the data alone. */
+#include "core/table.h"
+
+#include "core/gzip.h"
+#include "core/memory.h"
+#include "core/table/layout.h"
+
+#include <ctype.h>
+#include <iconv.h>
+#include <string.h>
+
+/* Cells such as 1,234 follow the cells that leave no doubt. */
+static bool find_decimal_mark(struct table *table, char separator, struct error *error)
+{
+    AUTO_FREE const char **cells = NEW(const char *, table->columns);
+    size_t points = 0, commas = 0, doubts = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        table_row(table, row, cells);
+        for (size_t column = 0; column < table->columns; column++) {
+            char mark = cell_decimal_mark(cells[column]);
+            points += mark == '.';
+            commas += mark == ',';
+            if (mark == '?' && !doubts++)
+                fail(error,
+                     "line %zu, column %zu: the comma in \"%s\" may mark decimals or thousands; "
+                     "save the numbers with decimal points and no groups",
+                     table_line(table, row), column + 1, cells[column]);
+        }
+    }
+    /* Spreadsheets separate with semicolons where the comma marks decimals. */
+    if (commas > points || (doubts && !points && separator == ';'))
+        table->decimal_mark = ',';
+    return !doubts || points || table->decimal_mark == ',';
+}
+
+static bool lay_out(struct table *table, const struct records *records, struct error *error)
+{
+    struct layout layout;
+    if (!layout_find(&layout, records, error))
+        return false;
+    table->columns = layout.columns;
+    table->rows = (size_t)(layout.end - layout.first);
+    table->left_out = records->count - table->rows - (layout.header != NULL);
+    if (layout.header) {
+        table->names = NEW(const char *, table->columns);
+        record_cells(layout.header, table->columns, table->names);
+        if (strncmp(table->names[0], "# ", 2) == 0) /* NumPy writes its header as a comment */
+            table->names[0] += 2;
+    }
+    memmove(table->records, layout.first, table->rows * sizeof *table->records);
+    return !records->has_comma || find_decimal_mark(table, records->separator, error);
+}
+
+/* Excel's "Unicode text" and PowerShell's output. iconv takes the byte order from the mark. */
+static bool from_utf16(char **text, size_t *size, struct error *error)
+{
+    size_t room = *size * 2;
+    char *in = *text, *converted = xmalloc(room + 1), *out = converted;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool sound = iconv(converter, &in, size, &out, &room) != (size_t)-1;
+    iconv_close(converter);
+    *out = '\0';
+    free(*text);
+    *text = converted;
+    *size = (size_t)(out - converted);
+    return sound || fail(error, "the UTF-16 text is damaged");
+}
+
+static bool parse(struct table *table, size_t size, struct error *error)
+{
+    bool utf16 =
+        strncmp(table->text, "\xff\xfe", 2) == 0 || strncmp(table->text, "\xfe\xff", 2) == 0;
+    if (utf16 && !from_utf16(&table->text, &size, error))
+        return false;
+    size_t mark = strncmp(table->text, "\ufeff", 3) == 0 ? 3 : 0;
+    char *text = table->text + mark;
+    size -= mark;
+    for (size_t i = 0; i < size && text[i] != '\n' && text[i] != '\r'; i++)
+        if ((unsigned char)text[i] < '\t')
+            return fail(error, "this is not a text file; export it as CSV");
+    struct records records;
+    bool sound = records_split(&records, text, size, error);
+    table->records = records.items;
+    return sound && lay_out(table, &records, error);
+}
+
+struct table *table_parse(char *text, size_t size, struct error *error)
+{
+    struct table *table = NEW(struct table, 1);
+    table->text = text;
+    table->decimal_mark = '.';
+    if (parse(table, size, error))
+        return table;
+    table_destroy(table);
+    return NULL;
+}
+
+struct table *table_read(const char *path, struct error *error)
+{
+    size_t size;
+    char *text = gzip_read(path, &size, error);
+    if (!text)
+        return NULL;
+    struct table *table = table_parse(text, size, error);
+    if (!table)
+        fail_within(error, "%s", path);
+    return table;
+}
+
+void table_destroy(struct table *table)
+{
+    if (!table)
+        return;
+    free(table->names);
+    free(table->records);
+    free(table->text);
+    free(table);
+}
+
+void table_row(const struct table *table, size_t row, const char **cells)
+{
+    record_cells(&table->records[row], table->columns, cells);
+}
+
+const char *table_cell(const struct table *table, size_t row, size_t column)
+{
+    return record_cell(&table->records[row], column);
+}
+
+size_t table_line(const struct table *table, size_t row)
+{
+    return table->records[row].line;
+}
+
+int table_compare_names(const char *first, const char *second)
+{
+    for (;; first++, second++) {
+        first += strspn(first, " _-");
+        second += strspn(second, " _-");
+        int difference = tolower((unsigned char)*first) - tolower((unsigned char)*second);
+        if (difference || !*first)
+            return difference;
+    }
+}

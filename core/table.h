@@ -1,0 +1,38 @@
+/* A CSV or TSV file, as people save it, turned into a header and rows of cells.
+ *
+ * The separator (comma, semicolon, tab, bar or spaces) and the decimal mark are found from the
+ * content. Byte-order marks, empty rows, empty last columns, titles above the header, units below
+ * it, and totals or notes under the data are left out. Cells come trimmed and unquoted. */
+#pragma once
+
+#include "core/error.h"
+#include "core/table/cell.h"
+
+#include <stddef.h>
+
+struct table {
+    size_t rows, columns;
+    const char **names; /* [columns]; NULL if the file has no header */
+    char decimal_mark;  /* for cell_read */
+    size_t left_out;    /* lines of titles, units, totals and notes */
+
+    char *text;
+    struct record *records;
+};
+
+/* The file may be gzipped. Errors give its name, line and column. */
+struct table *table_read(const char *path, struct error *error);
+
+/* Takes over `text`, which is allocated and has a NUL at `size`. */
+struct table *table_parse(char *text, size_t size, struct error *error);
+void table_destroy(struct table *table);
+
+/* Fills `cells[columns]`. Cheaper than table_cell for each, which walks the row. */
+void table_row(const struct table *table, size_t row, const char **cells);
+const char *table_cell(const struct table *table, size_t row, size_t column);
+
+/* The line of the file on which a row starts, from 1. */
+size_t table_line(const struct table *table, size_t row);
+
+/* Orders column names, ignoring letter case, spaces, `_` and `-`; 0 if they name the same. */
+int table_compare_names(const char *first, const char *second);

@@ -1,0 +1,184 @@
+/* The columns that hold numbers further down tell the rows apart: a header has words there, and
+ * data has not. Titles and notes are the thin rows above and below. */
+#include "core/table/layout.h"
+
+#include "core/memory.h"
+#include "core/table/cell.h"
+
+#include <string.h>
+
+enum {
+    SAMPLE_RECORDS = 200,
+    MOST_NOTES = 5, /* lines under the data; more than that are damaged rows */
+};
+
+static const char *const total_labels[] = {"total", "totals", "total:", "grand total", "sum"};
+
+static enum cell_kind kind_of(const char *cell)
+{
+    double number;
+    return cell_read(cell, '.', &number);
+}
+
+static void survey_columns(struct layout *layout)
+{
+    size_t count = (size_t)(layout->end - layout->first);
+    count = count < SAMPLE_RECORDS ? count : SAMPLE_RECORDS;
+    for (size_t i = count / 2; i < count; i++) {
+        record_cells(&layout->first[i], layout->columns, layout->cells);
+        for (size_t column = 0; column < layout->columns; column++) {
+            enum cell_kind kind = kind_of(layout->cells[column]);
+            layout->numeric[column] += (kind == CELL_NUMBER) - (kind == CELL_WORD);
+        }
+    }
+}
+
+struct look {
+    size_t filled;
+    size_t names;          /* words that differ from their left neighbour */
+    size_t numbers, words; /* in numeric columns */
+};
+
+static struct look look_at(const struct layout *layout, const struct record *record)
+{
+    struct look look = {0};
+    const char **cells = layout->cells;
+    record_cells(record, layout->columns, cells);
+    for (size_t column = 0; column < layout->columns; column++) {
+        enum cell_kind kind = kind_of(cells[column]);
+        look.filled += *cells[column] != '\0';
+        look.names +=
+            kind == CELL_WORD && (!column || strcmp(cells[column], cells[column - 1]) != 0);
+        look.numbers += layout->numeric[column] > 0 && kind == CELL_NUMBER;
+        look.words += layout->numeric[column] > 0 && kind == CELL_WORD;
+    }
+    return look;
+}
+
+static bool may_be_title(const struct layout *layout, const struct record *record)
+{
+    struct look look = look_at(layout, record);
+    bool has_word = look.names || kind_of(record->cells) == CELL_WORD;
+    return has_word && (record->count < layout->columns || record->used > layout->columns ||
+                        (2 * look.filled <= layout->columns &&
+                         (*record->cells || look.filled > 1 || layout->columns > 2)));
+}
+
+static bool is_note(const struct layout *layout, const struct record *record)
+{
+    return record->used == 1 && layout->columns > 1 && kind_of(record->cells) == CELL_WORD &&
+           (record->count == 1 || layout->numeric[0] > 0 || layout->columns > 3);
+}
+
+/* pandas names the columns of a bare matrix 0, 1, 2, ... */
+static bool counts_columns(const struct layout *layout, const struct record *record)
+{
+    record_cells(record, layout->columns, layout->cells);
+    size_t first = !*layout->cells[0];
+    for (size_t column = first; column < layout->columns; column++) {
+        char *end;
+        if (strtoul(layout->cells[column], &end, 10) != column - first || *end ||
+            end == layout->cells[column])
+            return false;
+    }
+    return layout->columns > 2;
+}
+
+/* Whether the first record's words stand apart from the values that repeat below them. */
+static bool heads_word_columns(const struct layout *layout)
+{
+    size_t count = (size_t)(layout->end - layout->first), recurring = 0;
+    count = count < SAMPLE_RECORDS ? count : SAMPLE_RECORDS;
+    AUTO_FREE const char **top = NEW(const char *, layout->columns);
+    record_cells(layout->first, layout->columns, top);
+    for (size_t i = 1; i < count; i++) {
+        record_cells(&layout->first[i], layout->columns, layout->cells);
+        for (size_t column = 0; column < layout->columns; column++)
+            recurring += *top[column] && strcmp(top[column], layout->cells[column]) == 0;
+    }
+    return recurring == 0;
+}
+
+static bool is_header(const struct layout *layout)
+{
+    struct look look = look_at(layout, layout->first);
+    if (look.words || counts_columns(layout, layout->first))
+        return true;
+    return !look.numbers && look.names && heads_word_columns(layout);
+}
+
+static void find_header(struct layout *layout)
+{
+    const struct record *top = layout->first;
+    while (layout->first + 1 < layout->end && may_be_title(layout, layout->first))
+        layout->first++;
+    if (!is_header(layout)) {
+        /* Without a header to end them, thin rows are data unless they are plainly text. */
+        for (layout->first = top; layout->first + 1 < layout->end; layout->first++)
+            if (!is_note(layout, layout->first) && *layout->first->cells != '#')
+                break;
+        return;
+    }
+    /* Of a stack of group names, names and units, the most varied row has the names. */
+    layout->header = layout->first++;
+    for (; layout->first < layout->end; layout->first++) {
+        struct look look = look_at(layout, layout->first);
+        if (look.numbers || look.words < 2)
+            break;
+        if (look.names > look_at(layout, layout->header).names)
+            layout->header = layout->first;
+    }
+}
+
+static bool is_total(const struct layout *layout, const struct record *record)
+{
+    size_t column = 0;
+    while (!*record_cell(record, column))
+        column++;
+    const char *label = record_cell(record, column);
+    for (const struct record *above = layout->first; above < record; above++)
+        if (strcasecmp(record_cell(above, column), label) == 0)
+            return false;
+    for (size_t i = 0; i < COUNT(total_labels); i++)
+        if (strcasecmp(label, total_labels[i]) == 0)
+            return true;
+    return false;
+}
+
+static void drop_footer(struct layout *layout)
+{
+    for (int i = 0; i < MOST_NOTES && layout->end - layout->first > 1; i++, layout->end--)
+        if (!is_note(layout, layout->end - 1) && !is_total(layout, layout->end - 1))
+            break;
+}
+
+static bool check_widths(const struct layout *layout, struct error *error)
+{
+    for (const struct record *record = layout->first; record < layout->end; record++) {
+        size_t cells = record->count < layout->columns ? record->count : record->used;
+        if (record->count < layout->columns || record->used > layout->columns)
+            return fail(error, "line %zu, column %zu: this row has %zu cell%s, and the others %zu",
+                        record->line, 1 + (cells < layout->columns ? cells : layout->columns),
+                        cells, cells == 1 ? "" : "s", layout->columns);
+    }
+    return true;
+}
+
+bool layout_find(struct layout *layout, const struct records *records, struct error *error)
+{
+    if (!records->count)
+        return fail(error, "the file is empty");
+    *layout = (struct layout){
+        .first = records->items, .end = records->items + records->count, .columns = 1};
+    for (const struct record *record = layout->first; record < layout->end; record++)
+        if (record->count == records->usual_cells && record->used > layout->columns)
+            layout->columns = record->used;
+    layout->numeric = NEW(int, layout->columns);
+    layout->cells = NEW(const char *, layout->columns);
+    survey_columns(layout);
+    find_header(layout);
+    drop_footer(layout);
+    free(layout->numeric);
+    free(layout->cells);
+    return check_widths(layout, error);
+}

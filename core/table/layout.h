@@ -1,0 +1,16 @@
+/* Which of a file's records are the header and the data: the second half of core/table.h. */
+#pragma once
+
+#include "core/table/records.h"
+
+struct layout {
+    const struct record *header; /* NULL if there is none */
+    const struct record *first, *end;
+    size_t columns;
+
+    /* Only during layout_find, each with an entry a column. */
+    int *numeric; /* numbers less words in a sample: positive for a numeric column */
+    const char **cells;
+};
+
+bool layout_find(struct layout *layout, const struct records *records, struct error *error);

@@ -1,0 +1,139 @@
+#include "tests/unit/unit.h"
+
+#include "core/memory.h"
+#include "core/table.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The table as "name|name/cell|cell/...", with numbers in one spelling; or the error. */
+static char *describe(const char *text, size_t size)
+{
+    struct error error;
+    struct table *table = table_parse(xmemdup(text, size + 1), size, &error);
+    if (!table)
+        return xstrdup(error.message);
+    char *description;
+    FILE *stream = open_memstream(&description, &size);
+    for (size_t column = 0; table->names && column < table->columns; column++)
+        fprintf(stream, "%s%s", column ? "|" : "", table->names[column]);
+    for (size_t row = 0; row < table->rows; row++) {
+        for (size_t column = 0; column < table->columns; column++) {
+            const char *cell = table_cell(table, row, column);
+            double number;
+            fputc(column ? '|' : '/', stream);
+            if (cell_read(cell, table->decimal_mark, &number) == CELL_NUMBER)
+                fprintf(stream, "%g", number);
+            else
+                fputs(cell, stream);
+        }
+    }
+    fclose(stream);
+    table_destroy(table);
+    return description;
+}
+
+static void expect(const char *text, const char *expected)
+{
+    AUTO_FREE char *actual = describe(text, strlen(text));
+    assert_string_equal(actual, expected);
+}
+
+static void every_way_of_saving_gives_one_table(void **state)
+{
+    static const char *const files[] = {
+        "x,y,kind\n1.5,2,a b\n1234,4.25,c\n",
+        "x,y,kind\r\n1.5,2,a b\r\n1234,4.25,c",
+        "x,y,kind\r1.5,2,a b\r1234,4.25,c\r",
+        "\ufeffx;y;kind\n1,5;2;a b\n1.234;4,25;c\n",
+        "x\ty\tkind\n1,5\t2\ta b\n1 234\t4,25\tc\n",
+        "x|y|kind\n1.5|2|a b\n1.234E+03|425%|c\n",
+        "\"x\",\"y\",\"kind\"\n\"1.5\",\"2\",\"a b\"\n\"1,234\",\"$4.25\",\"c\"\n",
+        "x , y , kind \n 1.5, 2, \" a b \"\n\n  \n1234, 4.25, c\n,,\n",
+        "x,y,kind,\n1.5,2,a b,\n1234,4.25,c,\n",
+        "x,y,kind\n1.5,2,a b,\n1234,4.25,c,\n",
+        "sep=;\nx;y;kind\n1.5;2;a b\n1234;4.25;c\n",
+        "Results, spring\n\nx,y,kind\n1.5,2,a b\n1234,4.25,c\n",
+        "Results,,\n,,\nx,y,kind\n1.5,2,a b\n1234,4.25,c\n",
+        "size,size,other\nx,y,kind\n1.5,2,a b\n1234,4.25,c\n",
+        "x,y,kind\nkg,m,\n1.5,2,a b\n1234,4.25,c\n",
+        "x,y,kind\n1.5,2,a b\n1234,4.25,c\nTotal,6.25,\n",
+        "```csv\nx,y,kind\n1.5,2,a b\n1234,4.25,c\n```\n",
+        "# x,y,kind\n1.5,2,a b\n1234,4.25,c\n",
+        "x   y  kind\n 1.5  2 \"a b\"\n1234 4.25 c\n",
+    };
+    for (size_t i = 0; i < COUNT(files); i++)
+        expect(files[i], "x|y|kind/1.5|2|a b/1234|4.25|c");
+}
+
+static void reads_utf16(void **state)
+{
+    static const char text[] = "\xff\xfe\xe9\0\t\0y\0\n\0"
+                               "1\0\t\0"
+                               "2\0";
+    AUTO_FREE char *actual = describe(text, sizeof text - 1);
+    assert_string_equal(actual, "é|y/1|2");
+}
+
+static void tells_a_header_from_data(void **state)
+{
+    expect("1,2,a\n3,4,b\n", "/1|2|a/3|4|b");
+    expect("a,,,2\nb,1,2,3\nc,4,5,6\n", "/a|||2/b|1|2|3/c|4|5|6");
+    expect("0,1,2\n5,6,7\n", "0|1|2/5|6|7");
+    expect(",a\n0,5\n1,6\n", "|a/0|5/1|6");
+    expect("colour,size\nred,big\nred,small\n", "colour|size/red|big/red|small");
+    expect("red,big\nred,small\nblue,big\n", "/red|big/red|small/blue|big");
+    expect("x\n1\n2\n", "x/1/2");
+    expect("x,y\n", "x|y");
+}
+
+static void keeps_quoted_text_whole(void **state)
+{
+    expect("n,text\n1,\"a,\n\"\"b\"\"\"\n2,5'10\"\n", "n|text/1|a,\n\"b\"/2|5'10\"");
+}
+
+static void faults_have_a_line_and_a_column(void **state)
+{
+    expect("", "the file is empty");
+    expect("PK\3\4", "this is not a text file; export it as CSV");
+    expect("a,b\n1,\"x\ny\"\n\n3\n4,z\n",
+           "line 5, column 2: this row has 1 cell, and the others 2");
+    expect("a,b\r\n1,2\r\n3,4,5\r\n6,7\r\n",
+           "line 3, column 3: this row has 3 cells, and the others 2");
+    expect("a,b\n1,x\n2,\"y\n3,z\n", "line 3, column 2: a quote is opened and not closed");
+    expect("a,b\n1,x\n2,\"y\n3,\"z\"\n", "line 3, column 2: a quote is opened and not closed");
+    expect("a\tb\n1,234\t2\n", "line 2, column 1: the comma in \"1,234\" may mark decimals or "
+                               "thousands; save the numbers with decimal points and no groups");
+}
+
+static void numbers_agree_with_strtod(void **state)
+{
+    srand48(1);
+    for (int i = 0; i < 20000; i++) {
+        char cell[64];
+        snprintf(cell, sizeof cell, "%.*g", 1 + i % 18, (drand48() - 0.5) * pow(10, i % 41 - 20));
+        double number;
+        assert_int_equal(cell_read(cell, '.', &number), CELL_NUMBER);
+        assert_near(number, strtod(cell, NULL), 0);
+    }
+    static const char *const words[] = {"0x10",       "1e", "1.2.3", "12 34",
+                                        "2024-01-02", "e5", "$",     "+-1"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        assert_int_equal(cell_read(words[i], '.', &(double){0}), CELL_WORD);
+    assert_int_equal(cell_read("N/A", '.', &(double){0}), CELL_MISSING);
+    assert_int_equal(cell_read("None", '.', &(double){0}), CELL_PLACEHOLDER);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_way_of_saving_gives_one_table),
+        cmocka_unit_test(reads_utf16),
+        cmocka_unit_test(tells_a_header_from_data),
+        cmocka_unit_test(keeps_quoted_text_whole),
+        cmocka_unit_test(faults_have_a_line_and_a_column),
+        cmocka_unit_test(numbers_agree_with_strtod),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
