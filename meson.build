@@ -20,5 +20,6 @@ gsl = declare_dependency(dependencies: [
   cc.find_library('gsl', has_headers: 'gsl/gsl_version.h'), openblas])
 
 subdir('core')
+subdir('trainer')
 
 subdir('tests')

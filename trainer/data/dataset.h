@@ -19,7 +19,9 @@ enum task { TASK_AUTO, TASK_CLASSIFY, TASK_REGRESS, TASK_AUTOENCODE };
 struct data_options {
     const char *source; /* a file, an IDX folder, "fashion-mnist", or a generated set */
     const char *target; /* a column's name or number, or a file of labels */
+    const char *ignore; /* columns to leave out, with commas between */
     enum task task;
+    bool sequences; /* read a three-dimensional array as rows of steps, for a recurrent net */
     const char *validation;  /* a share ("0.1"), a number of rows ("5000", "0"), or a file */
     bool test;               /* load the test part */
     const char *test_source; /* a file that is the test part, if the set has none of its own */

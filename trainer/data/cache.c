@@ -1,0 +1,265 @@
+/* An entry is an image followed by its key. The file's name comes from the options and paths, so
+ * that a changed file replaces its old entry; the key adds each file's identity, size and times.
+ * Entries appear by rename and never change, so readers take no lock. Builders take one, so that
+ * of many trials that start together one parses and the others wait for it. */
+#include "trainer/data/cache.h"
+
+#include "core/memory.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <zlib.h>
+
+/* Raise this with any change to the image, or to how files are read, split or encoded. */
+enum { IMAGE_VERSION = 1 };
+
+enum { DEFAULT_MEGABYTES = 4096, DAYS_KEPT = 30, SECONDS_A_DAY = 86400 };
+static const char entry_suffix[] = ".data", unfinished[] = "unfinished";
+
+struct key {
+    struct blob request, files;
+    double settled_at; /* from then on, a write to any of the files would change its times */
+    bool cacheable;
+};
+
+static double seconds(struct timespec time)
+{
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    return seconds(time);
+}
+
+static void add_file(struct key *key, const char *path)
+{
+    const double fine_tick = 0.02, coarse_tick = 2;
+    AUTO_FREE char *real = realpath(path, NULL);
+    struct stat status;
+    if (!real || stat(real, &status) != 0 || !S_ISREG(status.st_mode)) {
+        key->cacheable = false;
+        return;
+    }
+    blob_put_text(&key->request, real);
+    int64_t facts[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
+                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    blob_put(&key->files, facts, sizeof facts);
+    double tick = status.st_ctim.tv_nsec ? fine_tick : coarse_tick;
+    key->settled_at = fmax(key->settled_at, fmin(seconds(status.st_ctim), now()) + tick);
+}
+
+static struct key make_key(const struct recipe *recipe)
+{
+    const struct data_options *options = &recipe->options;
+    struct key key = {.cacheable = true};
+    blob_printf(&key.request, "hps %s %d %d %d %a %d %d", HPS_VERSION, IMAGE_VERSION, options->task,
+                options->sequences, recipe->validation_size, !options->target, !options->ignore);
+    const char *texts[] = {"", options->source, options->target, options->ignore};
+    for (size_t i = 0; i < COUNT(texts); i++)
+        blob_put_text(&key.request, texts[i] ? texts[i] : "");
+    for (const struct origin *origin = recipe->origins; origin < recipe->origins + PARTS;
+         origin++) {
+        blob_put_count(&key.request, origin->test);
+        if (origin->generator)
+            blob_put_text(&key.request, origin->inputs);
+        else if (origin->inputs)
+            add_file(&key, origin->inputs);
+        if (origin->labels)
+            add_file(&key, origin->labels);
+    }
+    blob_put(&key.files, key.request.bytes, key.request.size);
+    return key;
+}
+
+static void key_clear(struct key *key)
+{
+    free(key->request.bytes);
+    free(key->files.bytes);
+}
+
+static bool files_are_unchanged(const struct key *key, const struct recipe *recipe)
+{
+    struct key again = make_key(recipe);
+    bool same = again.files.size == key->files.size &&
+                memcmp(again.files.bytes, key->files.bytes, key->files.size) == 0;
+    key_clear(&again);
+    return same;
+}
+
+static double size_limit(void)
+{
+    const char *setting = getenv("HPS_CACHE_MB");
+    return (setting && *setting ? strtod(setting, NULL) : DEFAULT_MEGABYTES) * (1 << 20);
+}
+
+/* -1 unless the folder is the user's own, and closed to others. */
+static int open_folder(void)
+{
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    bool has_base = base && *base == '/';
+    if (!has_base && !(home && *home == '/'))
+        return -1;
+    AUTO_FREE char *path = has_base ? xasprintf("%s/hps", base) : xasprintf("%s/.cache/hps", home);
+    for (char *slash = path; access(path, F_OK) != 0 && slash;) {
+        slash = strchr(slash + 1, '/');
+        AUTO_FREE char *parent = slash ? xasprintf("%.*s", (int)(slash - path), path) : NULL;
+        mkdir(parent ? parent : path, S_IRWXU);
+    }
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct stat status;
+    if (folder < 0 || (fstat(folder, &status) == 0 && status.st_uid == geteuid() &&
+                       (!(status.st_mode & (S_IRWXG | S_IRWXO)) || fchmod(folder, S_IRWXU) == 0)))
+        return folder;
+    close(folder);
+    return -1;
+}
+
+static bool map_entry(struct held_image *image, int folder, const char *name, const struct key *key)
+{
+    int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    if (file < 0)
+        return false;
+    struct stat status;
+    size_t size =
+        fstat(file, &status) == 0 && status.st_uid == geteuid() ? (size_t)status.st_size : 0;
+    char *bytes = size >= sizeof(struct image_header) + key->files.size
+                      ? mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0)
+                      : MAP_FAILED;
+    futimens(file, NULL); /* entries are dropped by their last use */
+    close(file);
+    if (bytes == MAP_FAILED)
+        return false;
+    const struct image_header *header = (const struct image_header *)bytes;
+    size_t image_size = size - key->files.size;
+    if (header->encoding + header->encoding_size != image_size ||
+        memcmp(bytes + image_size, key->files.bytes, key->files.size) != 0) {
+        munmap(bytes, size);
+        return false;
+    }
+    *image = (struct held_image){bytes, size};
+    return true;
+}
+
+static int is_entry(const struct dirent *entry)
+{
+    const char *dot = strrchr(entry->d_name, '.');
+    return dot && strcmp(dot, entry_suffix) == 0;
+}
+
+/* Drops the entries that were used longest ago. Trials that have one mapped keep their pages. */
+static void make_room(int folder, double room)
+{
+    struct dirent **entries = NULL;
+    int count = scandirat(folder, ".", &entries, is_entry, NULL);
+    for (bool fits = false; !fits;) {
+        const char *oldest = NULL;
+        double oldest_use = INFINITY, total = 0;
+        for (int i = 0; i < count; i++) {
+            struct stat status;
+            if (fstatat(folder, entries[i]->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+                continue;
+            total += (double)status.st_size;
+            if (seconds(status.st_mtim) < oldest_use) {
+                oldest_use = seconds(status.st_mtim);
+                oldest = entries[i]->d_name;
+            }
+        }
+        bool stale = now() - oldest_use > DAYS_KEPT * SECONDS_A_DAY;
+        fits = !oldest || (total <= room && !stale) || unlinkat(folder, oldest, 0) != 0;
+    }
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+}
+
+static bool store_entry(int folder, const char *name, const struct blob *image,
+                        const struct key *key)
+{
+    unlinkat(folder, name, 0);
+    unlinkat(folder, unfinished, 0);
+    make_room(folder, size_limit() - (double)image->size);
+    int file =
+        openat(folder, unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    FILE *stream = file < 0 ? NULL : fdopen(file, "w");
+    if (!stream)
+        return false;
+    bool written = fwrite(image->bytes, image->size, 1, stream) &&
+                   fwrite(key->files.bytes, key->files.size, 1, stream) && fflush(stream) == 0 &&
+                   fdatasync(file) == 0;
+    if (fclose(stream) == 0 && written && renameat(folder, unfinished, folder, name) == 0)
+        return true;
+    unlinkat(folder, unfinished, 0);
+    return false;
+}
+
+static bool build_in_memory(struct held_image *image, struct blob *built,
+                            const struct recipe *recipe, struct error *error)
+{
+    bool sound = image_build(built, recipe, error);
+    *image = (struct held_image){.bytes = built->bytes};
+    return sound;
+}
+
+static bool build_entry(struct held_image *image, int folder, const char *name,
+                        const struct key *key, const struct recipe *recipe, struct error *error)
+{
+    /* A file that is written twice within one tick of its clock shows only the first write. */
+    double unsettled = key->settled_at - now();
+    if (unsettled > 0)
+        usleep((useconds_t)(unsettled * 1e6));
+    struct blob built = {0};
+    if (!build_in_memory(image, &built, recipe, error))
+        return false;
+    if (files_are_unchanged(key, recipe) && store_entry(folder, name, &built, key) &&
+        map_entry(image, folder, name, key))
+        free(built.bytes);
+    return true;
+}
+
+static bool get_entry(struct held_image *image, int folder, const struct key *key,
+                      const struct recipe *recipe, struct error *error)
+{
+    AUTO_FREE char *name = xasprintf(
+        "%08lx%s", crc32_z(0, (const Bytef *)key->request.bytes, key->request.size), entry_suffix);
+    if (map_entry(image, folder, name, key))
+        return true;
+    int lock = openat(folder, "lock", O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+    bool sound = lock >= 0 && flock(lock, LOCK_EX) == 0
+                     ? map_entry(image, folder, name, key) ||
+                           build_entry(image, folder, name, key, recipe, error)
+                     : build_in_memory(image, &(struct blob){0}, recipe, error);
+    if (lock >= 0)
+        close(lock);
+    return sound;
+}
+
+bool cache_get(struct held_image *image, const struct recipe *recipe, struct error *error)
+{
+    struct key key = make_key(recipe);
+    int folder = key.cacheable && size_limit() > 0 ? open_folder() : -1;
+    bool sound = folder >= 0 ? get_entry(image, folder, &key, recipe, error)
+                             : build_in_memory(image, &(struct blob){0}, recipe, error);
+    if (folder >= 0)
+        close(folder);
+    key_clear(&key);
+    return sound;
+}
+
+void cache_release(struct held_image *image)
+{
+    if (image->mapped_size)
+        munmap(image->bytes, image->mapped_size);
+    else
+        free(image->bytes);
+    *image = (struct held_image){0};
+}

@@ -1,0 +1,104 @@
+/* options -> recipe -> (source -> plan -> image, unless it is cached) -> a view of the image. */
+#include "trainer/data/dataset.h"
+
+#include "core/memory.h"
+#include "trainer/data/cache.h"
+
+#include <math.h>
+#include <string.h>
+
+struct open_dataset {
+    struct dataset dataset;
+    struct held_image image;
+    struct encoding encoding; /* only to predict */
+};
+
+static bool resolve_validation(struct recipe *recipe, const char *validation, struct error *error)
+{
+    recipe->validation_size = NAN;
+    if (!validation)
+        return true;
+    double size;
+    if (cell_read(validation, '.', &size) != CELL_NUMBER) {
+        recipe->validation_size = 0;
+        return origin_locate(&recipe->origins[PART_VALIDATION], validation, false, error);
+    }
+    recipe->validation_size = size;
+    return (size >= 0 && (size < 1 || size == floor(size))) ||
+           fail(error, "expected a share below 1, a number of rows or a file, got %s", validation);
+}
+
+static bool resolve(struct recipe *recipe, const struct data_options *options, struct error *error)
+{
+    struct origin *train = &recipe->origins[PART_TRAIN], *test = &recipe->origins[PART_TEST];
+    recipe->options = *options;
+    if (!origin_locate(train, options->source, false, error))
+        return false;
+    if (train->generator && !options->task)
+        recipe->options.task = generator_task(train->generator);
+    /* A bare word is a column's name, even if some file goes by it too. */
+    if (options->target && strpbrk(options->target, "./-") && is_file(options->target) &&
+        !train->generator) {
+        free(train->labels);
+        train->labels = xstrdup(options->target);
+        recipe->options.target = NULL;
+    }
+    if (!resolve_validation(recipe, options->validation, error))
+        return fail_within(error, "--validation");
+    if (options->test_source)
+        return origin_locate(test, options->test_source, false, error) ||
+               fail_within(error, "--test");
+    return !options->test || origin_locate(test, options->source, true, error);
+}
+
+static struct dataset *view_or_close(struct open_dataset *open, bool sound)
+{
+    if (!sound) {
+        dataset_close(&open->dataset);
+        return NULL;
+    }
+    image_view(open->image.bytes, &open->dataset);
+    return &open->dataset;
+}
+
+struct dataset *dataset_open(const struct data_options *options, struct error *error)
+{
+    struct open_dataset *open = NEW(struct open_dataset, 1);
+    struct recipe recipe = {0};
+    bool sound = resolve(&recipe, options, error) && cache_get(&open->image, &recipe, error);
+    for (enum part part = 0; part < PARTS; part++)
+        origin_clear(&recipe.origins[part]);
+    return view_or_close(open, sound);
+}
+
+struct dataset *dataset_open_to_predict(const struct data_options *options, const char *encoding,
+                                        size_t encoding_size, struct error *error)
+{
+    struct open_dataset *open = NEW(struct open_dataset, 1);
+    struct origin origin = {0};
+    struct source *source = NULL;
+    struct blob image = {0};
+    if (encoding_load(&open->encoding, encoding, encoding_size, error) &&
+        origin_locate(&origin, options->source, options->test, error))
+        source = origin_read(&origin, false, error);
+    bool sound = source && image_build_to_predict(&image, &open->encoding, source, error);
+    open->image.bytes = image.bytes;
+    source_destroy(source);
+    origin_clear(&origin);
+    return view_or_close(open, sound);
+}
+
+void dataset_print_prediction(const struct dataset *dataset, const float *outputs, FILE *stream)
+{
+    encoding_print(&((const struct open_dataset *)dataset)->encoding, outputs, stream);
+}
+
+void dataset_close(struct dataset *dataset)
+{
+    if (!dataset)
+        return;
+    struct open_dataset *open = (struct open_dataset *)dataset;
+    cache_release(&open->image);
+    encoding_clear(&open->encoding);
+    free(open);
+}

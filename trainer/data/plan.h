@@ -1,0 +1,36 @@
+/* The decisions made about a source before any of it is packed: which columns are targets, which
+ * rows train and which validate, and how each remaining column is encoded. In that order, so that
+ * no scale or category is learnt from a validation row. */
+#pragma once
+
+#include "trainer/data/encoding.h"
+
+struct selection {
+    uint32_t *rows;
+    size_t count;
+};
+
+struct plan {
+    const struct source *source;
+    const struct data_options *options;
+    struct encoding encoding;
+    struct selection train, validation;
+    bool *is_training; /* [rows] */
+    bool *is_taken;    /* [columns] as a target, or left out by the user */
+    struct blob account;
+};
+
+/* Chooses the task and the target columns, and learns the classes. */
+bool plan_targets(struct plan *plan, enum task task, struct error *error);
+
+/* `size` is a share below 1 or a number of rows; NaN for the default. */
+bool plan_split(struct plan *plan, double size, struct error *error);
+
+void plan_target_scales(struct plan *plan);
+bool plan_features(struct plan *plan, struct error *error);
+
+/* The source that holds the targets: `source` itself, or its labels. */
+const struct source *targets_of(const struct encoding *encoding, const struct source *source);
+
+/* Whether a value counts as no target, so that its row cannot be used. */
+bool target_is_missing(const struct feature *target, const struct value *value);
