@@ -17,6 +17,7 @@ core = declare_dependency(
 table_libraries = [base, cc.find_library('csv', has_headers: 'csv.h'), dependency('zlib')]
 table = declare_dependency(
   link_with: static_library('table',
-    'gzip.c', 'table.c', 'table/cell.c', 'table/layout.c', 'table/records.c',
+    'gzip.c', 'table.c', 'table/byte_order_mark.c', 'table/cell.c', 'table/layout.c',
+    'table/records.c',
     dependencies: table_libraries),
   dependencies: table_libraries)

@@ -4,10 +4,10 @@
 
 #include "core/gzip.h"
 #include "core/memory.h"
+#include "core/table/byte_order_mark.h"
 #include "core/table/layout.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <string.h>
 
 /* Cells such as 1,234 follow the cells that leave no doubt. */
@@ -52,30 +52,11 @@ static bool lay_out(struct table *table, const struct records *records, struct e
     return !records->has_comma || find_decimal_mark(table, records->separator, error);
 }
 
-/* Excel's "Unicode text" and PowerShell's output. iconv takes the byte order from the mark. */
-static bool from_utf16(char **text, size_t *size, struct error *error)
-{
-    size_t room = *size * 2;
-    char *in = *text, *converted = xmalloc(room + 1), *out = converted;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool sound = iconv(converter, &in, size, &out, &room) != (size_t)-1;
-    iconv_close(converter);
-    *out = '\0';
-    free(*text);
-    *text = converted;
-    *size = (size_t)(out - converted);
-    return sound || fail(error, "the UTF-16 text is damaged");
-}
-
 static bool parse(struct table *table, size_t size, struct error *error)
 {
-    bool utf16 =
-        strncmp(table->text, "\xff\xfe", 2) == 0 || strncmp(table->text, "\xfe\xff", 2) == 0;
-    if (utf16 && !from_utf16(&table->text, &size, error))
+    if (!byte_order_mark_remove(&table->text, &size, error))
         return false;
-    size_t mark = strncmp(table->text, "\ufeff", 3) == 0 ? 3 : 0;
-    char *text = table->text + mark;
-    size -= mark;
+    char *text = table->text;
     for (size_t i = 0; i < size && text[i] != '\n' && text[i] != '\r'; i++)
         if ((unsigned char)text[i] < '\t')
             return fail(error, "this is not a text file; export it as CSV");

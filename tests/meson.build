@@ -1,4 +1,5 @@
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('unit')
+  subdir('fuzz')
 endif

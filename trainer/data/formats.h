@@ -1,4 +1,5 @@
-/* The formats behind trainer/data/source.h. Each parser takes over `content`. */
+/* The formats behind trainer/data/source.h. Each parser takes over `content`, which is
+ * allocated and has a NUL at `size`. */
 #pragma once
 
 #include "trainer/data/source.h"

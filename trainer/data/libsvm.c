@@ -50,11 +50,6 @@ static void destroy(struct source *source)
 
 static const struct source_type type = {read_row, NULL, line_of, destroy};
 
-static const char *skip_mark(const char *content)
-{
-    return content + (strncmp(content, "\ufeff", 3) == 0 ? 3 : 0);
-}
-
 static const char *next_line(const char *at)
 {
     at += strcspn(at, line_ends);
@@ -90,23 +85,19 @@ static bool is_query(const char *token)
     return strncmp(token, "qid:", 4) == 0;
 }
 
-/* Some line near the top is a label and then nothing but pairs. A time of day (12:30) is no pair
- * after a date, and a header rules the file out. */
+/* Some line near the top starts with a number and a pair, or with two pairs. */
 bool libsvm_recognize(const char *content, size_t size)
 {
-    const char *line = skip_mark(content);
+    const char *line = content;
     for (int i = 0; i < LINES_TO_RECOGNIZE && *line; i++, line = next_line(line)) {
         const char *label = line + strspn(line, blanks), *token = next_token(label);
-        if (!is_token(token))
-            continue;
         unsigned long index;
         double number;
-        if (!is_query(token) && !read_pair(token, &index, &number))
-            return false;
-        while (is_query(token) || read_pair(token, &index, &number))
-            token = next_token(token);
-        if (!is_token(token) || memchr(token, ':', strcspn(token, token_ends)))
-            return strcspn(label + 1, "-/;") >= strcspn(label + 1, "eE \t");
+        char *end;
+        strtod(label, &end);
+        bool starts_well = (end > label && !is_token(end)) || read_pair(label, &index, &number);
+        if (starts_well && (is_query(token) || read_pair(token, &index, &number)))
+            return true;
     }
     return false;
 }
@@ -139,8 +130,8 @@ static bool add_row(struct libsvm *file, const char *start, size_t line, struct 
         return true;
     if (memchr(label, ':', length)) /* rows to predict need no label */
         length = 0;
-    if (memchr(label, ',', length))
-        return fail(error, "line %zu, column 1: a row can have only one label", line);
+    if (length && strspn(label, "0123456789+-.eE") != length)
+        return fail(error, "line %zu, column 1: a row starts with one number, its label", line);
     for (const char *token = length ? next_token(label) : label; is_token(token);
          token = next_token(token))
         if (!is_query(token) && !add_entry(file, token, first, error))
@@ -160,7 +151,7 @@ struct source *libsvm_parse(char *content, size_t size, struct error *error)
 {
     struct libsvm *file = NEW(struct libsvm, 1);
     file->source = (struct source){.type = &type, .sparse = true};
-    const char *at = skip_mark(content);
+    const char *at = content;
     size_t line = 0;
     bool sound = true;
     for (; sound && *at; at = next_line(at))

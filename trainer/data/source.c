@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/suggest.h"
 #include "core/table.h"
+#include "core/table/byte_order_mark.h"
 #include "trainer/data/formats.h"
 
 #include <float.h>
@@ -29,28 +30,34 @@ static bool check_size(const struct source *source, struct error *error)
     return true;
 }
 
-struct source *source_parse(const char *name, char *content, size_t size, struct error *error)
+static struct source *parse(char *content, size_t size, struct error *error)
 {
+    if (!byte_order_mark_remove(&content, &size, error)) {
+        free(content);
+        return NULL;
+    }
     const struct format *format = formats;
     while (format->recognize && !format->recognize(content, size))
         format++;
-    struct source *source = format->parse(content, size, error);
-    if (!source || !check_size(source, error)) {
-        source_destroy(source);
-        fail_within(error, "%s", name);
-        return NULL;
-    }
-    source->name = xstrdup(name);
-    if (source->labels)
-        source->labels->name = xstrdup(name);
-    return source;
+    return format->parse(content, size, error);
 }
 
 struct source *source_read(const char *path, struct error *error)
 {
     size_t size;
     char *content = gzip_read(path, &size, error);
-    return content ? source_parse(path, content, size, error) : NULL;
+    if (!content)
+        return NULL;
+    struct source *source = parse(content, size, error);
+    if (!source || !check_size(source, error)) {
+        source_destroy(source);
+        fail_within(error, "%s", path);
+        return NULL;
+    }
+    source->name = xstrdup(path);
+    if (source->labels)
+        source->labels->name = xstrdup(path);
+    return source;
 }
 
 void source_destroy(struct source *source)

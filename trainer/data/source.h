@@ -44,9 +44,6 @@ struct source {
 
 /* The format is found from the content, so a file may have any name. */
 struct source *source_read(const char *path, struct error *error);
-
-/* Takes over `content`, which is allocated and has a NUL at `size`. */
-struct source *source_parse(const char *name, char *content, size_t size, struct error *error);
 void source_destroy(struct source *source);
 
 /* Puts the file, line and column before the message that is already in `error`. */

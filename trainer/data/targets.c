@@ -157,7 +157,7 @@ static void account_targets(struct plan *plan, enum task asked)
         if (encoding->task == TASK_CLASSIFY) {
             blob_printf(account, ": target, %zu classes", target->categories.count);
             account_words(account, &target->categories);
-            if (!asked && target->categories.count > 2 &&
+            if (!asked && encoding->targets_inside && target->categories.count > 2 &&
                 !isnan(target->categories.words[0]->number))
                 blob_printf(account, "; --task regress takes it as a quantity");
         } else {

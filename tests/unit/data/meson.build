@@ -1,1 +1,3 @@
-test('table', executable('test_table', 'test_table.c', dependencies: [table, cmocka]))
+foreach name : ['cache', 'dataset', 'formats', 'table']
+  test('data_' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: [data, cmocka]))
+endforeach
