@@ -20,6 +20,7 @@ gsl = declare_dependency(dependencies: [
   cc.find_library('gsl', has_headers: 'gsl/gsl_version.h'), openblas])
 
 subdir('core')
+subdir('client')
 subdir('trainer')
 
 subdir('tests')

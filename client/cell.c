@@ -1,0 +1,104 @@
+#include "client/cell.h"
+
+#include "client/arguments.h"
+#include "client/format.h"
+#include "client/terminal.h"
+#include "core/fields.h"
+
+#include <math.h>
+#include <string.h>
+
+static void add_defused(struct text *text, const char *string)
+{
+    const char *first = string + strspn(string, " ");
+    text_add_string(text, *first && strchr("=+-@", *first) ? "'" : "");
+    text_add_visible(text, string, "");
+}
+
+void text_add_cell(struct text *text, const json_t *value)
+{
+    if (!value || json_is_number(value)) {
+        text_add_value(text, value, true);
+        return;
+    }
+    AUTO_TEXT struct text plain = {0}, field = {0};
+    text_add_value(&plain, value, true);
+    /* An error's lines of output would otherwise each end in \x0a. */
+    for (char *at = plain.bytes; (at = strchr(at, '\n'));)
+        *at = ' ';
+    add_defused(&field, plain.bytes);
+    /* Spreadsheets in much of the world split at semicolons, so those are quoted too. */
+    if (field.length && !strpbrk(field.bytes, ",;\" ")) {
+        text_add(text, field.bytes, field.length);
+        return;
+    }
+    text_add_string(text, "\"");
+    for (const char *at = field.bytes; *at; at++)
+        text_add(text, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+    text_add_string(text, "\"");
+}
+
+bool cell_spells(const char *cell, const char *string)
+{
+    AUTO_TEXT struct text defused = {0};
+    add_defused(&defused, string);
+    return strcmp(cell, string) == 0 || strcmp(cell, defused.bytes) == 0;
+}
+
+/* What the text means if it is not taken as a string. */
+static json_t *literal(const char *cell)
+{
+    double number;
+    if (number_from_text(cell, &number) && isfinite(number))
+        return number == floor(number) && fabs(number) <= LARGEST_INTEGER
+                   ? json_integer((json_int_t)number)
+                   : json_real(number);
+    if (strcasecmp(cell, "true") == 0 || strcasecmp(cell, "false") == 0)
+        return json_boolean(strcasecmp(cell, "true") == 0);
+    if (strcasecmp(cell, "none") == 0)
+        return json_null();
+    return json_loads(cell, JSON_DECODE_ANY, NULL);
+}
+
+/* The one listed string that differs from the text only in case, or NULL. */
+static json_t *string_in_any_case(const json_t *values, const char *cell)
+{
+    json_t *found = NULL, *value;
+    size_t index;
+    json_array_foreach (values, index, value) {
+        if (!json_is_string(value) || strcasecmp(json_string_value(value), cell) != 0)
+            continue;
+        if (found)
+            return NULL;
+        found = value;
+    }
+    return found;
+}
+
+static json_t *listed_value(const json_t *values, const char *cell, const json_t *meaning)
+{
+    json_t *value;
+    size_t index;
+    json_array_foreach (values, index, value)
+        if (json_is_string(value) && cell_spells(cell, json_string_value(value)))
+            return value;
+    json_array_foreach (values, index, value)
+        if (meaning && json_same(value, meaning))
+            return value;
+    return string_in_any_case(values, cell);
+}
+
+json_t *cell_to_value(const struct parameter *parameter, const char *cell, struct error *error)
+{
+    AUTO_JSON json_t *meaning = literal(cell);
+    json_t *listed = listed_value(parameter->values, cell, meaning);
+    if (listed)
+        return json_incref(listed);
+    if (json_is_number(meaning) && parameter->type == PARAMETER_FLOAT)
+        return json_real(json_number_value(meaning));
+    if (json_is_number(meaning) && parameter_is_ordered(parameter))
+        return json_incref(meaning);
+    AUTO_JSON json_t *string = json_lossy(cell);
+    parameter_from_json(parameter, string, &(double){0}, error);
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/* Values as single pieces of text, both ways: in CSV, and in name=value on a command line. */
+#pragma once
+
+#include "core/parameter.h"
+
+/* A CSV field. A string that a spreadsheet would run as a formula gets an apostrophe before it. */
+void text_add_cell(struct text *text, const json_t *value);
+
+/* Whether a field, as a CSV reader gives it, stands for this string. */
+bool cell_spells(const char *cell, const char *string);
+
+/* The value of a parameter that the text stands for. It forgives what Python and spreadsheets do
+ * to values: True, None, and 32.0 for 32. A number need not lie in the parameter's range. */
+json_t *cell_to_value(const struct parameter *parameter, const char *cell, struct error *error);

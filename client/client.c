@@ -1,0 +1,111 @@
+#include "client/client.h"
+
+#include "client/format.h"
+#include "client/terminal.h"
+#include "core/memory.h"
+
+#include <string.h>
+
+void client_disconnect(struct client *client)
+{
+    rpc_close(client->rpc);
+    client->rpc = NULL;
+}
+
+json_t *client_call(struct client *client, const char *method, json_t *params, struct error *error)
+{
+    if (!client->rpc) {
+        AUTO_FREE char *folder = state_folder(client->arguments.folder, error);
+        client->rpc = folder ? rpc_connect(folder, error) : NULL;
+    }
+    if (!client->rpc) {
+        json_decref(params);
+        return NULL;
+    }
+    json_t *result = rpc_call(client->rpc, method, params, error);
+    if (rpc_is_broken(client->rpc))
+        client_disconnect(client);
+    return result;
+}
+
+json_t *client_call_study(struct client *client, const char *method, json_t *params,
+                          struct error *error)
+{
+    params = params ? params : json_object();
+    json_object_set_new(params, "study", json_lossy(client->study));
+    return client_call(client, method, params, error);
+}
+
+struct spec *client_spec(struct client *client, json_t **study, struct error *error)
+{
+    AUTO_JSON json_t *found = client_call_study(client, "study.get", NULL, error);
+    if (study)
+        *study = json_incref(found);
+    return found ? spec_parse(json_object_get(found, "spec"), error) : NULL;
+}
+
+static bool best_number(struct client *client, json_int_t *number, struct error *error)
+{
+    AUTO_JSON json_t *best = client_call_study(client, "study.best", NULL, error);
+    const json_t *trials = json_object_get(best, "trials");
+    if (!best)
+        return false;
+    if (!json_array_size(trials))
+        return fail_as(error, ERROR_NOT_FOUND, "%s has no best trial yet", client->study);
+    AUTO_FREE char *listing = client_suggest(client, "best");
+    *number = integer_at(json_array_get(trials, 0), "trial");
+    return json_array_size(trials) == 1 ||
+           fail(error, "no one trial is best on all objectives; pick a number from: %s", listing);
+}
+
+bool client_trial_number(struct client *client, const char *operand, json_int_t *number,
+                         struct error *error)
+{
+    if (strcmp(operand, "best") == 0)
+        return best_number(client, number, error);
+    *number = strtoll(operand, NULL, 10);
+    return (*operand && !operand[strspn(operand, "0123456789")]) ||
+           fail(error, "expected a trial's number or \"best\", got \"%s\"", operand);
+}
+
+json_t *client_next_page(struct client *client, json_t *query, struct error *error)
+{
+    AUTO_JSON json_t *result = client_call_study(client, "trial.list", json_incref(query), error);
+    json_t *page = json_object_get(result, "trials");
+    const json_t *last = json_array_get(page, json_array_size(page) - 1);
+    if (last)
+        json_object_set(query, "after", json_object_get(last, "trial"));
+    return json_incref(page);
+}
+
+bool client_printed_json(const struct client *client, const json_t *result)
+{
+    if (client->arguments.json) {
+        print_json(result);
+        putchar('\n');
+    }
+    return client->arguments.json;
+}
+
+char *client_suggest(const struct client *client, const char *verb)
+{
+    struct text line = {0};
+    text_add_string(&line, "hpsctl ");
+    if (client->arguments.folder) {
+        text_add_string(&line, "--dir ");
+        text_add_shell_word(&line, client->arguments.folder);
+        text_add_string(&line, " ");
+    }
+    text_printf(&line, "%s %s", verb, *client->study == '-' ? "-- " : "");
+    text_add_shell_word(&line, client->study);
+    return text_take(&line);
+}
+
+bool client_change_study(struct client *client, const char *method, const char *outcome,
+                         struct error *error)
+{
+    AUTO_JSON json_t *study = client_call_study(client, method, NULL, error);
+    if (study && !client_printed_json(client, study))
+        show("%s %s\n", client->study, outcome);
+    return study;
+}

@@ -1,0 +1,59 @@
+/* One run of hpsctl: its command line, and a connection that is opened when first needed. */
+#pragma once
+
+#include "client/arguments.h"
+#include "core/rpc.h"
+#include "core/spec.h"
+
+/* The most trials that the daemon lists at once. */
+enum { PAGE_SIZE = 1000 };
+
+struct client {
+    struct arguments arguments;
+    const char *study; /* the one that calls are about: at first, the first operand */
+    struct rpc *rpc;
+    int exit_status; /* for a command that ends in neither success nor an error */
+};
+
+void client_disconnect(struct client *client);
+
+/* Each takes over `params`, which may be NULL. The second adds the study to them. */
+json_t *client_call(struct client *client, const char *method, json_t *params, struct error *error);
+json_t *client_call_study(struct client *client, const char *method, json_t *params,
+                          struct error *error);
+
+/* The study's spec, and in `*study`, unless that is NULL, the study itself. */
+struct spec *client_spec(struct client *client, json_t **study, struct error *error);
+
+/* The number of the trial that an operand names: a number, or "best". */
+bool client_trial_number(struct client *client, const char *operand, json_int_t *number,
+                         struct error *error);
+
+/* The next page of trial.list, which is empty at the end. It advances `after` in `query`. */
+json_t *client_next_page(struct client *client, json_t *query, struct error *error);
+
+/* With --json, prints the result and returns true. */
+bool client_printed_json(const struct client *client, const json_t *result);
+
+/* "hpsctl VERB STUDY", fit to be pasted into a shell. The caller frees it. */
+char *client_suggest(const struct client *client, const char *verb);
+
+/* Calls a method that takes only the study, and says what became of it. */
+bool client_change_study(struct client *client, const char *method, const char *outcome,
+                         struct error *error);
+
+/* Members of what the daemon sent: NULL, NaN or 0 where absent. */
+static inline const char *string_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline double number_at(const json_t *object, const char *key)
+{
+    return json_number_or_nan(json_object_get(object, key));
+}
+
+static inline json_int_t integer_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}

@@ -1,0 +1,147 @@
+#include "client/columns.h"
+
+#include "client/client.h"
+#include "core/memory.h"
+#include "core/suggest.h"
+
+#include <string.h>
+
+static const char *const groups[] = {"params", "metrics"};
+static const char *const own_titles[] = {"trial", "state", "seconds", "step", "error", "other"};
+
+static bool has_column(const struct columns *columns, const char *group, const char *key)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        const struct trial_column *column = &columns->items[i];
+        if (column->group && strcmp(column->key, key) == 0 && strcmp(column->group, group) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add(struct columns *columns, const char *group, const char *key)
+{
+    if (group && has_column(columns, group, key))
+        return;
+    bool taken = group && name_index(key, own_titles, COUNT(own_titles)) >= 0;
+    for (size_t i = 0; i < columns->count; i++)
+        taken |= strcmp(columns->items[i].title, key) == 0;
+    RESERVE(columns->items, columns->capacity, columns->count + 1);
+    columns->items[columns->count++] = (struct trial_column){
+        taken ? xasprintf("%s.%s", group, key) : xstrdup(key), xstrdup(key), group};
+}
+
+static void add_seen(struct columns *columns, const char *group, const json_t *trials)
+{
+    for (size_t i = 0; i < json_array_size(trials); i++) {
+        const char *key;
+        json_t *value;
+        json_object_foreach (json_object_get(json_array_get(trials, i), group), key, value)
+            add(columns, group, key);
+    }
+}
+
+static bool any_has_error(const json_t *trials)
+{
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        if (string_at(json_array_get(trials, i), "error"))
+            return true;
+    return false;
+}
+
+struct columns columns_choose(const struct spec *spec, const json_t *trials, enum detail detail)
+{
+    struct columns columns = {0};
+    add(&columns, NULL, "trial");
+    if (detail >= DETAIL_USUAL)
+        add(&columns, NULL, "state");
+    for (size_t i = 0; i < spec->goals.objective_count; i++)
+        add(&columns, "metrics", spec->goals.objectives[i].metric);
+    for (size_t i = 0; i < spec->goals.constraint_count; i++)
+        add(&columns, "metrics", spec->goals.constraints[i].metric);
+    for (size_t i = 0; i < spec->space->count; i++)
+        add(&columns, "params", spec->space->names[i]);
+    add_seen(&columns, "params", trials);
+    add(&columns, NULL, "seconds");
+    if (detail == DETAIL_ALL) {
+        add(&columns, NULL, "step");
+        add_seen(&columns, "metrics", trials);
+    }
+    if (detail == DETAIL_ALL || any_has_error(trials) ||
+        (detail == DETAIL_USUAL && json_array_size(trials) == PAGE_SIZE))
+        add(&columns, NULL, "error");
+    return columns;
+}
+
+void columns_clear(struct columns *columns)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        free(columns->items[i].title);
+        free(columns->items[i].key);
+    }
+    free(columns->items);
+}
+
+const json_t *column_value(const struct trial_column *column, const json_t *trial)
+{
+    const json_t *value =
+        json_object_get(column->group ? json_object_get(trial, column->group) : trial, column->key);
+    /* Only for a parameter is null a value like any other. */
+    bool is_parameter = column->group && strcmp(column->group, "params") == 0;
+    return json_is_null(value) && !is_parameter ? NULL : value;
+}
+
+json_t *columns_leftovers(const struct columns *columns, const json_t *trial)
+{
+    json_t *leftovers = NULL;
+    for (size_t i = 0; i < COUNT(groups); i++) {
+        const char *key;
+        json_t *value;
+        json_object_foreach (json_object_get(trial, groups[i]), key, value) {
+            if (has_column(columns, groups[i], key))
+                continue;
+            leftovers = leftovers ? leftovers : json_pack("{s{}s{}}", groups[0], groups[1]);
+            json_object_set(json_object_get(leftovers, groups[i]), key, value);
+        }
+    }
+    return leftovers;
+}
+
+struct listing *columns_listing(const struct columns *columns, struct terminal terminal)
+{
+    struct listing *listing = listing_create(terminal);
+    for (size_t i = 0; i < columns->count; i++)
+        listing_add_column(listing, columns->items[i].title);
+    return listing;
+}
+
+static void list_cell(const struct trial_column *column, const json_t *trial,
+                      struct listing *listing)
+{
+    const json_t *value = column_value(column, trial);
+    const char *string = json_is_string(value) ? json_string_value(value) : "";
+    if (!column->group && strcmp(column->key, "error") == 0)
+        listing_add(listing, STYLE_DIM, "%.*s", (int)strcspn(string, "\n"), string);
+    else if (column->group || strcmp(column->key, "state") != 0)
+        listing_add_value(listing, STYLE_PLAIN, value);
+    else if (strcmp(string, "complete") == 0 && json_is_false(json_object_get(trial, "feasible")))
+        listing_add(listing, STYLE_WARNING, "infeasible");
+    else
+        listing_add_value(listing, state_style(string), value);
+}
+
+void columns_list(const struct columns *columns, const json_t *trials, struct listing *listing)
+{
+    for (size_t row = 0; row < json_array_size(trials); row++)
+        for (size_t i = 0; i < columns->count; i++)
+            list_cell(&columns->items[i], json_array_get(trials, row), listing);
+}
+
+enum style state_style(const char *state)
+{
+    static const char *const states[] = {"complete", "done", "failed", "running", "paused"};
+    static const enum style styles[] = {STYLE_GOOD, STYLE_GOOD, STYLE_BAD, STYLE_BUSY,
+                                        STYLE_WARNING};
+    int index = name_index(state, states, COUNT(states));
+    return index < 0 ? STYLE_DIM : styles[index];
+}

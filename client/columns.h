@@ -1,0 +1,38 @@
+/* The columns in which trials are listed, for people and as CSV. A parameter or a metric is headed
+ * by its own name or, where that is taken, by "params.NAME" or "metrics.NAME". */
+#pragma once
+
+#include "client/listing.h"
+#include "core/spec.h"
+
+struct trial_column {
+    char *title, *key;
+    const char *group; /* "params" or "metrics"; NULL for a member of the trial itself */
+};
+
+struct columns {
+    struct trial_column *items;
+    size_t count, capacity;
+};
+
+enum detail {
+    DETAIL_RANKING, /* number, goals, parameters and seconds */
+    DETAIL_USUAL,   /* and the state and the error */
+    DETAIL_ALL,     /* and the step and all other metrics */
+};
+
+/* `trials` may have parameters of an earlier form of the space, and metrics besides the goals. */
+struct columns columns_choose(const struct spec *spec, const json_t *trials, enum detail detail);
+void columns_clear(struct columns *columns);
+
+/* NULL where the trial has nothing to show. */
+const json_t *column_value(const struct trial_column *column, const json_t *trial);
+
+/* The parameters and metrics of a trial that no column shows, by group; NULL if there are none. */
+json_t *columns_leftovers(const struct columns *columns, const json_t *trial);
+
+struct listing *columns_listing(const struct columns *columns, struct terminal terminal);
+void columns_list(const struct columns *columns, const json_t *trials, struct listing *listing);
+
+/* For the state of a study or a trial. */
+enum style state_style(const char *state);

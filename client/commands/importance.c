@@ -1,0 +1,50 @@
+#include "client/client.h"
+#include "client/listing.h"
+
+#include <math.h>
+
+enum { BAR_WIDTH = 40 };
+
+static void print_shares(json_t *shares)
+{
+    struct terminal terminal = terminal_of(stdout);
+    struct listing *listing = listing_create(terminal);
+    listing_add_column(listing, "parameter");
+    listing_add_column(listing, " share");
+    listing_add_column(listing, "");
+    const char *name;
+    json_t *share;
+    json_object_foreach (shares, name, share) {
+        AUTO_TEXT struct text bar = {0};
+        text_add_string(&bar, "");
+        for (long i = 0; terminal.width && i < lround(json_number_value(share) * BAR_WIDTH); i++)
+            text_add_string(&bar, "■");
+        listing_add(listing, STYLE_PLAIN, "%s", name);
+        listing_add(listing, STYLE_PLAIN, "%5.1f%%", 100 * json_number_value(share));
+        listing_add(listing, STYLE_BUSY, "%s", bar.bytes);
+    }
+    listing_print(listing);
+    listing_destroy(listing);
+}
+
+static bool run(struct client *client, struct error *error)
+{
+    const char *metric = arguments_option(&client->arguments, "metric");
+    AUTO_JSON json_t *result =
+        client_call_study(client, "study.importance",
+                          metric ? json_pack("{so}", "metric", json_lossy(metric)) : NULL, error);
+    if (result && !client_printed_json(client, result))
+        print_shares(json_object_get(result, "importance"));
+    return result;
+}
+
+const struct subcommand subcommand_importance = {
+    .name = "importance",
+    .operands = "STUDY",
+    .least = 1,
+    .most = 1,
+    .summary = "Show how much each parameter matters",
+    .examples = "hpsctl importance fashion",
+    .options = {{"metric", 0, "NAME", "which of several objectives"}},
+    .run = run,
+};

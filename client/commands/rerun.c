@@ -1,0 +1,106 @@
+/* The command is built afresh around a new folder: with the trial's own, it would resume from the
+ * trial's checkpoint, or overwrite it. */
+#include "client/client.h"
+#include "client/format.h"
+#include "client/terminal.h"
+#include "core/command.h"
+#include "core/memory.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A full path, or NULL. */
+static char *make_folder(const char *given, json_int_t number, struct error *error)
+{
+    AUTO_FREE char *name = given ? xstrdup(given) : xasprintf("rerun-%lld-XXXXXX", number);
+    bool made = given ? mkdir(name, 0777) == 0 || errno == EEXIST : mkdtemp(name) != NULL;
+    char *path = made ? realpath(name, NULL) : NULL;
+    if (!path)
+        fail_errno(error, "cannot make the folder %s (choose another with --output)", name);
+    return path;
+}
+
+static void export_variables(const char *study, const struct invocation *invocation)
+{
+    AUTO_FREE char *params = json_text(invocation->params);
+    AUTO_FREE char *trial = xasprintf("%lld", (long long)invocation->trial);
+    AUTO_FREE char *seed = xasprintf("%lld", (long long)invocation->seed);
+    setenv("HPS_STUDY", study, true);
+    setenv("HPS_PARAMS", params, true);
+    setenv("HPS_TRIAL", trial, true);
+    setenv("HPS_SEED", seed, true);
+    setenv("HPS_TRIAL_DIR", invocation->trial_dir, true);
+}
+
+/* Unlike a trial, the child shares our terminal and process group, so Ctrl-C reaches it. Returns
+ * its exit status as a shell would give it, or -1. */
+static int run_in_foreground(const json_t *command, const char *folder, struct error *error)
+{
+    AUTO_FREE const char **words = NEW(const char *, json_array_size(command) + 1);
+    for (size_t i = 0; i < json_array_size(command); i++)
+        words[i] = json_string_value(json_array_get(command, i));
+    pid_t child = 0;
+    if (chdir(folder) < 0 ||
+        (errno = posix_spawnp(&child, words[0], NULL, NULL, (char **)words, environ))) {
+        fail_errno(error, "cannot run %s in %s", words[0], folder);
+        return -1;
+    }
+    signal(SIGINT, SIG_IGN);
+    int status = 0;
+    waitpid(child, &status, 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static bool rerun(struct client *client, const json_t *study, const struct spec *spec,
+                  json_int_t number, struct error *error)
+{
+    if (!spec_runs_trials(spec))
+        return fail(error, "%s has no command or trainer to rerun", client->study);
+    AUTO_JSON json_t *trial =
+        client_call_study(client, "trial.get", json_pack("{sI}", "trial", number), error);
+    const char *output = arguments_option(&client->arguments, "output");
+    AUTO_FREE char *folder = trial ? make_folder(output, number, error) : NULL;
+    if (!folder)
+        return false;
+    struct invocation invocation = {json_object_get(trial, "params"), number,
+                                    integer_at(trial, "seed"), folder};
+    AUTO_JSON json_t *command = command_build(spec, &invocation);
+    for (size_t i = 2; i < client->arguments.count; i++)
+        json_array_append_new(command, json_lossy(client->arguments.operands[i]));
+    AUTO_FREE char *line = format_command(command);
+    say("%s\n", line);
+    export_variables(client->study, &invocation);
+    client_disconnect(client);
+    client->exit_status = run_in_foreground(command, string_at(study, "cwd"), error);
+    if (!output && rmdir(folder) < 0)
+        say("Its files are in %s\n", folder);
+    return client->exit_status >= 0;
+}
+
+static bool run(struct client *client, struct error *error)
+{
+    json_int_t number;
+    if (!client_trial_number(client, client->arguments.operands[1], &number, error))
+        return false;
+    AUTO_JSON json_t *study = NULL;
+    struct spec *spec = client_spec(client, &study, error);
+    bool ran = spec && rerun(client, study, spec, number, error);
+    spec_release(spec);
+    return ran;
+}
+
+const struct subcommand subcommand_rerun = {
+    .name = "rerun",
+    .operands = "STUDY TRIAL [-- ARGUMENT...]",
+    .least = 2,
+    .most = ANY_NUMBER,
+    .summary = "Run a trial again in the foreground, without recording it",
+    .examples = "hpsctl rerun fashion 17\n"
+                "hpsctl rerun fashion best -o final -- --epochs 100 --test",
+    .options = {{"output", 'o', "FOLDER", "its {trial_dir}; else a new folder here"}},
+    .run = run,
+};

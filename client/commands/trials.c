@@ -1,0 +1,147 @@
+/* Trials are printed a page at a time, so the first page settles the columns. In CSV, whatever a
+ * later trial has besides goes into a last column, "other", so that nothing is lost. */
+#include "client/cell.h"
+#include "client/client.h"
+#include "client/columns.h"
+#include "client/format.h"
+#include "core/memory.h"
+
+struct printer {
+    struct columns columns;
+    struct listing *listing;
+    bool has_other;
+    size_t count; /* of trials so far */
+};
+
+struct layout {
+    void (*begin)(struct printer *printer, const struct spec *spec, const json_t *page);
+    void (*print)(struct printer *printer, const json_t *page);
+    void (*end)(struct printer *printer);
+};
+
+static void begin_table(struct printer *printer, const struct spec *spec, const json_t *page)
+{
+    printer->columns = columns_choose(spec, page, DETAIL_USUAL);
+    printer->listing = columns_listing(&printer->columns, terminal_of(stdout));
+}
+
+static void print_table(struct printer *printer, const json_t *page)
+{
+    columns_list(&printer->columns, page, printer->listing);
+    listing_print(printer->listing);
+}
+
+static void end_table(struct printer *printer)
+{
+    size_t hidden = listing_hidden(printer->listing);
+    if (hidden)
+        say("%zu more column%s did not fit; to see all, add: | less -S\n", hidden,
+            plural((json_int_t)hidden));
+}
+
+static void begin_csv(struct printer *printer, const struct spec *spec, const json_t *page)
+{
+    printer->columns = columns_choose(spec, page, DETAIL_ALL);
+    printer->has_other = json_array_size(page) == PAGE_SIZE;
+    AUTO_TEXT struct text header = {0};
+    for (size_t i = 0; i < printer->columns.count; i++) {
+        AUTO_JSON json_t *title = json_string(printer->columns.items[i].title);
+        text_add_string(&header, i ? "," : "");
+        text_add_cell(&header, title);
+    }
+    printf("%s%s\n", header.bytes, printer->has_other ? ",other" : "");
+}
+
+static void print_csv(struct printer *printer, const json_t *page)
+{
+    AUTO_TEXT struct text rows = {0};
+    text_add_string(&rows, "");
+    size_t index;
+    json_t *trial;
+    json_array_foreach (page, index, trial) {
+        for (size_t i = 0; i < printer->columns.count; i++) {
+            text_add_string(&rows, i ? "," : "");
+            text_add_cell(&rows, column_value(&printer->columns.items[i], trial));
+        }
+        if (printer->has_other) {
+            AUTO_JSON json_t *leftovers = columns_leftovers(&printer->columns, trial);
+            text_add_string(&rows, ",");
+            text_add_cell(&rows, leftovers);
+        }
+        text_add_string(&rows, "\n");
+    }
+    fputs(rows.bytes, stdout);
+}
+
+static void end_csv(struct printer *printer)
+{
+}
+
+static void begin_json(struct printer *printer, const struct spec *spec, const json_t *page)
+{
+    fputs("{\"trials\":[", stdout);
+}
+
+static void print_json_rows(struct printer *printer, const json_t *page)
+{
+    for (size_t i = 0; i < json_array_size(page); i++) {
+        fputs(printer->count + i ? ",\n" : "\n", stdout);
+        print_json(json_array_get(page, i));
+    }
+}
+
+static void end_json(struct printer *printer)
+{
+    puts("\n]}");
+}
+
+static const struct layout table = {begin_table, print_table, end_table},
+                           csv = {begin_csv, print_csv, end_csv},
+                           json = {begin_json, print_json_rows, end_json};
+
+static bool print_pages(struct client *client, const struct spec *spec, const struct layout *layout,
+                        struct printer *printer, struct error *error)
+{
+    const char *state = arguments_option(&client->arguments, "state");
+    AUTO_JSON json_t *query = json_pack("{so*}", "state", state ? json_lossy(state) : NULL);
+    for (size_t size = PAGE_SIZE; size && !ferror(stdout); printer->count += size) {
+        AUTO_JSON json_t *page = client_next_page(client, query, error);
+        if (!page)
+            return false;
+        if (!printer->count)
+            layout->begin(printer, spec, page);
+        layout->print(printer, page);
+        size = json_array_size(page);
+    }
+    layout->end(printer);
+    return true;
+}
+
+static bool run(struct client *client, struct error *error)
+{
+    bool wants_csv = arguments_option(&client->arguments, "csv");
+    if (wants_csv && client->arguments.json)
+        return fail(error, "give either --csv or --json, not both");
+    const struct layout *layout = wants_csv ? &csv : client->arguments.json ? &json : &table;
+    struct spec *spec = client_spec(client, NULL, error);
+    struct printer printer = {0};
+    bool printed = spec && print_pages(client, spec, layout, &printer, error);
+    listing_destroy(printer.listing);
+    columns_clear(&printer.columns);
+    spec_release(spec);
+    return printed;
+}
+
+const struct subcommand subcommand_trials = {
+    .name = "trials",
+    .operands = "STUDY",
+    .least = 1,
+    .most = 1,
+    .summary = "List a study's trials",
+    .examples = "hpsctl trials fashion --state failed\n"
+                "hpsctl trials fashion --csv > fashion.csv",
+    .options = {{"csv", 0, NULL, "print CSV, with every metric"},
+                {"state", 0, "STATE",
+                 "only queued, running, complete, pruned, failed or cancelled"}},
+    .run = run,
+};

@@ -1,0 +1,84 @@
+#include "client/format.h"
+
+#include "client/terminal.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+
+void text_add_value(struct text *text, const json_t *value, bool exact)
+{
+    double size = fabs(json_real_value(value));
+    if (!value || json_is_string(value))
+        text_add_string(text, value ? json_string_value(value) : "");
+    else if (json_is_real(value) && !exact)
+        text_printf(text, size >= 1e4 && size < 1e9 ? "%.0f" : "%.5g", json_real_value(value));
+    else
+        text_add_json(text, value);
+}
+
+double round_to_digits(double number, int digits)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", digits, number);
+    return strtod(text, NULL);
+}
+
+struct duration format_duration(double seconds)
+{
+    struct duration duration;
+    char *text = duration.text;
+    long whole = lround(fmin(seconds, 1e15));
+    if (whole < MINUTE)
+        snprintf(text, sizeof duration, "%.*fs", seconds < 1 ? 2 : seconds < 10, seconds);
+    else if (whole < HOUR)
+        snprintf(text, sizeof duration, "%ldm%02lds", whole / MINUTE, whole % MINUTE);
+    else if (whole < DAY)
+        snprintf(text, sizeof duration, "%ldh%02ldm", whole / HOUR, whole % HOUR / MINUTE);
+    else
+        snprintf(text, sizeof duration, "%ldd%02ldh", whole / DAY, whole % DAY / HOUR);
+    return duration;
+}
+
+static bool is_plain_word(const char *word)
+{
+    for (const char *at = word; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("_-+=.,/:@%", *at))
+            return false;
+    return *word;
+}
+
+void text_add_shell_word(struct text *text, const char *word)
+{
+    if (is_plain_word(word)) {
+        text_add_string(text, word);
+        return;
+    }
+    AUTO_TEXT struct text visible = {0}, quoted = {0};
+    text_add_visible(&visible, word, "");
+    /* $'...' reads \x1b back as the character that it stands for. */
+    bool has_controls = strcmp(visible.bytes, word) != 0;
+    text_add_string(&quoted, has_controls ? "$'" : "'");
+    for (; *word; word++) {
+        if (*word == '\'')
+            text_add_string(&quoted, has_controls ? "\\'" : "'\\''");
+        else if (*word == '\\' && has_controls)
+            text_add_string(&quoted, "\\\\");
+        else
+            text_add(&quoted, word, 1);
+    }
+    text_add_string(&quoted, "'");
+    text_add_visible(text, quoted.bytes, "");
+}
+
+char *format_command(const json_t *arguments)
+{
+    struct text line = {0};
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        text_add_string(&line, i ? " " : "");
+        text_add_shell_word(&line, json_string_value(json_array_get(arguments, i)));
+    }
+    return text_take(&line);
+}

@@ -1,0 +1,28 @@
+/* Values, times and commands as people read them. */
+#pragma once
+
+#include "core/json.h"
+
+/* A string as it is, and anything else as JSON; nothing for NULL. Unless `exact`, a real keeps
+ * five digits. */
+void text_add_value(struct text *text, const json_t *value, bool exact);
+
+/* The number with only so many significant digits. */
+double round_to_digits(double number, int digits);
+
+/* "9.4s", "3m32s", "2h05m" or "3d04h". Use as format_duration(seconds).text. */
+struct duration {
+    char text[32];
+};
+struct duration format_duration(double seconds);
+
+/* Quoted where a shell would read it as anything but one plain word. */
+void text_add_shell_word(struct text *text, const char *word);
+
+/* A list of strings as a shell command. The caller frees it. */
+char *format_command(const json_t *arguments);
+
+static inline const char *plural(json_int_t count)
+{
+    return count == 1 ? "" : "s";
+}

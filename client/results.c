@@ -1,0 +1,100 @@
+#include "client/results.h"
+
+#include "client/columns.h"
+#include "client/format.h"
+#include "client/progress.h"
+#include "core/memory.h"
+
+#include <math.h>
+
+static void print_headline(const struct spec *spec, const json_t *trial)
+{
+    const struct goals *goals = &spec->goals;
+    AUTO_TEXT struct text line = {0};
+    text_printf(&line, "Trial %lld, %s", integer_at(trial, "trial"), string_at(trial, "state"));
+    if (!isnan(number_at(trial, "seconds")))
+        text_printf(&line, " after %s", format_duration(number_at(trial, "seconds")).text);
+    const char *separator = ": ";
+    for (size_t i = 0; i < goals->objective_count + goals->constraint_count; i++) {
+        const char *metric = i < goals->objective_count
+                                 ? goals->objectives[i].metric
+                                 : goals->constraints[i - goals->objective_count].metric;
+        const json_t *value = json_object_get(json_object_get(trial, "metrics"), metric);
+        if (!value)
+            continue;
+        text_printf(&line, "%s%s ", separator, metric);
+        text_add_value(&line, value, true);
+        separator = ", ";
+    }
+    show("%s\n\n", line.bytes);
+}
+
+void print_trial(const struct client *client, const struct spec *spec, const json_t *trial)
+{
+    print_headline(spec, trial);
+    print_members(json_object_get(trial, "params"), "  ");
+    AUTO_FREE char *command = format_command(json_object_get(trial, "command"));
+    AUTO_FREE char *rerun = client_suggest(client, "rerun");
+    if (string_at(trial, "error"))
+        show("\nError: %s\n", string_at(trial, "error"));
+    if (!*command)
+        return;
+    show("\n");
+    if (string_at(trial, "line"))
+        show("Read from  %s\n", string_at(trial, "line"));
+    show("Command    %s\n", command);
+    if (string_at(trial, "dir"))
+        show("Files      %s\n", string_at(trial, "dir"));
+    show("Rerun      %s %lld\n", rerun, integer_at(trial, "trial"));
+}
+
+static void print_ranking(const struct spec *spec, const json_t *trials)
+{
+    struct columns columns = columns_choose(spec, trials, DETAIL_RANKING);
+    struct listing *listing = columns_listing(&columns, terminal_of(stdout));
+    columns_list(&columns, trials, listing);
+    listing_print(listing);
+    listing_destroy(listing);
+    columns_clear(&columns);
+}
+
+static bool fail_without_best(const json_t *study, struct error *error)
+{
+    AUTO_TEXT struct text counts = {0};
+    text_add_state_counts(&counts, study);
+    return fail_as(error, ERROR_NOT_FOUND, "%s has no %s (%s)", string_at(study, "name"),
+                   progress_of(study).complete ? "complete trial that meets its constraints"
+                                               : "complete trial",
+                   counts.bytes);
+}
+
+static bool print_trials(struct client *client, const json_t *trials, struct error *error)
+{
+    AUTO_JSON json_t *study = NULL;
+    struct spec *spec = client_spec(client, &study, error);
+    if (!spec)
+        return false;
+    size_t count = json_array_size(trials);
+    bool is_front = count > 1 && spec->goals.objective_count > 1;
+    if (count > 1)
+        print_ranking(spec, trials);
+    if (is_front) {
+        AUTO_FREE char *status = client_suggest(client, "status");
+        say("\nNone of these %zu trials beats another on all objectives. For one's command and "
+            "files: %s TRIAL\n",
+            count, status);
+    } else if (count) {
+        show("%s", count > 1 ? "\n" : "");
+        print_trial(client, spec, json_array_get(trials, 0));
+    }
+    spec_release(spec);
+    return count || fail_without_best(study, error);
+}
+
+bool print_best(struct client *client, int64_t limit, struct error *error)
+{
+    AUTO_JSON json_t *best = client_call_study(
+        client, "study.best", limit ? json_pack("{sI}", "limit", (json_int_t)limit) : NULL, error);
+    return best && (client_printed_json(client, best) ||
+                    print_trials(client, json_object_get(best, "trials"), error));
+}
