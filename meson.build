@@ -20,6 +20,9 @@ gsl = declare_dependency(dependencies: [
   cc.find_library('gsl', has_headers: 'gsl/gsl_version.h'), openblas])
 
 subdir('core')
+subdir('core/model')
+subdir('tpe')
+subdir('daemon/search')
 subdir('client')
 subdir('trainer')
 

@@ -67,10 +67,12 @@ void history_destroy(struct history *history)
 struct observation *history_append(struct history *history, const double *point, bool in_space)
 {
     size_t dimensions = history->space->count;
-    size_t width = dimensions + history->objective_count + history->constraint_count;
+    size_t width = 2 * dimensions + history->objective_count + history->constraint_count;
     double *row = NEW(double, width);
     memcpy(row, point, dimensions * sizeof *row);
-    for (size_t i = dimensions; i < width; i++)
+    for (size_t i = 0; i < dimensions; i++)
+        row[dimensions + i] = parameter_to_unit(&history->space->parameters[i], point[i]);
+    for (size_t i = 2 * dimensions; i < width; i++)
         row[i] = NAN;
     if (in_space)
         history->tried = set_add(history->tried, space_hash(history->space, point) | 1);
@@ -84,8 +86,9 @@ struct observation *history_append(struct history *history, const double *point,
         .step = NAN,
         .seconds = NAN,
         .point = row,
-        .losses = row + dimensions,
-        .excess = row + dimensions + history->objective_count,
+        .unit = row + dimensions,
+        .losses = row + 2 * dimensions,
+        .excess = row + 2 * dimensions + history->objective_count,
     };
     return observation;
 }

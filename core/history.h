@@ -13,6 +13,7 @@ struct observation {
     double step;    /* how far a pruned trial got; may be NaN */
     double seconds; /* may be NaN */
     double *point;
+    double *unit;   /* the point on each parameter's unit scale */
     double *losses; /* less is better; finite if complete, the latest if pruned, else NaN */
     double *excess; /* for each constraint: at most 0 if it is met; may be NaN */
 };

@@ -1,7 +1,13 @@
-# Without its own folder on the include path, where search.h would hide the C library's.
+# Without their own folder on the include path, where search.h would hide the C library's.
 advice_library = static_library('advice',
   'advice.c', 'boost.c', 'curve.c', 'importance.c', 'prune_auto.c', 'prune_baselines.c', 'pruner.c',
   implicit_include_directories: false,
   dependencies: [core, gsl])
 
-search = declare_dependency(link_with: advice_library, dependencies: [core, gsl])
+samplers = [tpe]
+search_library = static_library('search',
+  'baselines.c', 'grid.c', 'search.c',
+  implicit_include_directories: false,
+  dependencies: samplers)
+
+search = declare_dependency(link_with: [advice_library, search_library], dependencies: samplers)

@@ -1,0 +1,108 @@
+/* Only the elite has to be kept up; the other members follow from the history's length. Each of the
+ * elite counts those that beat it, which for one objective is its rank. */
+#include "core/model/digest.h"
+
+#include "core/memory.h"
+#include "core/model/standing.h"
+
+#include <assert.h>
+#include <string.h>
+
+struct elite {
+    size_t index;
+    size_t beaten_by;
+};
+
+static size_t elite_capacity(const struct digest *digest)
+{
+    return digest->capacity / 3;
+}
+
+struct digest *digest_create(size_t capacity)
+{
+    struct digest *digest = NEW(struct digest, 1);
+    digest->capacity = capacity;
+    digest->members = NEW(const struct observation *, capacity);
+    digest->elite = NEW(struct elite, elite_capacity(digest) + 1);
+    return digest;
+}
+
+void digest_destroy(struct digest *digest)
+{
+    if (!digest)
+        return;
+    free(digest->members);
+    free(digest->elite);
+    free(digest);
+}
+
+static bool beats(const struct history *history, size_t a, size_t b)
+{
+    return standing_dominates(history, &history->observations[a], &history->observations[b]);
+}
+
+/* The most beaten of the elite; of several, the oldest. */
+static size_t weakest(const struct digest *digest)
+{
+    size_t found = 0;
+    for (size_t i = 1; i < digest->elite_count; i++)
+        if (digest->elite[i].beaten_by > digest->elite[found].beaten_by)
+            found = i;
+    return found;
+}
+
+static void admit(struct digest *digest, const struct history *history, size_t index)
+{
+    struct elite *elite = digest->elite, entry = {.index = index};
+    for (size_t i = 0; i < digest->elite_count; i++) {
+        entry.beaten_by += beats(history, elite[i].index, index);
+        elite[i].beaten_by += beats(history, index, elite[i].index);
+    }
+    elite[digest->elite_count++] = entry;
+    if (digest->elite_count <= elite_capacity(digest))
+        return;
+    /* It beats nobody, or they would be weaker still; so the other counts stay right. */
+    size_t out = weakest(digest);
+    memmove(&elite[out], &elite[out + 1], (--digest->elite_count - out) * sizeof *elite);
+}
+
+static void update_elite(struct digest *digest, const struct history *history, size_t length)
+{
+    size_t last = weakest(digest);
+    for (; digest->seen < length; digest->seen++) {
+        bool full = digest->elite_count == elite_capacity(digest);
+        if (history->observations[digest->seen].state != TRIAL_COMPLETE ||
+            (full && beats(history, digest->elite[last].index, digest->seen)))
+            continue;
+        admit(digest, history, digest->seen);
+        last = weakest(digest);
+    }
+}
+
+static void add_member(struct digest *digest, const struct observation *observation)
+{
+    if (observation->state != TRIAL_CANCELLED)
+        digest->members[digest->count++] = observation;
+}
+
+void digest_update(struct digest *digest, const struct history *history, size_t length)
+{
+    assert(digest->seen <= length && length <= history->count);
+    update_elite(digest, history, length);
+
+    /* The sample thins by halves, so that it changes little from one trial to the next. */
+    size_t share = (digest->capacity - elite_capacity(digest)) / 2;
+    size_t latest = length > digest->capacity ? length - share : 0, stride = 1;
+    while (latest > stride * share)
+        stride *= 2;
+
+    digest->count = 0;
+    const struct elite *elite = digest->elite, *end = elite + digest->elite_count;
+    for (size_t next = 0; next < length;) {
+        for (; elite < end && elite->index <= next; elite++)
+            if (elite->index < next)
+                add_member(digest, &history->observations[elite->index]);
+        add_member(digest, &history->observations[next]);
+        next = next >= latest ? next + 1 : next + stride < latest ? next + stride : latest;
+    }
+}

@@ -1,0 +1,20 @@
+/* A bounded part of a history that stands for all of it, so that a proposal costs the same after
+ * any number of trials: the best, the latest, and an even sample of the rest. */
+#pragma once
+
+#include "core/history.h"
+
+struct digest {
+    const struct observation **members; /* oldest first; valid until the history grows */
+    size_t count;
+    size_t capacity, seen;
+    struct elite *elite;
+    size_t elite_count;
+};
+
+struct digest *digest_create(size_t capacity);
+void digest_destroy(struct digest *digest);
+
+/* Digests the first `length` observations, which may not be fewer than before. Cancelled trials
+ * are left out. */
+void digest_update(struct digest *digest, const struct history *history, size_t length);

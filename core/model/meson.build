@@ -1,0 +1,10 @@
+# What the samplers share. It stands apart from `core` so that the client needs no GSL.
+model = declare_dependency(
+  link_with: static_library('model',
+    'digest.c', 'question.c', 'sobol.c', 'standing.c',
+    dependencies: [core, gsl]),
+  dependencies: [core, gsl])
+
+# For files of inner loops, which never see a NaN or an infinity: it lets the compiler reorder sums
+# and call the C library's vector exp.
+vector_arguments = ['-O3', '-ffast-math']

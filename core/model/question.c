@@ -1,0 +1,57 @@
+#include "core/model/question.h"
+
+#include "core/memory.h"
+
+static bool same_point(const double *a, const double *b, size_t dimensions)
+{
+    for (size_t i = 0; i < dimensions; i++)
+        if (a[i] != b[i] && !(isnan(a[i]) && isnan(b[i])))
+            return false;
+    return true;
+}
+
+bool question_is_new(const struct question *question, const double *point)
+{
+    for (size_t i = 0; i < question->pending_count; i++)
+        if (same_point(point, question->pending[i], question->spec->space->count))
+            return false;
+    return !history_contains(question->history, point);
+}
+
+void question_centre(const struct question *question, double *point)
+{
+    const struct space *space = question->spec->space;
+    struct random random = random_stream((uint64_t)question->seed, UINT64_MAX);
+    AUTO_FREE double *unit = NEW(double, space->count);
+    for (size_t i = 0; i < space->count; i++)
+        unit[i] = parameter_is_ordered(&space->parameters[i]) ? 0.5 : random_unit(&random);
+    space_from_unit(space, unit, point);
+}
+
+bool question_guess(const struct question *question, double *point)
+{
+    const struct space *space = question->spec->space;
+    AUTO_FREE double *guesses = NEW(double, space->count);
+    bool any = false;
+    for (size_t i = 0; i < space->count; i++) {
+        guesses[i] = space->parameters[i].guess;
+        any |= !isnan(guesses[i]);
+    }
+    question_centre(question, point);
+    space_pin(space, guesses, point);
+    return any;
+}
+
+void point_draw(const struct space *space, struct random *random, double *point)
+{
+    for (size_t i = 0; i < space->count; i++)
+        point[i] = space_is_active(space, i, point)
+                       ? parameter_from_unit(&space->parameters[i], random_unit(random))
+                       : NAN;
+}
+
+void point_to_unit(const struct space *space, const double *point, double *unit)
+{
+    for (size_t i = 0; i < space->count; i++)
+        unit[i] = parameter_to_unit(&space->parameters[i], point[i]);
+}

@@ -1,0 +1,25 @@
+/* What any sampler wants to know of its question. */
+#pragma once
+
+#include "core/model/random.h"
+#include "core/sampler.h"
+
+static inline struct random question_random(const struct question *question)
+{
+    return random_stream((uint64_t)question->seed, (uint64_t)question->trial);
+}
+
+/* Whether a point is neither tried nor pending. */
+bool question_is_new(const struct question *question, const double *point);
+
+/* The centre of the space. A choice has none, so the seed picks one. */
+void question_centre(const struct question *question, double *point);
+
+/* The user's defaults, and the centre for the rest. Returns whether there are any defaults. */
+bool question_guess(const struct question *question, double *point);
+
+/* A point drawn uniformly on the unit scales. */
+void point_draw(const struct space *space, struct random *random, double *point);
+
+/* NaN stays NaN. */
+void point_to_unit(const struct space *space, const double *point, double *unit);

@@ -1,0 +1,14 @@
+/* For the inner loops, which are plain C that the compiler turns into vector instructions. */
+#pragma once
+
+#include <stddef.h>
+
+/* Compiles a function once for each instruction set; the loader picks one. */
+#ifdef __x86_64__
+#define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define VECTORIZED
+#endif
+
+/* Rows are padded to a multiple of the widest vector, so that no loop has a scalar tail. */
+#define PADDED(count, type) (((count) + 64 / sizeof(type) - 1) & ~(64 / sizeof(type) - 1))

@@ -1,0 +1,102 @@
+#include "daemon/search/search.h"
+
+#include "core/memory.h"
+#include "core/model/question.h"
+#include "core/model/sobol.h"
+#include "daemon/search/baselines.h"
+#include "daemon/search/grid.h"
+#include "tpe/tpe.h"
+
+enum { OPENING_BITS = 8, REDRAWS = 32 };
+
+static const struct entry {
+    const struct sampler_type *type;
+    size_t opening; /* the trials that are spread out before a model takes over */
+    bool may_repeat;
+} samplers[SAMPLER_KINDS] = {
+    [SAMPLER_AUTO] = {&sampler_tpe, .opening = 5},
+    [SAMPLER_TPE] = {&sampler_tpe, .opening = 5},
+    [SAMPLER_GP] = {&sampler_tpe, .opening = 5},
+    [SAMPLER_LINEAR] = {&sampler_tpe, .opening = 5},
+    [SAMPLER_RANDOM] = {&sampler_random, .may_repeat = true},
+    [SAMPLER_SOBOL] = {&sampler_sobol},
+    [SAMPLER_GRID] = {&sampler_grid},
+    [SAMPLER_MANUAL] = {&sampler_manual, .may_repeat = true},
+};
+
+struct search {
+    const struct entry *sampler;
+    void *state;
+    struct sobol *sobol;
+};
+
+struct search *search_create(const struct spec *spec)
+{
+    struct search *search = NEW(struct search, 1);
+    search->sampler = &samplers[spec->sampler];
+    if (search->sampler->type->create)
+        search->state = search->sampler->type->create(spec);
+    search->sobol = sobol_create(spec->space->count, OPENING_BITS);
+    return search;
+}
+
+void search_destroy(struct search *search)
+{
+    if (!search)
+        return;
+    if (search->sampler->type->destroy)
+        search->sampler->type->destroy(search->state);
+    sobol_destroy(search->sobol);
+    free(search);
+}
+
+bool search_reads_history(const struct spec *spec)
+{
+    return !samplers[spec->sampler].may_repeat;
+}
+
+/* Whether there are two results to compare. */
+static bool has_results(const struct history *history)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < history->count && found < 2; i++)
+        found += isfinite(history->observations[i].losses[0]);
+    return found == 2;
+}
+
+static bool propose_opening(const struct search *search, const struct question *question,
+                            double *point)
+{
+    size_t started = question->history->count + question->pending_count;
+    if (!search->sampler->opening ||
+        (started >= search->sampler->opening && has_results(question->history)))
+        return false;
+    if (!started) {
+        question_centre(question, point);
+        return true;
+    }
+    AUTO_FREE double *unit = NEW(double, question->spec->space->count);
+    sobol_point(search->sobol, (uint64_t)question->seed, started - 1, unit);
+    space_from_unit(question->spec->space, unit, point);
+    return true;
+}
+
+static void make_new(const struct question *question, double *point)
+{
+    struct random random = random_stream(~(uint64_t)question->seed, (uint64_t)question->trial);
+    for (int i = 0; i < REDRAWS && !question_is_new(question, point); i++)
+        point_draw(question->spec->space, &random, point);
+    grid_skip_to_new(question, point);
+}
+
+void search_propose(struct search *search, const struct question *question, double *point)
+{
+    bool may_repeat = search->sampler->may_repeat;
+    if (question_guess(question, point) &&
+        (may_repeat ? question->trial == 0 : question_is_new(question, point)))
+        return;
+    if (!propose_opening(search, question, point))
+        search->sampler->type->propose(search->state, question, point);
+    if (!may_repeat)
+        make_new(question, point);
+}
