@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { CHUNK = 1 << 20 };
+enum { FIRST_READ = 1 << 12, LARGEST_READ = 1 << 24 };
 
 /* The other half is for what gets made of the content. */
 static size_t half_of_memory(void)
@@ -22,8 +22,9 @@ static bool read_all(gzFile file, char **content, size_t *size, struct error *er
     do {
         if (*size > limit)
             return fail(error, "larger than half of this machine's memory (%zu MB)", limit >> 20);
-        RESERVE(*content, capacity, *size + CHUNK + 1);
-        count = gzread(file, *content + *size, CHUNK);
+        size_t wanted = *size < LARGEST_READ ? *size + FIRST_READ : LARGEST_READ;
+        RESERVE(*content, capacity, *size + wanted + 1);
+        count = gzread(file, *content + *size, (unsigned)wanted);
         *size += count > 0 ? (size_t)count : 0;
     } while (count > 0);
     (*content)[*size] = '\0';

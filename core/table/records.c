@@ -8,7 +8,7 @@
 #include <csv.h>
 #include <string.h>
 
-enum { SAMPLE_RECORDS = 200, CELL_GROWTH = 1 << 16 };
+enum { SAMPLE_RECORDS = 200, CELL_GROWTH = 1 << 12 };
 
 /* In order of preference: commas also occur inside the cells of files that use the others. */
 static const char separators[] = "\t;|,";
@@ -135,9 +135,7 @@ bool records_split(struct records *records, char *text, size_t size, struct erro
 
 static const char *next_cell(const char *cell)
 {
-    while (*cell)
-        cell++;
-    return cell + 1;
+    return cell + strlen(cell) + 1;
 }
 
 const char *record_cell(const struct record *record, size_t column)

@@ -228,10 +228,6 @@ static struct selection select_usable(const struct packer *packer)
 static bool pack(struct packer *packer, struct error *error)
 {
     const struct encoding *encoding = packer->binding.encoding;
-    size_t columns = packer->binding.source->columns;
-    AUTO_FREE struct value *values = packer->values = NEW(struct value, columns);
-    AUTO_FREE uint32_t *positions = packer->positions = NEW(uint32_t, columns);
-    AUTO_FREE float *inputs = packer->inputs = NEW(float, columns);
     packer->packed->count = packer->selection.count;
     if (encoding->steps)
         pack_lengths(packer);
@@ -247,7 +243,11 @@ bool image_pack(struct blob *image, struct image_rows *packed, const struct enco
                 const struct source *source, const struct selection *selection, bool with_targets,
                 struct error *error)
 {
-    struct packer packer = {.image = image, .packed = packed};
+    struct packer packer = {.image = image,
+                            .packed = packed,
+                            .values = NEW(struct value, source->columns),
+                            .positions = NEW(uint32_t, source->columns),
+                            .inputs = NEW(float, source->columns)};
     bool sound = binding_make(&packer.binding, encoding, source, with_targets, error);
     if (sound) {
         packer.selection = selection ? *selection : select_usable(&packer);
@@ -258,5 +258,8 @@ bool image_pack(struct blob *image, struct image_rows *packed, const struct enco
             free(packer.selection.rows);
     }
     binding_clear(&packer.binding);
+    free(packer.values);
+    free(packer.positions);
+    free(packer.inputs);
     return sound;
 }

@@ -6,7 +6,10 @@
 #include <float.h>
 #include <string.h>
 
-enum { FEWEST_PIXELS = 64 };
+enum {
+    FEWEST_PIXELS = 64,
+    FEW_COLUMNS = 4, /* are quicker to pick out of a row than the row is to read */
+};
 
 static bool tally_columns(struct survey *survey, struct error *error)
 {
@@ -74,11 +77,14 @@ static void count_words(struct survey *survey)
     for (size_t row = 0; row < source->rows; row++) {
         if (!survey->plan->is_training[row])
             continue;
-        source->type->row(source, row, survey->values);
+        if (count > FEW_COLUMNS)
+            source->type->row(source, row, survey->values);
         for (size_t i = 0; i < count; i++) {
             struct vocabulary *vocabulary = &survey->vocabularies[columns[i]];
-            if (survey->values[columns[i]].kind != CELL_MISSING && vocabulary->count < MOST_COUNTED)
-                vocabulary_add(vocabulary, &survey->values[columns[i]]);
+            struct value value = count > FEW_COLUMNS ? survey->values[columns[i]]
+                                                     : source->type->value(source, row, columns[i]);
+            if (value.kind != CELL_MISSING && vocabulary->count < MOST_COUNTED)
+                vocabulary_add(vocabulary, &value);
         }
     }
 }
