@@ -167,14 +167,18 @@ static size_t last_progress_of_any_kind(const struct history *history)
 static void advise_on_stalling(json_t *advice, const struct history *history)
 {
     size_t latest = last_progress_of_any_kind(history);
-    size_t since = count_tried(history, latest + 1);
-    if (since < MAX(LEAST_PATIENCE, PATIENCE_A_PARAMETER * history->space->count) ||
-        since < stalled_share * count_tried(history, 0))
+    if (count_tried(history, latest + 1) <
+        MAX(LEAST_PATIENCE, PATIENCE_A_PARAMETER * history->space->count))
         return;
-    AUTO_FREE char *message =
-        xasprintf("the search has stopped improving: no real gain in the %zu trials since trial "
-                  "%" PRId64 "; stop it, or change the space",
-                  since, history->observations[latest].trial);
+    /* By number, since the history of a long study has gaps. */
+    int64_t then = history->observations[latest].trial, now = then;
+    for (size_t i = latest; i < history->count; i++)
+        now = MAX(now, history->observations[i].trial);
+    if (now - then < stalled_share * now)
+        return;
+    AUTO_FREE char *message = xasprintf("the search has stopped improving: no real gain since "
+                                        "trial %" PRId64 "; stop it, or change the space",
+                                        then);
     json_array_append_new(advice, json_pack("{s:s, s:s}", "kind", "stalled", "message", message));
 }
 

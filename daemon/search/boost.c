@@ -143,6 +143,17 @@ static void grow(struct tree *tree, const struct space *space, struct row *rows,
         tree->leaves[i] = learning_rate * leaves[i].sum / (leaves[i].count + ridge);
 }
 
+/* A tree that fits only noise does not help on rows that it has not seen. */
+static bool helps(const struct tree *tree, const struct row *rows, size_t count)
+{
+    double gain = 0;
+    for (size_t i = 0; i < count; i++) {
+        double change = tree_predict(tree, rows[i].codes);
+        gain += change * (2 * rows[i].residual - change);
+    }
+    return gain > 0;
+}
+
 /* Moves a random choice of rows to the front. */
 static void draw_rows(struct row *rows, size_t count, size_t wanted, gsl_rng *random)
 {
@@ -170,6 +181,8 @@ struct boost *boost_fit(const struct space *space, const double *const *points,
     for (struct tree *tree = boost->trees; tree < boost->trees + TREES; tree++) {
         draw_rows(rows, count, drawn, random);
         grow(tree, space, rows, drawn);
+        if (!helps(tree, rows + drawn, count - drawn))
+            *tree = (struct tree){0};
         for (size_t i = 0; i < count; i++)
             rows[i].residual -= tree_predict(tree, rows[i].codes);
     }

@@ -19,7 +19,7 @@ enum {
 };
 
 /* A loss this many times further from the best than is usual is a run that diverged. Left as it
- * is, one such run would be all the variance. */
+ * is, one such run would be all the variance, so it counts as the worst of the others. */
 static const double diverged = 20;
 
 struct results {
@@ -53,10 +53,11 @@ static bool standardize(double *losses, size_t count)
     double best = gsl_stats_min(losses, 1, count);
     double early = quantile(losses, count < SPREAD_RESULTS ? count : SPREAD_RESULTS, 0.5);
     double usual = fmax(early, quantile(losses, count, 0.75)) - best;
-    double range = gsl_stats_max(losses, 1, count) - best;
-    if (usual > 0)
-        range = fmin(range, diverged * usual);
-    if (!(range > 0))
+    double range = 0;
+    for (size_t i = 0; i < count; i++)
+        if (usual == 0 || losses[i] - best <= diverged * usual)
+            range = fmax(range, losses[i] - best);
+    if (range == 0)
         return false;
     for (size_t i = 0; i < count; i++)
         losses[i] = fmin((losses[i] - best) / range, 1);

@@ -1,2 +1,3 @@
 # One folder of tests for each part of the product.
 subdir('data')
+subdir('advice')
