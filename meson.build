@@ -22,6 +22,7 @@ gsl = declare_dependency(dependencies: [
 subdir('core')
 subdir('core/model')
 subdir('tpe')
+subdir('gp')
 subdir('daemon/search')
 subdir('client')
 subdir('trainer')

@@ -82,9 +82,9 @@ void mixture_draw(const struct mixture *mixture, struct random *random, double *
         const struct parameter *parameter = &space->parameters[i];
         point[i] = NAN;
         if (space_is_active(space, i, point))
-            point[i] = parameter_from_unit(
-                parameter,
-                draw_unit(parameter, centres[i * mixture->stride], mixture->widths[i], random));
+            point[i] =
+                parameter_from_unit(parameter, draw_unit(parameter, centres[i * mixture->stride],
+                                                         mixture->widths[i], random));
     }
 }
 

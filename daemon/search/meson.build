@@ -4,9 +4,9 @@ advice_library = static_library('advice',
   implicit_include_directories: false,
   dependencies: [core, gsl])
 
-samplers = [tpe]
+samplers = [tpe, gp]
 search_library = static_library('search',
-  'baselines.c', 'grid.c', 'search.c',
+  'baselines.c', 'grid.c', 'linear.c', 'search.c',
   implicit_include_directories: false,
   dependencies: samplers)
 

@@ -5,6 +5,8 @@
 #include "core/model/sobol.h"
 #include "daemon/search/baselines.h"
 #include "daemon/search/grid.h"
+#include "daemon/search/linear.h"
+#include "gp/gp.h"
 #include "tpe/tpe.h"
 
 enum { OPENING_BITS = 8, REDRAWS = 32 };
@@ -14,10 +16,10 @@ static const struct entry {
     size_t opening; /* the trials that are spread out before a model takes over */
     bool may_repeat;
 } samplers[SAMPLER_KINDS] = {
-    [SAMPLER_AUTO] = {&sampler_tpe, .opening = 5},
+    [SAMPLER_AUTO] = {&sampler_gp, .opening = 5},
     [SAMPLER_TPE] = {&sampler_tpe, .opening = 5},
-    [SAMPLER_GP] = {&sampler_tpe, .opening = 5},
-    [SAMPLER_LINEAR] = {&sampler_tpe, .opening = 5},
+    [SAMPLER_GP] = {&sampler_gp, .opening = 5},
+    [SAMPLER_LINEAR] = {&sampler_linear, .opening = 5},
     [SAMPLER_RANDOM] = {&sampler_random, .may_repeat = true},
     [SAMPLER_SOBOL] = {&sampler_sobol},
     [SAMPLER_GRID] = {&sampler_grid},

@@ -1,0 +1,16 @@
+/* Looks for the untried point with the highest score, in a space of any shape. */
+#pragma once
+
+#include "core/model/question.h"
+
+struct climb {
+    /* Scores `count` points, given one after another on the unit scales. */
+    void (*score)(void *context, const double *units, size_t count, double *scores);
+    void *context;
+    const double *const *starts; /* promising points on the unit scales; at least one */
+    size_t start_count;
+};
+
+/* Writes a random point if it comes across none that is untried. */
+void climb(const struct climb *problem, const struct question *question, struct random *random,
+           double *point);

@@ -1,0 +1,166 @@
+/* A point's score is the logarithm of its expected improvement, times the chance that it meets the
+ * constraints, over its cost. Improvement is on what the model believes of the results rather than
+ * on the results themselves, so that a lucky trial does not set the bar. */
+#include "gp/acquisition.h"
+
+#include "core/memory.h"
+#include "core/model/climb.h"
+#include "core/model/cost.h"
+#include "core/model/standing.h"
+#include "gp/improvement.h"
+
+#include <gsl/gsl_sf_erf.h>
+#include <gsl/gsl_sort_double.h>
+
+enum { FEWEST_STARTS = 4, MOST_FRONT = 96 };
+
+/* The reference point lies this far beyond the front's worst values, on the warped scales. */
+static const double reference_margin = 0.5;
+
+struct acquisition {
+    const struct surrogate *surrogate;
+    struct region *region; /* NULL while no result meets the constraints */
+    struct regression *cost_penalty;
+};
+
+/* What is believed of each of the surrogate's rows, and how they compare. */
+struct results {
+    size_t count, objectives;
+    double *values;    /* a row of objectives for each */
+    double *violation; /* 0 for those that count as results in hand */
+    double *beaten_by;
+};
+
+static double violation_of(const struct surrogate *surrogate, const struct history *history,
+                           size_t index)
+{
+    if (index < surrogate->digest->count) {
+        const struct observation *member = surrogate->digest->members[index];
+        return member->state == TRIAL_FAILED ? INFINITY : standing_violation(history, member);
+    }
+    for (size_t k = surrogate->objective_count; k < surrogate->output_count; k++)
+        if (surrogate_belief(surrogate, k, index) > surrogate->outputs[k].bound)
+            return INFINITY;
+    return 0;
+}
+
+static bool beats(const struct results *results, size_t a, size_t b)
+{
+    if (results->violation[a] != results->violation[b])
+        return results->violation[a] < results->violation[b];
+    bool better = a < b;
+    for (size_t k = 0; k < results->objectives; k++) {
+        double mine = results->values[a * results->objectives + k];
+        double other = results->values[b * results->objectives + k];
+        if (mine > other)
+            return false;
+        better |= mine < other;
+    }
+    return better;
+}
+
+static void compare_results(struct results *results, const struct surrogate *surrogate,
+                            const struct history *history)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        results->violation[i] = violation_of(surrogate, history, i);
+        for (size_t k = 0; k < results->objectives; k++)
+            results->values[i * results->objectives + k] = surrogate_belief(surrogate, k, i);
+    }
+    for (size_t i = 0; i < results->count; i++) {
+        size_t count = 0;
+        for (size_t other = 0; other < results->count && count < FEWEST_STARTS; other++)
+            count += beats(results, other, i);
+        results->beaten_by[i] = (double)count;
+    }
+}
+
+static struct region *undominated_region(const struct results *results)
+{
+    size_t objectives = results->objectives, count = 0;
+    const double *front[MOST_FRONT];
+    for (size_t i = results->count; i-- && count < MOST_FRONT;)
+        if (!results->beaten_by[i] && !results->violation[i])
+            front[count++] = results->values + i * objectives;
+    if (!count)
+        return NULL;
+    AUTO_FREE double *reference = NEW(double, objectives);
+    for (size_t k = 0; k < objectives; k++) {
+        reference[k] = -INFINITY;
+        for (size_t i = 0; i < count; i++)
+            reference[k] = fmax(reference[k], front[i][k] + reference_margin);
+    }
+    struct region *region = region_create(reference, objectives);
+    for (size_t i = 0; i < count; i++)
+        region_cut(region, front[i]);
+    return region;
+}
+
+static double log_normal_cdf(double z)
+{
+    return gsl_sf_log_erfc(-z / M_SQRT2) - M_LN2;
+}
+
+/* From what is predicted of each output at one point. */
+static double log_promise(const struct acquisition *acquisition, const double *means,
+                          const double *deviations)
+{
+    const struct surrogate *surrogate = acquisition->surrogate;
+    double sum =
+        acquisition->region ? region_log_improvement(acquisition->region, means, deviations) : 0;
+    for (size_t k = surrogate->objective_count; k < surrogate->output_count; k++)
+        sum += log_normal_cdf((surrogate->outputs[k].bound - means[k]) / deviations[k]);
+    return sum;
+}
+
+static void score(void *context, const double *units, size_t count, double *scores)
+{
+    const struct acquisition *acquisition = context;
+    const struct surrogate *surrogate = acquisition->surrogate;
+    size_t outputs = surrogate->output_count, axes = surrogate->axis_count;
+    AUTO_FREE double *rows = NEW(double, count * surrogate->width);
+    for (size_t i = 0; i < count; i++)
+        surrogate_encode(surrogate, units + i * axes, rows + i * surrogate->width);
+    AUTO_FREE double *means = NEW(double, outputs *count);
+    AUTO_FREE double *variances = NEW(double, outputs *count);
+    for (size_t k = 0; k < outputs; k++)
+        surrogate_predict(surrogate, k, rows, count, means + k * count, variances + k * count);
+
+    AUTO_FREE double *mean = NEW(double, outputs);
+    AUTO_FREE double *deviation = NEW(double, outputs);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < outputs; k++) {
+            mean[k] = means[k * count + i];
+            deviation[k] = sqrt(variances[k * count + i]);
+        }
+        scores[i] = log_promise(acquisition, mean, deviation);
+        if (acquisition->cost_penalty)
+            scores[i] -= regression_predict(acquisition->cost_penalty, units + i * axes);
+    }
+}
+
+void acquisition_maximize(const struct surrogate *surrogate, const struct question *question,
+                          double *point)
+{
+    const struct digest *digest = surrogate->digest;
+    size_t count = digest->count + surrogate->pending_count;
+    AUTO_FREE double *values = NEW(double, count * surrogate->objective_count);
+    AUTO_FREE double *violation = NEW(double, count);
+    AUTO_FREE double *beaten_by = NEW(double, count);
+    struct results results = {count, surrogate->objective_count, values, violation, beaten_by};
+    compare_results(&results, surrogate, question->history);
+
+    AUTO_FREE const double **starts = NEW(const double *, digest->count);
+    size_t start_count = 0;
+    for (int rank = 0; start_count < FEWEST_STARTS && rank <= FEWEST_STARTS; rank++)
+        for (size_t i = digest->count; i--;)
+            if (beaten_by[i] == rank)
+                starts[start_count++] = digest->members[i]->unit;
+
+    struct acquisition acquisition = {surrogate, undominated_region(&results),
+                                      cost_penalty_fit(question, digest)};
+    struct random random = question_random(question);
+    climb(&(struct climb){score, &acquisition, starts, start_count}, question, &random, point);
+    region_destroy(acquisition.region);
+    regression_destroy(acquisition.cost_penalty);
+}

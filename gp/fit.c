@@ -1,0 +1,115 @@
+/* The logarithm of each parameter is a linear function of latent variables with standard normal
+ * priors. Some are common to all axes, so that what a few axes show carries over to the rest. */
+#include "gp/fit.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <nlopt.h>
+
+static const double most_evaluations = 25;
+static const double tolerance = 0.02; /* in the log likelihood */
+static const double latent_bound = 5;
+
+static const double length = 0.3;
+static const double relevance_own = 2;
+static const double relevance_common = 0.5;
+static const double weight_total = 1;
+static const double weight_own = 1;
+static const double weight_linked = 0.5;
+static const double weight_common = 1;
+static const double sharpness = 4;
+static const double sharpness_own = 0.5;
+static const double sharpness_common = 1;
+static const double noise = 0.005;
+static const double noise_spread = 2.5;
+static const double offset = 0.01;
+static const double slope = 0.5;
+
+struct latent {
+    double noise;
+    struct axis common;
+    struct axis own[];
+};
+
+struct problem {
+    struct kernel *kernel, gradient;
+    struct posterior *posterior;
+};
+
+static void set_parameters(struct kernel *kernel, const struct latent *latent)
+{
+    double axes = (double)kernel->axis_count;
+    const struct axis *common = &latent->common;
+    for (size_t j = 0; j < kernel->axis_count; j++) {
+        const struct axis *own = &latent->own[j];
+        kernel->axes[j] = (struct axis){
+            exp(relevance_own * own->relevance + relevance_common * common->relevance) /
+                (length * length * axes),
+            exp(weight_own * own->weight + weight_linked * own->relevance +
+                weight_common * common->weight) *
+                weight_total / axes,
+            exp(sharpness_own * own->sharpness + sharpness_common * common->sharpness) * sharpness,
+        };
+    }
+    kernel->noise = noise * exp(noise_spread * latent->noise);
+    kernel->offset = offset;
+    kernel->slope = slope;
+}
+
+/* The chain rule through set_parameters. */
+static void pull_back(const struct kernel *gradient, struct latent *latent)
+{
+    *latent = (struct latent){.noise = noise_spread * gradient->noise};
+    for (size_t j = 0; j < gradient->axis_count; j++) {
+        const struct axis *axis = &gradient->axes[j];
+        latent->own[j] = (struct axis){
+            relevance_own * axis->relevance + weight_linked * axis->weight,
+            weight_own * axis->weight,
+            sharpness_own * axis->sharpness,
+        };
+        latent->common.relevance += relevance_common * axis->relevance;
+        latent->common.weight += weight_common * axis->weight;
+        latent->common.sharpness += sharpness_common * axis->sharpness;
+    }
+}
+
+static double log_posterior(unsigned size, const double *latent, double *gradient, void *data)
+{
+    struct problem *problem = data;
+    set_parameters(problem->kernel, (const struct latent *)latent);
+    posterior_refresh(problem->posterior);
+    double value = posterior_likelihood(problem->posterior, &problem->gradient);
+    pull_back(&problem->gradient, (struct latent *)gradient);
+    for (unsigned i = 0; i < size; i++) {
+        value -= latent[i] * latent[i] / 2;
+        gradient[i] -= latent[i];
+    }
+    return value;
+}
+
+void kernel_fit(struct kernel *kernel, const struct evidence *evidence)
+{
+    size_t size =
+        (sizeof(struct latent) + kernel->axis_count * sizeof(struct axis)) / sizeof(double);
+    AUTO_FREE double *latent = NEW(double, size);
+    AUTO_FREE struct axis *axes = NEW(struct axis, kernel->axis_count);
+    set_parameters(kernel, (const struct latent *)latent);
+    struct problem problem = {
+        .kernel = kernel,
+        .gradient = {.axis_count = kernel->axis_count, .axes = axes},
+        .posterior = posterior_create(kernel, evidence),
+    };
+    nlopt_opt optimizer = nlopt_create(NLOPT_LD_LBFGS, (unsigned)size);
+    nlopt_set_max_objective(optimizer, log_posterior, &problem);
+    nlopt_set_lower_bounds1(optimizer, -latent_bound);
+    nlopt_set_upper_bounds1(optimizer, latent_bound);
+    nlopt_set_maxeval(optimizer, (int)most_evaluations);
+    nlopt_set_vector_storage(optimizer, (unsigned)most_evaluations);
+    nlopt_set_ftol_abs(optimizer, tolerance);
+    /* However it stops, it leaves a point that is as good as the start or better. */
+    nlopt_optimize(optimizer, latent, &(double){0});
+    set_parameters(kernel, (const struct latent *)latent);
+    nlopt_destroy(optimizer);
+    posterior_destroy(problem.posterior);
+}

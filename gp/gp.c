@@ -1,0 +1,84 @@
+/* Only the kernels' parameters are kept between proposals. They are fitted at set lengths of the
+ * history, to the trials up to there, so a fresh sampler arrives at the same ones. */
+#include "gp/gp.h"
+
+#include "core/memory.h"
+#include "gp/acquisition.h"
+#include "gp/inputs.h"
+
+enum { MOST_TRIALS = 300, MOST_FITTED_TRIALS = 160 };
+
+/* The kernels are fitted again when the history has grown by this share. */
+static const double refit_growth = 0.1;
+
+struct gp {
+    struct digest *digest, *fitted;
+    struct transfer *transfer;
+    struct kernel **kernels; /* one for each output */
+    size_t output_count;
+};
+
+static void *create(const struct spec *spec)
+{
+    struct gp *gp = NEW(struct gp, 1);
+    gp->digest = digest_create(MOST_TRIALS);
+    gp->fitted = digest_create(MOST_FITTED_TRIALS);
+    gp->output_count = spec->goals.objective_count + spec->goals.constraint_count;
+    gp->kernels = NEW(struct kernel *, gp->output_count);
+    return gp;
+}
+
+static void destroy(void *state)
+{
+    struct gp *gp = state;
+    for (size_t i = 0; i < gp->output_count; i++)
+        kernel_destroy(gp->kernels[i]);
+    free(gp->kernels);
+    transfer_destroy(gp->transfer);
+    digest_destroy(gp->digest);
+    digest_destroy(gp->fitted);
+    free(gp);
+}
+
+/* The last length at which a fit is due. The first is where a trial was not cancelled. */
+static size_t fit_length(const struct history *history)
+{
+    size_t next = 1, length;
+    while (history->observations[next - 1].state == TRIAL_CANCELLED)
+        next++;
+    do {
+        length = next;
+        next += (size_t)fmax(refit_growth * (double)length, 1);
+    } while (next <= history->count);
+    return length;
+}
+
+static void refit(struct gp *gp, const struct question *question, size_t length)
+{
+    digest_update(gp->fitted, question->history, length);
+    struct surrogate *surrogate = surrogate_create(question, gp->transfer, gp->fitted);
+    surrogate_fit(surrogate, gp->kernels);
+    surrogate_destroy(surrogate);
+}
+
+static void propose(void *state, const struct question *question, double *point)
+{
+    struct gp *gp = state;
+    if (!gp->transfer) {
+        gp->transfer = transfer_create(question);
+        for (size_t i = 0; i < gp->output_count; i++)
+            gp->kernels[i] =
+                kernel_create(question->spec->space, transfer_feature_count(gp->transfer));
+    }
+    size_t length = fit_length(question->history);
+    if (length != gp->fitted->seen)
+        refit(gp, question, length);
+
+    digest_update(gp->digest, question->history, question->history->count);
+    struct surrogate *surrogate = surrogate_create(question, gp->transfer, gp->digest);
+    surrogate_condition(surrogate, gp->kernels);
+    acquisition_maximize(surrogate, question, point);
+    surrogate_destroy(surrogate);
+}
+
+const struct sampler_type sampler_gp = {.create = create, .destroy = destroy, .propose = propose};

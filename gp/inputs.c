@@ -1,0 +1,53 @@
+/* An ordered parameter is its place on the unit scale, and the centre where it has no value. Its
+ * parent then differs too, which is what sets the branches of a conditional space apart.
+ *
+ * Choices, and the lack of one, lie at least 1 apart. The kernel caps their squared difference
+ * below that, so all are equally far from each other, as the corners of a simplex are. */
+#include "gp/inputs.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+
+static const double choice_reach = 0.5;
+
+/* How far outside the unit scale a trial from a wider space is taken to lie, at most. */
+static const double margin = 10;
+
+struct kernel *kernel_create(const struct space *space, size_t feature_count)
+{
+    double *reach = NEW(double, space->count);
+    for (size_t i = 0; i < space->count; i++)
+        reach[i] =
+            parameter_is_ordered(&space->parameters[i]) ? pow(2 * margin + 1, 2) : choice_reach;
+    struct kernel *kernel = NEW(struct kernel, 1);
+    *kernel = (struct kernel){
+        .axis_count = space->count,
+        .feature_count = feature_count,
+        .reach = reach,
+        .axes = NEW(struct axis, space->count),
+    };
+    return kernel;
+}
+
+void kernel_destroy(struct kernel *kernel)
+{
+    if (!kernel)
+        return;
+    free(kernel->reach);
+    free(kernel->axes);
+    free(kernel);
+}
+
+void inputs_encode(const struct space *space, const double *unit, double *row)
+{
+    for (size_t i = 0; i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        if (!parameter_is_ordered(parameter))
+            row[i] = isnan(unit[i]) ? -1 : unit[i] * parameter->levels;
+        else if (unit[i] >= 0 && unit[i] <= 1)
+            row[i] = unit[i];
+        else
+            row[i] = isnan(unit[i]) ? 0.5 : fmin(fmax(unit[i], -margin), 1 + margin);
+    }
+}

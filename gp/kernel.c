@@ -1,0 +1,77 @@
+/* A main effect has the Cauchy kernel 1 / (1 + d²): it mixes all lengths, and needs no exp. */
+#include "gp/kernel.h"
+
+#include "core/model/vector.h"
+
+#include <math.h>
+
+/* Beyond this the Matérn is nothing, and exp would take its slow path. */
+static const double farthest = 200;
+
+static inline double squared_difference(double a, double b, double reach)
+{
+    return fmin((a - b) * (a - b), reach);
+}
+
+VECTORIZED void kernel_row(const struct kernel *kernel, const struct columns *points, size_t count,
+                           const double *row, double *restrict covariances, double *restrict decay)
+{
+    count = PADDED(count, double);
+    double *distances = decay, offset = kernel->offset;
+    for (size_t i = 0; i < count; i++) {
+        covariances[i] = offset;
+        distances[i] = 0;
+    }
+    const double *column = points->values;
+    for (size_t j = 0; j < kernel->axis_count; j++, column += points->stride) {
+        struct axis axis = kernel->axes[j];
+        double x = row[j], reach = kernel->reach[j];
+        for (size_t i = 0; i < count; i++) {
+            double squared = squared_difference(x, column[i], reach);
+            distances[i] += axis.relevance * squared;
+            covariances[i] += axis.weight / (1 + axis.sharpness * squared);
+        }
+    }
+    for (size_t j = 0; j < kernel->feature_count; j++, column += points->stride) {
+        double scale = kernel->slope * row[kernel->axis_count + j];
+        for (size_t i = 0; i < count; i++)
+            covariances[i] += scale * column[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        double r = fmin(sqrt(5 * distances[i]), farthest), tail = exp(-r);
+        covariances[i] += (1 + r + r * r * (1.0 / 3)) * tail;
+        decay[i] = -(5.0 / 6) * (1 + r) * tail;
+    }
+}
+
+double kernel_variance(const struct kernel *kernel, const double *row)
+{
+    double variance = 1 + kernel->offset;
+    for (size_t j = 0; j < kernel->axis_count; j++)
+        variance += kernel->axes[j].weight;
+    for (size_t j = kernel->axis_count; j < kernel->axis_count + kernel->feature_count; j++)
+        variance += kernel->slope * row[j] * row[j];
+    return variance;
+}
+
+VECTORIZED void kernel_row_gradient(const struct kernel *kernel, const struct columns *points,
+                                    size_t count, const double *row, const double *weights,
+                                    const double *decay, struct axis *gradient)
+{
+    count = PADDED(count, double);
+    const double *column = points->values;
+    for (size_t j = 0; j < kernel->axis_count; j++, column += points->stride) {
+        struct axis axis = kernel->axes[j];
+        double x = row[j], reach = kernel->reach[j], relevance = 0, weight = 0, sharpness = 0;
+        for (size_t i = 0; i < count; i++) {
+            double squared = squared_difference(x, column[i], reach);
+            double effect = 1 / (1 + axis.sharpness * squared);
+            relevance += weights[i] * decay[i] * squared;
+            weight += weights[i] * effect;
+            sharpness += weights[i] * effect * (effect - 1);
+        }
+        gradient[j].relevance += axis.relevance * relevance;
+        gradient[j].weight += axis.weight * weight;
+        gradient[j].sharpness += axis.weight * sharpness;
+    }
+}

@@ -1,0 +1,9 @@
+gp_dependencies = [model, dependency('nlopt')]
+gp = declare_dependency(
+  link_with: static_library('gp',
+    'acquisition.c', 'fit.c', 'gp.c', 'improvement.c', 'inputs.c', 'posterior.c', 'surrogate.c',
+    'transfer.c',
+    link_with: static_library('gp_kernel', 'kernel.c',
+      c_args: vector_arguments, dependencies: base),
+    dependencies: gp_dependencies),
+  dependencies: gp_dependencies)

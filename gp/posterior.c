@@ -1,0 +1,151 @@
+/* A pending point is believed to turn out just as predicted. That is a whitened target of zero: it
+ * leaves the mean alone, and takes away the uncertainty around the point. */
+#include "gp/posterior.h"
+
+#include "core/memory.h"
+#include "core/model/vector.h"
+
+#include <assert.h>
+#include <gsl/gsl_blas.h>
+#include <gsl/gsl_linalg.h>
+#include <math.h>
+#include <string.h>
+
+/* As a share of a point's variance. Rounding errors are far smaller, so Cholesky cannot fail. */
+static const double jitter = 1e-10;
+
+/* The scale's prior is worth this many results, that would put it at `usual_scale`. */
+static const double scale_confidence = 2;
+static const double usual_scale = 0.5;
+
+static size_t row_width(const struct kernel *kernel)
+{
+    return kernel->axis_count + kernel->feature_count;
+}
+
+struct posterior *posterior_create(const struct kernel *kernel, const struct evidence *evidence)
+{
+    size_t count = evidence->count + evidence->pending_count, width = row_width(kernel);
+    size_t stride = PADDED(count, double);
+    assert(evidence->count > 0);
+    struct posterior *posterior = NEW(struct posterior, 1);
+    *posterior = (struct posterior){
+        .kernel = kernel,
+        .evidence = *evidence,
+        .points = {xaligned(width * stride, sizeof(double)), count, stride},
+        .factor = xaligned(count * stride, sizeof(double)),
+        .decay = xaligned(count * stride, sizeof(double)),
+        .whitened = xaligned(stride, sizeof(double)),
+        .weights = xaligned(stride, sizeof(double)),
+    };
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < width; j++)
+            posterior->points.values[j * stride + i] = evidence->rows[i * width + j];
+    posterior_refresh(posterior);
+    return posterior;
+}
+
+void posterior_destroy(struct posterior *posterior)
+{
+    if (!posterior)
+        return;
+    free(posterior->points.values);
+    free(posterior->factor);
+    free(posterior->decay);
+    free(posterior->whitened);
+    free(posterior->weights);
+    free(posterior);
+}
+
+static gsl_matrix_view view(const struct posterior *posterior, double *values, size_t rows)
+{
+    return gsl_matrix_view_array_with_tda(values, rows, posterior->points.count,
+                                          posterior->points.stride);
+}
+
+void posterior_refresh(struct posterior *posterior)
+{
+    const struct kernel *kernel = posterior->kernel;
+    const struct evidence *evidence = &posterior->evidence;
+    size_t count = posterior->points.count, stride = posterior->points.stride;
+    for (size_t i = 0; i < count; i++) {
+        double *covariances = posterior->factor + i * stride;
+        kernel_row(kernel, &posterior->points, i + 1, evidence->rows + i * row_width(kernel),
+                   covariances, posterior->decay + i * stride);
+        covariances[i] += kernel->noise + jitter * covariances[i];
+    }
+    gsl_matrix_view factor = view(posterior, posterior->factor, count);
+    int status = gsl_linalg_cholesky_decomp1(&factor.matrix);
+    assert(status == 0);
+
+    int known = (int)evidence->count;
+    memcpy(posterior->whitened, evidence->targets, known * sizeof(double));
+    cblas_dtrsv(CblasRowMajor, CblasLower, CblasNoTrans, CblasNonUnit, known, posterior->factor,
+                (int)stride, posterior->whitened, 1);
+    memcpy(posterior->weights, posterior->whitened, known * sizeof(double));
+    cblas_dtrsv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, known, posterior->factor,
+                (int)stride, posterior->weights, 1);
+    double misfit = cblas_ddot(known, posterior->whitened, 1, posterior->whitened, 1);
+    posterior->scale = (misfit + scale_confidence * usual_scale) / (known + scale_confidence);
+}
+
+void posterior_predict(const struct posterior *posterior, const double *rows, size_t count,
+                       double *means, double *variances)
+{
+    if (!count)
+        return;
+    const struct kernel *kernel = posterior->kernel;
+    size_t known = posterior->points.count, stride = posterior->points.stride;
+    AUTO_FREE double *cross = xaligned((count + 1) * stride, sizeof *cross);
+    for (size_t i = 0; i < count; i++) {
+        kernel_row(kernel, &posterior->points, known, rows + i * row_width(kernel),
+                   cross + i * stride, cross + count * stride);
+        means[i] = cblas_ddot((int)known, cross + i * stride, 1, posterior->weights, 1);
+    }
+    if (!variances)
+        return;
+    cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (int)count,
+                (int)known, 1, posterior->factor, (int)stride, cross, (int)stride);
+    for (size_t i = 0; i < count; i++) {
+        double prior = kernel_variance(kernel, rows + i * row_width(kernel));
+        double explained = cblas_ddot((int)known, cross + i * stride, 1, cross + i * stride, 1);
+        variances[i] = posterior->scale * fmax(prior - explained, jitter * prior);
+    }
+}
+
+/* The likelihood's derivative by each covariance in the lower triangle, with zeros above it. */
+static double *sensitivities(const struct posterior *posterior)
+{
+    size_t count = posterior->points.count, stride = posterior->points.stride;
+    double *matrix = xaligned(count * stride, sizeof *matrix);
+    memcpy(matrix, posterior->factor, count * stride * sizeof *matrix);
+    gsl_matrix_view inverse = view(posterior, matrix, count);
+    gsl_linalg_cholesky_invert(&inverse.matrix);
+    for (size_t i = 0; i < count; i++) {
+        double *row = matrix + i * stride;
+        for (size_t k = 0; k <= i; k++)
+            row[k] = posterior->weights[i] * posterior->weights[k] / posterior->scale - row[k];
+        row[i] /= 2;
+        memset(row + i + 1, 0, (stride - i - 1) * sizeof *row);
+    }
+    return matrix;
+}
+
+double posterior_likelihood(const struct posterior *posterior, struct kernel *gradient)
+{
+    assert(!posterior->evidence.pending_count);
+    const struct kernel *kernel = posterior->kernel;
+    size_t count = posterior->points.count, stride = posterior->points.stride;
+    AUTO_FREE double *matrix = sensitivities(posterior);
+    memset(gradient->axes, 0, kernel->axis_count * sizeof *gradient->axes);
+    gradient->noise = 0;
+    double likelihood = -((double)count + scale_confidence) / 2 * log(posterior->scale);
+    for (size_t i = 0; i < count; i++) {
+        kernel_row_gradient(kernel, &posterior->points, i + 1,
+                            posterior->evidence.rows + i * row_width(kernel), matrix + i * stride,
+                            posterior->decay + i * stride, gradient->axes);
+        gradient->noise += kernel->noise * matrix[i * stride + i];
+        likelihood -= log(posterior->factor[i * stride + i]);
+    }
+    return likelihood;
+}

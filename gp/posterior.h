@@ -1,0 +1,45 @@
+/* A Gaussian process of mean zero, conditioned on results. */
+#pragma once
+
+#include "gp/kernel.h"
+
+/* Points with results, and after them any whose results are still to come. */
+struct evidence {
+    const double *rows;
+    const double *targets;
+    size_t count, pending_count;
+};
+
+struct posterior {
+    const struct kernel *kernel;
+    struct evidence evidence;
+    struct columns points;
+    /* Matrices have a row of `points.stride` for each point. */
+    double *factor;   /* L, where L L' is the covariance with noise */
+    double *decay;    /* see kernel_row */
+    double *whitened; /* inverse(L) times the targets */
+    double *weights;  /* inverse(L') times that */
+    double scale;     /* the likeliest factor on the whole kernel */
+};
+
+/* The kernel and the evidence outlive it. */
+struct posterior *posterior_create(const struct kernel *kernel, const struct evidence *evidence);
+void posterior_destroy(struct posterior *posterior);
+
+/* Catches up with a change to the kernel's parameters or the targets. */
+void posterior_refresh(struct posterior *posterior);
+
+/* Of the function itself, without noise. Leaving `variances` NULL saves most of the work. */
+void posterior_predict(const struct posterior *posterior, const double *rows, size_t count,
+                       double *means, double *variances);
+
+/* The mean at a point that has a result. */
+static inline double posterior_fitted(const struct posterior *posterior, size_t index)
+{
+    return posterior->evidence.targets[index] -
+           posterior->kernel->noise * posterior->weights[index];
+}
+
+/* The log of the marginal likelihood, less a constant, and its derivatives by the logarithms of the
+ * axes' parameters and the noise. There may be no pending points. */
+double posterior_likelihood(const struct posterior *posterior, struct kernel *gradient);
