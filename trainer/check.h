@@ -1,0 +1,10 @@
+/* `hpstrain check`: whether sets of options can work, found without training. The daemon sends the
+ * corners of a search space through it at submit. */
+#pragma once
+
+#include "core/error.h"
+
+#include <stdio.h>
+
+/* Each line of `input` is a JSON array of arguments. Stops at the first that cannot work. */
+bool check(FILE *input, struct error *error);

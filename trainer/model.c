@@ -1,0 +1,212 @@
+#include "trainer/model.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { VERSION = 1, MOST_MEMORY_VECTORS = 2 };
+static const char magic[8] = "hpsmodel";
+
+struct header {
+    char magic[sizeof magic];
+    uint64_t version;
+    uint64_t inputs, steps, layers, activation, loss, code, reconstructs;
+    uint64_t units[MOST_LAYERS];
+    uint64_t has_last, memory_vectors, options_size, encoding_size;
+    uint64_t method, best_epoch;
+    struct progress progress;
+};
+
+static struct header header_of(const struct model *model)
+{
+    const struct shape *shape = &model->shape;
+    struct header header = {
+        .version = VERSION,
+        .inputs = shape->inputs,
+        .steps = shape->steps,
+        .layers = shape->layers,
+        .activation = shape->activation,
+        .loss = shape->loss,
+        .code = shape->code,
+        .reconstructs = shape->reconstructs,
+        .has_last = model->last != model->best,
+        .memory_vectors = model->memory_vectors,
+        .options_size = model->options_size,
+        .encoding_size = model->encoding_size,
+        .method = model->method,
+        .best_epoch = model->best_epoch,
+        .progress = model->progress,
+    };
+    memcpy(header.magic, magic, sizeof magic);
+    for (size_t i = 0; i < shape->layers; i++)
+        header.units[i] = shape->units[i];
+    return header;
+}
+
+static void put(FILE *file, uint32_t *checksum, const void *bytes, size_t size)
+{
+    if (!size)
+        return;
+    *checksum = crc32_z(*checksum, bytes, size);
+    fwrite(bytes, 1, size, file);
+}
+
+static bool write_file(const struct model *model, const char *path)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return false;
+    struct header header = header_of(model);
+    size_t vector = net_lay_out(&model->shape, NULL).size * sizeof(float);
+    uint32_t checksum = 0;
+    put(file, &checksum, &header, sizeof header);
+    put(file, &checksum, model->best, vector);
+    put(file, &checksum, model->last, header.has_last * vector);
+    put(file, &checksum, model->memory, model->memory_vectors * vector);
+    put(file, &checksum, model->options, model->options_size);
+    put(file, &checksum, model->encoding, model->encoding_size);
+    fwrite(&checksum, sizeof checksum, 1, file);
+    bool written = fflush(file) == 0 && !ferror(file) && fdatasync(fileno(file)) == 0;
+    return fclose(file) == 0 && written;
+}
+
+bool model_write(const struct model *model, const char *path, struct error *error)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    AUTO_FREE char *draft = xasprintf("%s.%d.part", path, getpid());
+    bool written = write_file(model, draft) && rename(draft, path) == 0;
+    if (!written) {
+        fail_errno(error, "cannot write %s", path);
+        unlink(draft);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return written;
+}
+
+static bool is_sound(const struct header *header)
+{
+    if (header->layers < 1 || header->layers > MOST_LAYERS)
+        return false;
+    for (size_t i = 0; i < header->layers; i++)
+        if (header->units[i] < 1 || header->units[i] >= MOST_UNITS)
+            return false;
+    return header->inputs >= 1 && header->inputs < MOST_UNITS && header->steps < MOST_UNITS &&
+           (!header->steps || (header->layers > 1 && !header->reconstructs)) &&
+           header->activation < ACTIVATION_LINEAR && header->loss < LOSS_COUNT &&
+           header->code < header->layers && header->reconstructs <= 1 && header->has_last <= 1 &&
+           header->memory_vectors <= MOST_MEMORY_VECTORS && header->method < METHOD_COUNT &&
+           isfinite(header->progress.first_loss) && isfinite(header->progress.damping);
+}
+
+static struct shape shape_in(const struct header *header)
+{
+    struct shape shape = {.inputs = header->inputs,
+                          .steps = header->steps,
+                          .layers = header->layers,
+                          .activation = header->activation,
+                          .loss = header->loss,
+                          .code = header->code,
+                          .reconstructs = header->reconstructs};
+    for (size_t i = 0; i < shape.layers; i++)
+        shape.units[i] = header->units[i];
+    return shape;
+}
+
+static bool fail_damaged(struct error *error)
+{
+    return fail(error, "the model is damaged or cut short; train and save it again");
+}
+
+/* Needs only the first `size` bytes of the file, so that another kind is refused unread. */
+static bool recognize(struct header *header, size_t size, struct error *error)
+{
+    if (size < sizeof magic || memcmp(header->magic, magic, sizeof magic) != 0)
+        return fail(error, "not a model; hpstrain --save writes one");
+    if (size < sizeof *header)
+        return fail_damaged(error);
+    return header->version == VERSION ||
+           fail(error, "the model has format %lu, and this hpstrain reads format %d",
+                (unsigned long)header->version, VERSION);
+}
+
+bool model_parse(struct model *model, const char *bytes, size_t size, struct error *error)
+{
+    struct header header;
+    memcpy(&header, bytes, size < sizeof header ? size : sizeof header);
+    if (!recognize(&header, size, error))
+        return false;
+    if (!is_sound(&header) || header.options_size > size || header.encoding_size > size)
+        return fail_damaged(error);
+    struct shape shape = shape_in(&header);
+    size_t vector = net_lay_out(&shape, NULL).size;
+    size_t vectors = (1 + header.has_last + header.memory_vectors) * vector * sizeof(float);
+    if (sizeof header + vectors + header.options_size + header.encoding_size != size)
+        return fail_damaged(error);
+
+    const float *best = (const float *)(bytes + sizeof header);
+    const char *options = bytes + sizeof header + vectors;
+    if (header.options_size && options[header.options_size - 1])
+        return fail_damaged(error);
+    *model = (struct model){
+        .shape = shape,
+        .best = best,
+        .encoding = options + header.options_size,
+        .encoding_size = header.encoding_size,
+        .options = options,
+        .options_size = header.options_size,
+        .last = best + header.has_last * vector,
+        .memory = best + (header.has_last + 1) * vector,
+        .memory_vectors = header.memory_vectors,
+        .method = header.method,
+        .progress = header.progress,
+        .best_epoch = header.best_epoch,
+    };
+    return true;
+}
+
+static bool read_file(struct model *model, FILE *file, struct error *error)
+{
+    struct header header;
+    struct stat status;
+    if (!recognize(&header, fread(&header, 1, sizeof header, file), error))
+        return false;
+    if (fstat(fileno(file), &status) < 0 || !S_ISREG(status.st_mode))
+        return fail(error, "a model must be a plain file");
+
+    uint32_t checksum;
+    size_t size = (size_t)status.st_size - sizeof checksum;
+    AUTO_FREE char *bytes = xmalloc(size);
+    rewind(file);
+    if (fread(bytes, 1, size, file) != size || fread(&checksum, sizeof checksum, 1, file) != 1 ||
+        checksum != crc32_z(0, (const Bytef *)bytes, size))
+        return fail_damaged(error);
+    if (!model_parse(model, bytes, size, error))
+        return false;
+    model->storage = bytes;
+    bytes = NULL;
+    return true;
+}
+
+bool model_read(struct model *model, const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return fail(error, "%s: %m", path);
+    bool read = read_file(model, file, error);
+    fclose(file);
+    return read || fail_within(error, "%s", path);
+}
+
+void model_release(struct model *model)
+{
+    free(model->storage);
+    *model = (struct model){0};
+}

@@ -1,0 +1,123 @@
+/* SGD, AdaGrad and Adam: one loop over shuffled batches, and three rules for moving a weight.
+ * A rule needs only that weight's own gradient, so it runs inside the backward pass. */
+#include "trainer/optim/optimizer.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+static const float adam_memory = 0.999f, adam_epsilon = 1e-8f, adagrad_epsilon = 1e-6f;
+
+struct descent {
+    struct optimizer base;
+    step_kernel *rule;
+    struct step step;
+    float *gradient; /* only for clipping, which has to see all of it first */
+};
+
+static void start(struct optimizer *optimizer)
+{
+    struct descent *descent = (struct descent *)optimizer;
+    const struct vector_kernels *kernels = optimizer->space->engine->kernels->vectors;
+    step_kernel *rules[] = {[METHOD_SGD] = kernels->sgd,
+                            [METHOD_ADAGRAD] = kernels->adagrad,
+                            [METHOD_ADAM] = kernels->adam};
+    descent->rule = rules[optimizer->settings.method];
+    if (optimizer->settings.clip)
+        descent->gradient = floats_create(optimizer->space->size);
+}
+
+static void stop(struct optimizer *optimizer)
+{
+    floats_destroy(((struct descent *)optimizer)->gradient);
+}
+
+static void apply(void *context, size_t first, size_t count, const float *gradient)
+{
+    const struct descent *descent = context;
+    descent->rule(&descent->step, first, count, gradient);
+}
+
+/* Sutskever et al. 2013 raise momentum through 1/2, 3/4, 5/6, ... */
+static double momentum(const struct optimizer *optimizer)
+{
+    const struct optimizer_settings *settings = &optimizer->settings;
+    if (!settings->momentum_warmup)
+        return settings->momentum;
+    uint64_t stage = optimizer->progress.steps / settings->momentum_warmup + 1;
+    return fmin(settings->momentum, 1 - 0.5 / (double)stage);
+}
+
+struct update optimizer_next_update(struct optimizer *optimizer, double fraction)
+{
+    struct descent *descent = (struct descent *)optimizer;
+    const struct optimizer_settings *settings = &optimizer->settings;
+    struct step *step = &descent->step;
+    *step = (struct step){
+        .weights = optimizer->weights,
+        .mean = optimizer->memory,
+        .squares = optimizer->memory + (optimizer->type->memory - 1) * optimizer->space->size,
+        .rate = settings->learning_rate * optimizer_pace(optimizer, fraction),
+        .l2 = settings->l2,
+        .momentum = settings->method == METHOD_SGD ? momentum(optimizer) : settings->momentum,
+        .memory = adam_memory,
+        .epsilon = adagrad_epsilon,
+        .nesterov = settings->nesterov,
+    };
+    if (settings->method == METHOD_ADAM) {
+        double steps = (double)optimizer->progress.steps + 1;
+        double correction = sqrt(1 - pow(adam_memory, steps));
+        step->rate *= correction / (1 - pow(settings->momentum, steps));
+        step->epsilon = adam_epsilon * correction;
+    }
+    return (struct update){apply, descent};
+}
+
+static void apply_lines(void *context, size_t first, size_t count)
+{
+    const struct descent *descent = context;
+    apply(context, first * LINE, count * LINE, descent->gradient + first * LINE);
+}
+
+static double descend_clipped(struct descent *descent, struct batch batch)
+{
+    struct optimizer *optimizer = &descent->base;
+    const struct space *space = optimizer->space;
+    float *gradient = descent->gradient;
+    double loss = optimizer->objective->gradient(optimizer->objective, optimizer->weights, batch,
+                                                 gradient, NULL);
+    double length = sqrt(space_dot(space, gradient, gradient));
+    if (length > optimizer->settings.clip)
+        space_scale(space, gradient, optimizer->settings.clip / length, gradient);
+    engine_divide(space->engine, space->size / LINE, LINE, apply_lines, descent);
+    return loss;
+}
+
+static double epoch(struct optimizer *optimizer)
+{
+    struct descent *descent = (struct descent *)optimizer;
+    struct objective *objective = optimizer->objective;
+    size_t rows = objective->rows, batch_size = MIN(optimizer->settings.batch_size, rows);
+    double mean = 0;
+    optimizer_shuffle(optimizer);
+    for (size_t first = 0; first < rows; first += batch_size) {
+        struct batch batch = optimizer_batch(optimizer, first, MIN(batch_size, rows - first));
+        struct update update = optimizer_next_update(optimizer, (double)first / (double)rows);
+        /* The few rows that are left over must not pull as hard as a whole batch. */
+        descent->step.rate *= (float)batch.count / (float)batch_size;
+        double loss = descent->gradient
+                          ? descend_clipped(descent, batch)
+                          : objective->descend(objective, optimizer->weights, batch, &update);
+        if (objective->constrain)
+            objective->constrain(objective, optimizer->weights);
+        if (!optimizer_tally(optimizer, &mean, loss, batch.count))
+            break;
+    }
+    return mean;
+}
+
+#define DESCENT(vectors)                                                                           \
+    {.memory = (vectors), .size = sizeof(struct descent), .start = start, .stop = stop, .epoch = epoch}
+
+const struct optimizer_type optimizer_sgd = DESCENT(1);
+const struct optimizer_type optimizer_adagrad = DESCENT(1);
+const struct optimizer_type optimizer_adam = DESCENT(2);

@@ -1,0 +1,222 @@
+#include "trainer/training.h"
+
+#include "core/clock.h"
+#include "core/memory.h"
+#include "trainer/pretrain.h"
+
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A run that is killed loses at most this much, and a short trial writes its model just once. */
+static const double seconds_between_saves = 30;
+
+bool training_open(struct training *training, const struct options *options, struct error *error)
+{
+    *training = (struct training){.options = *options, .started = clock_steady()};
+    training->saved = training->started;
+    const char *path = options->resume.path ? options->resume.path : options->save;
+    if (!options->resume.wanted)
+        return true;
+    if (!path)
+        return fail(error, "--resume: name a saved model, or give --save too");
+    if (!options->resume.path && access(path, F_OK) < 0)
+        return true;
+    struct model *model = &training->resumed;
+    return (model_read(model, path, error) &&
+            options_inherit(&training->options, model->options, model->options_size, error)) ||
+           fail_within(error, "--resume");
+}
+
+bool training_plan(struct training *training, const struct dataset *data, struct error *error)
+{
+    const struct model *model = &training->resumed;
+    if (!plan_make(&training->plan, &training->options, data, error))
+        return false;
+    if (!model->best)
+        return true;
+    if (model->encoding_size != data->encoding_size ||
+        memcmp(model->encoding, data->encoding, data->encoding_size) != 0)
+        return fail(error, "--resume: the model learnt other columns, labels or scales than this "
+                           "data has; use the data that it was trained on");
+    return shapes_equal(&model->shape, &training->plan.shape) ||
+           fail(error, "--resume: the saved net has other layers or units; leave out the options "
+                       "that describe the net, and it is taken as saved");
+}
+
+void training_close(struct training *training)
+{
+    optimizer_destroy(training->optimizer);
+    learner_destroy(training->learner);
+    engine_destroy(training->engine);
+    floats_destroy(training->weights);
+    floats_destroy(training->best);
+    dataset_close(training->data);
+    model_release(&training->resumed);
+}
+
+/* Finds out now, and not after hours, that there is nowhere to put the model. */
+static bool can_save(const char *path, struct error *error)
+{
+    struct stat status;
+    if (!path)
+        return true;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail(error, "--save: %s is not a plain file; name one", path);
+    AUTO_FREE char *copy = xstrdup(path);
+    return access(dirname(copy), W_OK | X_OK) == 0 ||
+           fail(error, "--save: cannot write %s: %m", path);
+}
+
+static void build(struct training *training)
+{
+    const struct plan *plan = &training->plan;
+    training->engine = engine_create(plan->kernels, plan->threads);
+    training->net = net_lay_out(&plan->shape, NULL);
+    training->learner =
+        learner_create(&training->net, training->data, &plan->regularization, training->engine);
+    training->weights = floats_create(training->net.size);
+    training->best = training->options.save ? floats_create(training->net.size) : NULL;
+    training->optimizer =
+        optimizer_create(&plan->optimizer, learner_objective(training->learner), training->weights);
+}
+
+/* Means over the rows, or zeros if there are none. */
+static struct score evaluate(struct training *training, const float *weights,
+                             const struct rows *rows)
+{
+    struct score sum =
+        learner_evaluate(training->learner, weights, rows, (struct batch){.count = rows->count});
+    double count = rows->count ? (double)rows->count : 1;
+    return (struct score){sum.loss / count, sum.error / count};
+}
+
+static void keep_as_best(struct training *training, const float *weights, uint64_t epoch,
+                         double error)
+{
+    training->best_epoch = epoch;
+    training->best_error = error;
+    if (training->best)
+        memcpy(training->best, weights, training->net.size * sizeof *weights);
+}
+
+/* Another optimizer than the saved one starts afresh, from the saved weights. */
+static void resume(struct training *training)
+{
+    const struct model *model = &training->resumed;
+    struct optimizer *optimizer = training->optimizer;
+    size_t size = training->net.size * sizeof(float);
+    memcpy(training->weights, model->last, size);
+    keep_as_best(training, model->best, model->best_epoch,
+                 evaluate(training, model->best, &training->data->validation).error);
+    optimizer->progress.epochs = model->progress.epochs;
+    if (model->method == optimizer->settings.method &&
+        model->memory_vectors == optimizer->type->memory) {
+        optimizer->progress = model->progress;
+        memcpy(optimizer->memory, model->memory, model->memory_vectors * size);
+    }
+}
+
+static bool start(struct training *training, struct error *error)
+{
+    const struct plan *plan = &training->plan;
+    if (training->resumed.best) {
+        resume(training);
+        return true;
+    }
+    net_initialize(&training->net, &plan->initialization, training->weights);
+    return !plan->pretrain || pretrain(plan, &training->net, training->data,
+                                       training->optimizer->space, training->weights, error);
+}
+
+static bool save(struct training *training, struct error *error)
+{
+    const struct optimizer *optimizer = training->optimizer;
+    size_t options_size;
+    AUTO_FREE char *options = options_record(&training->options, &options_size);
+    struct model model = {
+        .shape = training->net.shape,
+        .best = training->best,
+        .encoding = training->data->encoding,
+        .encoding_size = training->data->encoding_size,
+        .options = options,
+        .options_size = options_size,
+        .last =
+            training->best_epoch == optimizer->progress.epochs ? training->best : training->weights,
+        .memory = optimizer->memory,
+        .memory_vectors = optimizer->type->memory,
+        .method = optimizer->settings.method,
+        .progress = optimizer->progress,
+        .best_epoch = training->best_epoch,
+    };
+    bool written = model_write(&model, training->options.save, error);
+    training->saved = clock_steady();
+    return written || fail_within(error, "--save");
+}
+
+/* Evaluates the present weights, prints the epoch's line, and keeps them if they are the best. */
+static bool report(struct training *training, double train_loss, FILE *reports, struct error *error)
+{
+    const struct dataset *data = training->data;
+    const float *weights = training->weights;
+    uint64_t epoch = training->optimizer->progress.epochs;
+    struct score validation = evaluate(training, weights, &data->validation);
+    if (!isfinite(validation.loss))
+        return optimizer_fail_diverged(training->optimizer, error);
+    if (!training->best_epoch || !data->validation.count || validation.error < training->best_error)
+        keep_as_best(training, weights, epoch, validation.error);
+
+    fprintf(reports, "{\"step\": %lu, \"train_loss\": %.7g", (unsigned long)epoch, train_loss);
+    if (training->options.train_error)
+        fprintf(reports, ", \"train_error\": %.7g",
+                evaluate(training, weights, &data->train).error);
+    if (data->validation.count)
+        fprintf(reports, ", \"val_loss\": %.7g, \"val_error\": %.7g", validation.loss,
+                validation.error);
+    if (data->test.count)
+        fprintf(reports, ", \"test_error\": %.7g", evaluate(training, weights, &data->test).error);
+    fprintf(reports, ", \"weights\": %zu, \"seconds\": %.4f}\n", training->net.weight_count,
+            clock_steady() - training->started);
+    return fflush(reports) == 0 || fail_errno(error, "cannot write the report");
+}
+
+static bool run_epochs(struct training *training, FILE *reports, FILE *notes, struct error *error)
+{
+    const struct progress *progress = &training->optimizer->progress;
+    size_t epochs = training->plan.optimizer.epochs;
+    if (progress->epochs >= epochs) {
+        fprintf(notes,
+                "hpstrain: note: the model has had its %lu epochs; raise --epochs for more\n",
+                (unsigned long)progress->epochs);
+        double loss = evaluate(training, training->weights, &training->data->train).loss;
+        if (!report(training, loss, reports, error))
+            return false;
+    }
+    while (progress->epochs < epochs) {
+        double loss;
+        if (!optimizer_epoch(training->optimizer, &loss, error) ||
+            !report(training, loss, reports, error))
+            return false;
+        bool due =
+            progress->epochs < epochs && clock_steady() > training->saved + seconds_between_saves;
+        if (training->best && due && !save(training, error))
+            return false;
+    }
+    return !training->best || save(training, error);
+}
+
+bool train(const struct options *options, FILE *reports, FILE *notes, struct error *error)
+{
+    __attribute__((cleanup(training_close))) struct training training;
+    if (!training_open(&training, options, error) || !can_save(options->save, error))
+        return false;
+    training.data = plan_open_data(&training.options, error);
+    if (!training.data || !training_plan(&training, training.data, error))
+        return false;
+    fputs(training.data->account, notes);
+    options_print_ignored(&training.options, notes);
+    plan_print(&training.plan, notes);
+    build(&training);
+    return start(&training, error) && run_epochs(&training, reports, notes, error);
+}
