@@ -79,11 +79,11 @@ static bool take_option(struct known *known, char ***word, struct error *error)
 static bool take_words(struct arguments *arguments, struct known *known, char **word,
                        struct error *error)
 {
-    for (bool options_ended = false; *word; word++) {
-        bool is_option = !options_ended && (*word)[0] == '-' && (*word)[1] &&
+    for (; *word; word++) {
+        bool is_option = !arguments->options_ended && (*word)[0] == '-' && (*word)[1] &&
                          !number_from_text(*word, &(double){0});
         if (is_option && strcmp(*word, "--") == 0) {
-            options_ended = true;
+            arguments->options_ended = true;
         } else if (is_option) {
             if (!take_option(known, &word, error))
                 return false;

@@ -8,6 +8,7 @@ struct arguments {
     const struct subcommand *subcommand; /* NULL only with `help` or `version` */
     const char *folder;
     bool json, help, version;
+    bool options_ended; /* by -- */
     const char **operands;
     size_t count;
     const char *values[MOST_OPTIONS]; /* in the order of the subcommand's options */

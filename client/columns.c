@@ -53,6 +53,10 @@ struct columns columns_choose(const struct spec *spec, const json_t *trials, enu
 {
     struct columns columns = {0};
     add(&columns, NULL, "trial");
+    if (detail == DETAIL_RUNNING) {
+        add(&columns, NULL, "seconds");
+        add(&columns, NULL, "step");
+    }
     if (detail >= DETAIL_USUAL)
         add(&columns, NULL, "state");
     for (size_t i = 0; i < spec->goals.objective_count; i++)
@@ -62,7 +66,8 @@ struct columns columns_choose(const struct spec *spec, const json_t *trials, enu
     for (size_t i = 0; i < spec->space->count; i++)
         add(&columns, "params", spec->space->names[i]);
     add_seen(&columns, "params", trials);
-    add(&columns, NULL, "seconds");
+    if (detail != DETAIL_RUNNING)
+        add(&columns, NULL, "seconds");
     if (detail == DETAIL_ALL) {
         add(&columns, NULL, "step");
         add_seen(&columns, "metrics", trials);

@@ -16,6 +16,7 @@ struct columns {
 };
 
 enum detail {
+    DETAIL_RUNNING, /* number, seconds, step, goals and parameters */
     DETAIL_RANKING, /* number, goals, parameters and seconds */
     DETAIL_USUAL,   /* and the state and the error */
     DETAIL_ALL,     /* and the step and all other metrics */

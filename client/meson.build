@@ -1,13 +1,22 @@
+subdir('web')
+
+client_dependencies = [core, table]
 client = declare_dependency(
   link_with: static_library('client',
-    'arguments.c', 'cell.c', 'client.c', 'columns.c', 'describe.c', 'follow.c', 'format.c',
-    'listing.c', 'progress.c', 'results.c', 'subcommand.c', 'terminal.c',
+    'arguments.c', 'cell.c', 'client.c', 'columns.c', 'describe.c', 'draft.c', 'follow.c',
+    'format.c', 'listing.c', 'plot.c', 'progress.c', 'results.c', 'scores.c', 'sheet.c',
+    'sheet_columns.c', 'subcommand.c', 'terminal.c',
     'commands/ask.c', 'commands/backup.c', 'commands/best.c', 'commands/cancel.c',
-    'commands/check.c', 'commands/delete.c', 'commands/importance.c', 'commands/kill.c',
-    'commands/logs.c', 'commands/pause.c', 'commands/rerun.c', 'commands/resume.c',
+    'commands/check.c', 'commands/dashboard.c', 'commands/delete.c', 'commands/import.c',
+    'commands/importance.c', 'commands/init.c', 'commands/kill.c', 'commands/logs.c',
+    'commands/pause.c', 'commands/report.c', 'commands/rerun.c', 'commands/resume.c',
     'commands/status.c', 'commands/submit.c', 'commands/tell.c', 'commands/trials.c',
-    'commands/try.c', 'commands/wait.c',
-    dependencies: core),
-  dependencies: core)
+    'commands/try.c', 'commands/wait.c', 'commands/watch.c',
+    'web/feed.c', 'web/page.c', page_text,
+    dependencies: client_dependencies),
+  dependencies: client_dependencies)
 
 hpsctl = executable('hpsctl', 'main.c', dependencies: client, install: true)
+hps_dashboard = executable('hps-dashboard', 'web/server.c',
+  dependencies: [client, dependency('libmicrohttpd', version: '>= 0.9.71')],
+  install: true)

@@ -29,18 +29,23 @@ struct subcommand {
 };
 
 #define SUBCOMMANDS(X)                                                                             \
+    X(init)                                                                                        \
     X(check)                                                                                       \
     X(submit)                                                                                      \
     X(status)                                                                                      \
+    X(watch)                                                                                       \
     X(wait)                                                                                        \
     X(best)                                                                                        \
     X(trials)                                                                                      \
     X(logs)                                                                                        \
     X(importance)                                                                                  \
+    X(report)                                                                                      \
+    X(dashboard)                                                                                   \
     X(try)                                                                                         \
     X(rerun)                                                                                       \
     X(ask)                                                                                         \
     X(tell)                                                                                        \
+    X(import)                                                                                      \
     X(pause)                                                                                       \
     X(resume)                                                                                      \
     X(kill)                                                                                        \

@@ -1,0 +1,17 @@
+/* First drafts of space.json. Each is a spec without a name. */
+#pragma once
+
+#include "core/json.h"
+
+/* For the bundled trainer. `target` may be NULL. */
+json_t *draft_for_data(const char *data, const char *target);
+
+/* For a command as the user runs it today: each option with a number becomes a parameter around
+ * that number, and seeds and output folders become the trial's own. */
+json_t *draft_for_command(const char *const *words, size_t count);
+
+/* For ask and tell. */
+json_t *draft_for_caller(void);
+
+/* Laid out for editing, one parameter a line. The caller frees it. */
+char *draft_text(json_t *draft);

@@ -1,0 +1,193 @@
+#include "client/sheet.h"
+
+#include "client/cell.h"
+#include "client/sheet_columns.h"
+#include "core/clock.h"
+#include "core/memory.h"
+#include "core/suggest.h"
+#include "core/trial.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+struct sheet {
+    const struct spec *spec;
+    const struct table *table;
+    struct sheet_columns columns;
+    const char **cells; /* of the row being read */
+    double *point;
+};
+
+static const struct {
+    const char *name;
+    enum trial_state state;
+} other_state_names[] = {
+    {"", TRIAL_COMPLETE},   {"completed", TRIAL_COMPLETE}, {"finished", TRIAL_COMPLETE},
+    {"fail", TRIAL_FAILED}, {"waiting", TRIAL_QUEUED},     {"canceled", TRIAL_CANCELLED},
+};
+
+struct sheet *sheet_create(const struct spec *spec, const struct table *table, struct error *error)
+{
+    struct sheet *sheet = NEW(struct sheet, 1);
+    *sheet = (struct sheet){.spec = spec,
+                            .table = table,
+                            .cells = NEW(const char *, table->columns),
+                            .point = NEW(double, spec->space->count)};
+    if (sheet_columns_find(&sheet->columns, spec, table, error))
+        return sheet;
+    sheet_destroy(sheet);
+    return NULL;
+}
+
+void sheet_destroy(struct sheet *sheet)
+{
+    if (!sheet)
+        return;
+    sheet_columns_clear(&sheet->columns);
+    free(sheet->cells);
+    free(sheet->point);
+    free(sheet);
+}
+
+static const char *cell_in(const struct sheet *sheet, int column)
+{
+    return column == NO_COLUMN ? "" : sheet->cells[column];
+}
+
+static enum cell_kind number_in(const struct sheet *sheet, int column, double *number)
+{
+    return cell_read(cell_in(sheet, column), sheet->table->decimal_mark, number);
+}
+
+static bool read_state(const char *cell, enum trial_state *state, struct error *error)
+{
+    if (strncasecmp(cell, "TrialState.", strlen("TrialState.")) == 0)
+        cell += strlen("TrialState.");
+    for (*state = 0; *state < TRIAL_STATES; ++*state)
+        if (strcasecmp(cell, trial_state_names[*state]) == 0)
+            return true;
+    for (size_t i = 0; i < COUNT(other_state_names); i++) {
+        *state = other_state_names[i].state;
+        if (strcasecmp(cell, other_state_names[i].name) == 0)
+            return true;
+    }
+    return fail_unknown(error, "state", cell, trial_state_names, TRIAL_STATES);
+}
+
+/* The text as it stands comes first, since "10%" or "NA" may be among the listed values. */
+static json_t *read_value(const struct sheet *sheet, size_t index, struct error *error)
+{
+    const struct parameter *parameter = &sheet->spec->space->parameters[index];
+    int column = sheet->columns.parameters[index];
+    double number;
+    enum cell_kind kind = number_in(sheet, column, &number);
+    json_t *value = cell_to_value(parameter, cell_in(sheet, column), error);
+    if (json_is_string(value) || kind == CELL_WORD)
+        return value;
+    if (kind == CELL_NUMBER) {
+        AUTO_TEXT struct text plain = {0};
+        text_add_real(&plain, number);
+        json_decref(value);
+        return cell_to_value(parameter, plain.bytes, error);
+    }
+    /* pandas writes None as an empty cell. */
+    if (!value && !(value = cell_to_value(parameter, "null", error)))
+        fail(error, "has no value");
+    return value;
+}
+
+/* Only the active ones: a cell for an inactive parameter cannot have mattered. */
+static json_t *read_params(struct sheet *sheet, struct error *error)
+{
+    const struct space *space = sheet->spec->space;
+    AUTO_JSON json_t *params = json_object();
+    for (size_t i = 0; i < space->count; i++) {
+        sheet->point[i] = NAN;
+        if (!space_is_active(space, i, sheet->point))
+            continue;
+        json_t *value = read_value(sheet, i, error);
+        json_object_set_new(params, space->names[i], value);
+        /* A number outside the range still has a place on the axis, and is worth learning from. */
+        if (value && parameter_from_json(&space->parameters[i], value, &sheet->point[i], error))
+            json_object_set_new(params, space->names[i],
+                                parameter_to_json(&space->parameters[i], sheet->point[i]));
+        if (isnan(sheet->point[i])) {
+            fail_within(error, "%s", space->names[i]);
+            return NULL;
+        }
+    }
+    return json_incref(params);
+}
+
+static json_t *read_metrics(const struct sheet *sheet, struct error *error)
+{
+    AUTO_JSON json_t *metrics = json_object();
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        const char *name = sheet->columns.metrics[i];
+        double number;
+        if (!name)
+            continue;
+        enum cell_kind kind = number_in(sheet, (int)i, &number);
+        if (sheet->columns.is_goal[i] && kind == CELL_WORD) {
+            fail(error, "%s: expected a number, got \"%.80s\"", name, sheet->cells[i]);
+            return NULL;
+        }
+        if (sheet->columns.is_goal[i] || (isfinite(number) && !json_object_get(metrics, name)))
+            json_object_set_new(metrics, name, json_finite(number));
+    }
+    return json_incref(metrics);
+}
+
+/* A number of seconds, or pandas's "0 days 00:01:02.5". */
+static double read_seconds(const struct sheet *sheet)
+{
+    const char *cell = cell_in(sheet, sheet->columns.seconds), *days_end = strstr(cell, " days ");
+    double seconds = 0;
+    if (!days_end) {
+        number_in(sheet, sheet->columns.seconds, &seconds);
+        return seconds;
+    }
+    AUTO_FREE char *clock = xstrdup(days_end + strlen(" days "));
+    for (char *rest = clock; rest;)
+        seconds = 60 * seconds + strtod(strsep(&rest, ":"), NULL);
+    return clock_round(strtod(cell, NULL) * 86400 + seconds);
+}
+
+static void add_outcome(const struct sheet *sheet, enum trial_state state, json_t *metrics,
+                        json_t *trial)
+{
+    const char *cause = cell_in(sheet, sheet->columns.error);
+    double seconds = read_seconds(sheet), step;
+    number_in(sheet, sheet->columns.step, &step);
+    if (state == TRIAL_FAILED)
+        json_object_set_new(trial, "error", json_lossy(*cause ? cause : "imported as failed"));
+    else
+        json_object_set(trial, "metrics", metrics);
+    if (state == TRIAL_PRUNED)
+        json_object_set_new(trial, "pruned", json_true());
+    if (seconds >= 0 && isfinite(seconds))
+        json_object_set_new(trial, "seconds", json_real(seconds));
+    if (isfinite(step) && state != TRIAL_FAILED)
+        json_object_set_new(trial, "step", json_real(step));
+}
+
+json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
+{
+    table_row(sheet->table, row, sheet->cells);
+    enum trial_state state;
+    if (!read_state(cell_in(sheet, sheet->columns.state), &state, error))
+        return NULL;
+    if (!trial_is_finished(state) || state == TRIAL_CANCELLED)
+        return json_null();
+    AUTO_JSON json_t *params = read_params(sheet, error);
+    /* Optuna records a trial that stopped before all its values were chosen. */
+    if (!params)
+        return state == TRIAL_COMPLETE ? NULL : json_null();
+    AUTO_JSON json_t *metrics = read_metrics(sheet, error);
+    if (!metrics)
+        return NULL;
+    json_t *trial = json_pack("{sO}", "params", params);
+    add_outcome(sheet, state, metrics, trial);
+    return trial;
+}

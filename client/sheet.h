@@ -1,0 +1,15 @@
+/* Past trials in a table: what `hpsctl trials --csv` wrote, Optuna's trials_dataframe(), or a
+ * spreadsheet with a column for each parameter and objective. */
+#pragma once
+
+#include "core/spec.h"
+#include "core/table.h"
+
+struct sheet;
+
+/* Works out what each column holds. The spec and the table must outlive it. */
+struct sheet *sheet_create(const struct spec *spec, const struct table *table, struct error *error);
+void sheet_destroy(struct sheet *sheet);
+
+/* A row as trial.add takes it, or JSON null for one with no result, such as a running trial. */
+json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error);

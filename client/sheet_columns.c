@@ -1,0 +1,183 @@
+/* Each column is claimed once, the surest titles first. So a parameter may be called "value" or
+ * "step", and still leave "params.value" and "value" to mean what they do in an export. */
+#include "client/sheet_columns.h"
+
+#include "client/cell.h"
+#include "core/memory.h"
+#include "core/suggest.h"
+
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const metric_prefixes[] = {"metrics.", "user_attrs_"};
+static const char bookkeeping[] =
+    "@(|trial|number|index|other|unnamed:*|datetime_*|system_attrs_*)";
+
+struct search {
+    const struct table *table;
+    bool *claimed;
+    const char *twice; /* a title that two columns have */
+};
+
+static int find(struct search *search, const char *title, bool exactly)
+{
+    int found = NO_COLUMN;
+    for (size_t i = 0; i < search->table->columns; i++) {
+        const char *name = search->table->names[i];
+        if (search->claimed[i] ||
+            !(exactly ? cell_spells(name, title) : table_compare_names(name, title) == 0))
+            continue;
+        if (found != NO_COLUMN)
+            search->twice = name;
+        found = (int)i;
+    }
+    return found;
+}
+
+/* Unless `*column` is known already, claims the one with this title. */
+static PRINTF_LIKE(4) void claim(struct search *search, int *column, bool exactly,
+                                 const char *format, ...)
+{
+    char title[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(title, sizeof title, format, arguments);
+    va_end(arguments);
+    if (*column == NO_COLUMN && (*column = find(search, title, exactly)) != NO_COLUMN)
+        search->claimed[*column] = true;
+}
+
+static const char *goal_metric(const struct goals *goals, size_t index)
+{
+    return index < goals->objective_count
+               ? goals->objectives[index].metric
+               : goals->constraints[index - goals->objective_count].metric;
+}
+
+static void claim_goal(struct search *search, const struct goals *goals, size_t index, int *column,
+                       bool exactly)
+{
+    const char *metric = goal_metric(goals, index);
+    claim(search, column, exactly, "metrics.%s", metric);
+    claim(search, column, exactly, "%s", metric);
+    claim(search, column, exactly, "value%s_%s", goals->objective_count > 1 ? "s" : "", metric);
+    if (index < goals->objective_count && goals->objective_count > 1)
+        claim(search, column, exactly, "values_%zu", index);
+    claim(search, column, exactly, "user_attrs_%s", metric);
+}
+
+static void claim_named(struct search *search, const struct spec *spec, int *parameters, int *goals,
+                        bool exactly)
+{
+    const struct space *space = spec->space;
+    for (size_t i = 0; i < space->count; i++) {
+        claim(search, &parameters[i], exactly, "params.%s", space->names[i]);
+        claim(search, &parameters[i], exactly, "params_%s", space->names[i]);
+    }
+    for (size_t i = 0; i < spec->goals.objective_count + spec->goals.constraint_count; i++)
+        claim_goal(search, &spec->goals, i, &goals[i], exactly);
+    for (size_t i = 0; i < space->count; i++)
+        claim(search, &parameters[i], exactly, "%s", space->names[i]);
+}
+
+static void claim_own(struct search *search, struct sheet_columns *columns)
+{
+    columns->state = columns->seconds = columns->step = columns->error = NO_COLUMN;
+    claim(search, &columns->state, false, "state");
+    claim(search, &columns->seconds, false, "seconds");
+    claim(search, &columns->seconds, false, "duration");
+    claim(search, &columns->step, false, "step");
+    claim(search, &columns->error, false, "error");
+    claim(search, &columns->error, false, "system_attrs_fail_reason");
+}
+
+static bool fail_without(const struct table *table, const char *what, const char *name,
+                         struct error *error)
+{
+    fail_unknown(error, "column", name, table->names, table->columns);
+    const char *hint = strchr(error->message + strlen(name), ';');
+    return fail(error, "no column holds the %s \"%s\"%s", what, name, hint ? hint : "");
+}
+
+static bool name_goals(struct sheet_columns *columns, const struct goals *goals, const int *found,
+                       const struct table *table, struct error *error)
+{
+    for (size_t i = 0; i < goals->objective_count + goals->constraint_count; i++) {
+        const char *metric = goal_metric(goals, i);
+        bool is_named = false;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            is_named |= strcmp(goal_metric(goals, earlier), metric) == 0;
+        if (is_named)
+            continue;
+        if (found[i] == NO_COLUMN)
+            return fail_without(table, "metric", metric, error);
+        columns->metrics[found[i]] = xstrdup(metric);
+        columns->is_goal[found[i]] = true;
+    }
+    return true;
+}
+
+/* What is left over is kept as further metrics, but a parameter must not pass for one. */
+static bool name_the_rest(struct sheet_columns *columns, const struct search *search,
+                          const struct space *space, struct error *error)
+{
+    for (size_t i = 0; i < space->count; i++)
+        if (columns->parameters[i] == NO_COLUMN && !space->parameters[i].condition_count)
+            return fail_without(search->table, "parameter", space->names[i], error);
+    for (size_t i = 0; i < columns->count; i++) {
+        const char *name = search->table->names[i];
+        if (search->claimed[i] || fnmatch(bookkeeping, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            continue;
+        if (fnmatch("params[._]*", name, FNM_CASEFOLD) == 0) {
+            fail_unknown(error, "parameter", name + strlen("params_"), space->names, space->count);
+            return fail_within(error, "column %s", name);
+        }
+        for (size_t j = 0; j < COUNT(metric_prefixes); j++)
+            if (strncmp(name, metric_prefixes[j], strlen(metric_prefixes[j])) == 0)
+                name += strlen(metric_prefixes[j]);
+        columns->metrics[i] = xstrdup(name);
+    }
+    return true;
+}
+
+static int *no_columns(size_t count)
+{
+    int *columns = NEW(int, count);
+    for (size_t i = 0; i < count; i++)
+        columns[i] = NO_COLUMN;
+    return columns;
+}
+
+bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
+                        const struct table *table, struct error *error)
+{
+    *columns = (struct sheet_columns){.parameters = no_columns(spec->space->count),
+                                      .metrics = NEW(char *, table->columns),
+                                      .is_goal = NEW(bool, table->columns),
+                                      .count = table->columns};
+    if (!table->names)
+        return fail(error, "the first row must name the columns");
+    AUTO_FREE bool *claimed = NEW(bool, table->columns);
+    AUTO_FREE int *goals = no_columns(spec->goals.objective_count + spec->goals.constraint_count);
+    struct search search = {.table = table, .claimed = claimed};
+    claim_named(&search, spec, columns->parameters, goals, true);
+    claim_named(&search, spec, columns->parameters, goals, false);
+    if (spec->goals.objective_count == 1)
+        claim(&search, &goals[0], false, "value");
+    claim_own(&search, columns);
+    if (search.twice)
+        return fail(error, "two columns are named \"%s\"; rename or remove one", search.twice);
+    return name_goals(columns, &spec->goals, goals, table, error) &&
+           name_the_rest(columns, &search, spec->space, error);
+}
+
+void sheet_columns_clear(struct sheet_columns *columns)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        free(columns->metrics[i]);
+    free(columns->metrics);
+    free(columns->is_goal);
+    free(columns->parameters);
+}

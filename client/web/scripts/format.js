@@ -1,0 +1,34 @@
+// Numbers, values and times as people read them.
+
+function formatNumber(number, digits = 4) {
+  const size = Math.abs(number);
+  if (size >= 1e7 || (size < 1e-3 && size > 0)) {
+    return d3.format(`.${digits - 1}~e`)(number).replace("e+", "e");
+  }
+  return String(size >= 10 ** digits ? Math.round(number) : +number.toPrecision(digits));
+}
+
+// The exact form, which also tells listed values apart.
+const spell = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+function formatValue(value) {
+  if (value === undefined || Number.isNaN(value)) return "–";
+  return typeof value === "number" ? formatNumber(value, 5) : spell(value);
+}
+
+function formatDuration(seconds) {
+  if (seconds < 59.5) return `${+seconds.toPrecision(seconds < 10 ? 2 : 3)}s`;
+  const units = [[86400, "d"], [3600, "h"], [60, "m"], [1, "s"]];
+  const whole = Math.round(seconds);
+  const first = units.findIndex(([length]) => whole >= length);
+  const [[large, largeName], [small, smallName]] = units.slice(first);
+  const rest = Math.floor((whole % large) / small);
+  return `${Math.floor(whole / large)}${largeName}${rest ? ` ${rest}${smallName}` : ""}`;
+}
+
+const formatCount = d3.format(",");
+
+function shorten(text, length) {
+  const letters = [...text];
+  return letters.length > length ? `${letters.slice(0, Math.max(length - 1, 1)).join("")}…` : text;
+}

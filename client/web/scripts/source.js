@@ -1,0 +1,79 @@
+// Where a study's data comes from: the page itself in a report, the server in the dashboard. Both
+// have `study`, `trials` and `insights`, and a trial's details().
+
+const NO_INSIGHTS = { advice: [], importance: [], front: [] };
+
+const isUnfinished = (trial) => trial.state === "running" || trial.state === "queued";
+
+class ReportSource {
+  constructor({ study, trials, insights, details, written }) {
+    Object.assign(this, { study, trials, insights, logs: details, written });
+  }
+
+  now() {
+    return this.written;
+  }
+
+  async details(number) {
+    return this.logs[number];
+  }
+}
+
+async function fetchFeed(feed, query = {}) {
+  const response = await fetch(`${feed}?${new URLSearchParams(query)}`);
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+// A finished trial never changes, so a refresh reads only new and unfinished ones.
+class LiveSource {
+  // Insights cost the daemon real work, so they get at most this share of the time.
+  static INSIGHT_SHARE = 0.05;
+
+  constructor(name) {
+    this.name = name;
+  }
+
+  now() {
+    return Date.now() / 1000;
+  }
+
+  read(feed, number = 0) {
+    return fetchFeed(feed, { study: this.name, number });
+  }
+
+  details(number) {
+    return this.read("details", number);
+  }
+
+  async refresh() {
+    const study = await this.read("study");
+    if (study.created !== this.study?.created) {
+      Object.assign(this, { trials: [], insights: NO_INSIGHTS, insightsOf: null, insightsDue: 0 });
+    } else if (!study.counts.running && JSON.stringify(study) === JSON.stringify(this.study)) {
+      return false;
+    }
+    await this.readTrials();
+    this.study = study;
+    return true;
+  }
+
+  async readTrials() {
+    for (const [index, trial] of this.trials.entries()) {
+      if (isUnfinished(trial)) this.trials[index] = await this.read("trial", trial.trial);
+    }
+    for (let page; (page = await this.read("trials", (this.trials.at(-1)?.trial ?? -1) + 1)).length; ) {
+      this.trials.push(...page);
+    }
+  }
+
+  async refreshInsights() {
+    const basis = JSON.stringify([this.study.counts, this.study.spec]);
+    const start = performance.now();
+    if (basis === this.insightsOf || start < this.insightsDue) return false;
+    this.insights = await this.read("insights");
+    this.insightsOf = basis;
+    this.insightsDue = start + (performance.now() - start) / LiveSource.INSIGHT_SHARE;
+    return true;
+  }
+}
