@@ -1,0 +1,93 @@
+"""The loop behind `Study.optimize`: workers that share one allowance of trials and time."""
+
+import itertools
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from hps.errors import Conflict, InvalidInput, StudyOver
+from hps.trial import Result, Trial
+
+if TYPE_CHECKING:
+    from hps.study import Study
+
+Catch = type[Exception] | tuple[type[Exception], ...]
+
+_log = logging.getLogger("hps")
+_PAUSED_POLL_SECONDS = 0.2
+
+
+class Optimization:
+    def __init__(
+        self,
+        study: "Study",
+        function: Callable[[Trial], Result | None],
+        trials: int | None,
+        seconds: float | None,
+        catch: Catch,
+    ) -> None:
+        self._study = study
+        self._function = function
+        self._catch = catch
+        self._trials = math.inf if trials is None else trials
+        self._deadline = math.inf if seconds is None else time.monotonic() + seconds
+        self._started = itertools.count()
+        self._failures: list[BaseException] = []
+
+    def run(self, jobs: int) -> None:
+        if jobs < 1:
+            raise InvalidInput(f"jobs: expected 1 or more threads, got {jobs}")
+        # This thread works too, since only it gets Ctrl-C.
+        helpers = [threading.Thread(target=self._work) for _ in range(jobs - 1)]
+        for helper in helpers:
+            helper.start()
+        self._work()
+        try:
+            for helper in helpers:
+                helper.join()
+        finally:
+            self._deadline = -math.inf
+        if self._failures:
+            raise self._failures[0]
+
+    def _work(self) -> None:
+        try:
+            while next(self._started) < self._trials and (trial := self._ask()) is not None:
+                self._evaluate(trial)
+        except BaseException as failure:
+            self._failures.append(failure)
+
+    def _ask(self) -> Trial | None:
+        while not self._failures and time.monotonic() < self._deadline:
+            try:
+                return self._study.ask()
+            except StudyOver:
+                break
+            except Conflict:
+                state = self._study.status()["state"]
+                if state != "paused":
+                    return self._study.ask()
+                time.sleep(_PAUSED_POLL_SECONDS)
+        return None
+
+    def _evaluate(self, trial: Trial) -> None:
+        try:
+            with trial:
+                if (result := self._function(trial)) is not None:
+                    trial.tell(result)
+        except self._catch:
+            pass
+        record = trial.record
+        if record["state"] == "failed":
+            _log.warning("trial %d failed: %s", trial.number, record["error"])
+        else:
+            _log.info(
+                "trial %d %s: %s with %s",
+                trial.number,
+                record["state"],
+                record["value"],
+                trial.params,
+            )

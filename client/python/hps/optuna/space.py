@@ -1,0 +1,158 @@
+"""A search space, learnt from the trials of define-by-run code.
+
+It is the union of all that was suggested. Where the values of one parameter tell exactly which
+trials suggested another, the second gets a `when`. A wrong guess costs only efficiency: a value
+that a trial never asked for cannot have changed its result.
+"""
+
+import json
+import math
+import re
+from typing import Any
+
+from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
+from optuna.trial import FrozenTrial, TrialState
+
+_MOST_PARENT_VALUES = 32
+
+
+def _hps_name(name: str) -> str:
+    """Spells out what hps keeps for other uses."""
+    pattern = r"[%{}=\x00-\x1f\x7f]|^(?=(args|trial|trial_dir)?\Z)"
+    return re.sub(pattern, lambda match: f"%{match[0].encode().hex()}", name)
+
+
+def _labels(choices: tuple[Any, ...]) -> list[Any]:
+    """The choices themselves, where JSON can tell them apart."""
+    is_plain = all(
+        choice is None
+        or isinstance(choice, str | int)
+        or (isinstance(choice, float) and math.isfinite(choice))
+        for choice in choices
+    )
+    if is_plain and len(set(choices)) == len(choices):
+        return list(choices)
+    return [f"{index}: {choice!r:.60}" for index, choice in enumerate(choices)]
+
+
+class _Parameter:
+    def __init__(self, name: str, distribution: Any) -> None:
+        self.name = _hps_name(name)
+        self.choices: tuple[Any, ...] | None = None
+        self.entry: dict[str, Any]
+        if isinstance(distribution, CategoricalDistribution):
+            self.choices = tuple(distribution.choices)
+            self.labels = _labels(self.choices)
+            is_ordered = all(type(label) in (int, float) for label in self.labels)
+            self.entry = {
+                "type": "ordinal" if is_ordered else "categorical",
+                "values": sorted(self.labels) if is_ordered else self.labels,
+            }
+            return
+        self.entry = {
+            "type": "int" if isinstance(distribution, IntDistribution) else "float",
+            **{key: getattr(distribution, key) for key in ("low", "high", "log", "step")},
+        }
+
+    def widen(self, distribution: Any) -> None:
+        entry = self.entry
+        if self.choices is not None:
+            return
+        offset = (distribution.low - entry["low"]) / (entry["step"] or 1)
+        if distribution.step != entry["step"] or abs(offset - round(offset)) > 1e-9:
+            entry["step"] = None
+        entry["low"] = min(entry["low"], distribution.low)
+        entry["high"] = max(entry["high"], distribution.high)
+
+    def levels(self) -> list[Any]:
+        """All its values, if they are few enough for it to be a condition."""
+        entry = self.entry
+        if entry["type"] == "int":
+            levels = range(entry["low"], entry["high"] + 1, entry["step"] or 1)
+            return list(levels) if len(levels) <= _MOST_PARENT_VALUES else []
+        return list(entry.get("values", []))
+
+    def to_hps(self, value: Any, distribution: BaseDistribution) -> Any:
+        if self.choices is None:
+            return value
+        return self.labels[int(distribution.to_internal_repr(value))]
+
+    def to_optuna(self, value: Any) -> Any:
+        return value if self.choices is None else self.choices[self.labels.index(value)]
+
+
+def admits(distribution: Any, value: Any) -> bool:
+    """A trial's range may be narrower than the union, as in `suggest_int("b", 0, a)`."""
+    if isinstance(distribution, CategoricalDistribution):
+        return True
+    offset = (value - distribution.low) / distribution.step if distribution.step else 0
+    return bool(
+        distribution.low <= value <= distribution.high and abs(offset - round(offset)) < 1e-8
+    )
+
+
+class LearntSpace:
+    def __init__(self) -> None:
+        self.parameters: dict[str, _Parameter] = {}
+        # For each set of names that complete trials had, each one's values in them, as JSON.
+        self._branches: dict[frozenset[str], dict[str, set[str]]] = {}
+
+    def learn(self, trial: FrozenTrial, state: TrialState) -> None:
+        for name, distribution in trial.distributions.items():
+            if name in self.parameters:
+                self.parameters[name].widen(distribution)
+            else:
+                self.parameters[name] = _Parameter(name, distribution)
+        # Any other trial may have stopped before it asked for all its values.
+        if state == TrialState.COMPLETE:
+            params = self.params_of(trial)
+            branch = self._branches.setdefault(frozenset(params), {name: set() for name in params})
+            for name, value in params.items():
+                if len(branch[name]) <= _MOST_PARENT_VALUES:
+                    branch[name].add(json.dumps(value))
+
+    def params_of(self, trial: FrozenTrial) -> dict[str, Any]:
+        return {
+            self.parameters[name].name: self.parameters[name].to_hps(
+                value, trial.distributions[name]
+            )
+            for name, value in trial.params.items()
+        }
+
+    def _values(self, parent: str, child: str, with_child: bool) -> set[str]:
+        branches = (b for names, b in self._branches.items() if (child in names) == with_child)
+        return {value for branch in branches for value in branch.get(parent, ())}
+
+    def _condition(self, child: str, earlier: list[_Parameter]) -> dict[str, list[Any]] | None:
+        having = [names for names in self._branches if child in names]
+        if len(having) in (0, len(self._branches)):
+            return None
+        for parent in earlier:
+            if not all(parent.name in names for names in having):
+                continue
+            present, absent = (self._values(parent.name, child, flag) for flag in (True, False))
+            levels = [level for level in parent.levels() if json.dumps(level) not in absent]
+            if absent and levels and present.isdisjoint(absent):
+                return {parent.name: levels}
+        return None
+
+    def entries(self) -> dict[str, Any]:
+        """The `parameters` of a spec, parents first."""
+        parameters = list(self.parameters.values())
+        return {
+            parameter.name: parameter.entry
+            | {"when": self._condition(parameter.name, parameters[:index])}
+            for index, parameter in enumerate(parameters)
+        }
+
+
+def whole_point(entries: dict[str, Any], params: dict[str, Any]) -> dict[str, Any]:
+    """Exactly the active parameters. One that the trial never asked for may have any value."""
+    point: dict[str, Any] = {}
+    for name, entry in entries.items():
+        conditions = (entry["when"] or {}).items()
+        if all(parent in point and point[parent] in values for parent, values in conditions):
+            point[name] = params.get(
+                name, entry["values"][0] if "values" in entry else entry["low"]
+            )
+    return point
