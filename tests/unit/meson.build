@@ -1,3 +1,4 @@
 # One folder of tests for each part of the product.
 subdir('data')
 subdir('advice')
+subdir('trainer')
