@@ -4,9 +4,15 @@
 #include "core/memory.h"
 #include "core/suggest.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const char *const trial_names[] = {"trial", "seed", "trial_dir"};
+
+static const char *const thread_counts[] = {
+    "OMP_NUM_THREADS",     "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS", "RAYON_NUM_THREADS",    "TF_NUM_INTRAOP_THREADS",
+};
 
 /* A word in braces. */
 struct placeholder {
@@ -159,6 +165,27 @@ static json_t *build_trainer(const struct spec *spec, const struct invocation *i
 json_t *command_build(const struct spec *spec, const struct invocation *invocation)
 {
     return spec->trainer ? build_trainer(spec, invocation) : build_command(spec, invocation);
+}
+
+static json_t *decimal(int64_t number)
+{
+    return json_sprintf("%" PRId64, number);
+}
+
+json_t *command_variables(const struct spec *spec, const char *study,
+                          const struct invocation *invocation)
+{
+    AUTO_FREE char *params = json_text(invocation->params);
+    json_t *variables = json_pack("{ss so so so so ss}",                              //
+                                  "HPS_PARAMS", params,                               //
+                                  "HPS_STUDY", json_lossy(study),                     //
+                                  "HPS_TRIAL", decimal(invocation->trial),            //
+                                  "HPS_TRIAL_DIR", json_lossy(invocation->trial_dir), //
+                                  "HPS_SEED", decimal(invocation->seed),              //
+                                  "PYTHONUNBUFFERED", "1");
+    for (size_t i = 0; i < COUNT(thread_counts); i++)
+        json_object_set_new(variables, thread_counts[i], decimal(spec->resources.cpus));
+    return variables;
 }
 
 static bool check_placeholders(const struct space *space, const char *argument, struct error *error)

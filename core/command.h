@@ -15,3 +15,7 @@ bool command_check(const struct spec *spec, struct error *error);
 
 /* A list of strings, the program first. */
 json_t *command_build(const struct spec *spec, const struct invocation *invocation);
+
+/* The variables that a trial gets on top of its study's environment, as strings by name. */
+json_t *command_variables(const struct spec *spec, const char *study,
+                          const struct invocation *invocation);

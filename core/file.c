@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 bool file_read(const char *path, size_t limit, struct text *text, struct error *error)
@@ -47,4 +48,27 @@ char *sibling_program(const char *name)
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
         return xstrdup(name);
     return xasprintf("%s/%s", dirname(self), name);
+}
+
+bool file_is_remote(const char *path)
+{
+    static const unsigned remote_types[] = {
+        0x6969,     /* NFS */
+        0xff534d42, /* CIFS */
+        0xfe534d42, /* SMB2 */
+        0x0bd00bd0, /* Lustre */
+        0x47504653, /* GPFS */
+        0x19830326, /* BeeGFS */
+        0x00c36400, /* Ceph */
+        0x5346414f, /* AFS */
+        0x01021997, /* 9P */
+        0x65735546, /* FUSE, as for sshfs and GlusterFS */
+    };
+    struct statfs system;
+    if (statfs(path, &system) < 0)
+        return false;
+    for (size_t i = 0; i < COUNT(remote_types); i++)
+        if ((unsigned)system.f_type == remote_types[i])
+            return true;
+    return false;
 }

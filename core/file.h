@@ -9,5 +9,8 @@ bool file_read(const char *path, size_t limit, struct text *text, struct error *
 /* Writes all of the bytes, or returns false with errno set. */
 bool write_all(int descriptor, const char *bytes, size_t length);
 
+/* Whether the file lies on NFS or its like, where other machines may reach it too. */
+bool file_is_remote(const char *path);
+
 /* The path of another of hps's programs: they all lie in one folder. The caller frees it. */
 char *sibling_program(const char *name);

@@ -1,7 +1,6 @@
 #include "core/spec.h"
 
 #include "core/command.h"
-#include "core/fields.h"
 #include "core/memory.h"
 #include "core/suggest.h"
 
@@ -32,13 +31,13 @@ const char *const pruner_names[] = {
 };
 const char *const executor_names[] = {[EXECUTOR_LOCAL] = "local", [EXECUTOR_SLURM] = "slurm"};
 
-static bool parse_name(struct spec *spec, const struct fields *top)
+bool spec_read_name(const struct fields *fields, const char *key, const char **name)
 {
-    if (!field_string(top, "name", &spec->name))
+    if (!field_string(fields, key, name))
         return false;
-    for (const char *at = spec->name; at && *at; at++)
-        if (iscntrl((unsigned char)*at) || at - spec->name >= LONGEST_NAME)
-            return field_fail(top, "name", "use at most %d bytes, and no control characters",
+    for (const char *at = *name; at && *at; at++)
+        if (iscntrl((unsigned char)*at) || at - *name >= LONGEST_NAME)
+            return field_fail(fields, key, "use at most %d bytes, and no control characters",
                               LONGEST_NAME);
     return true;
 }
@@ -187,7 +186,7 @@ static bool parse(struct spec *spec, const struct fields *top)
                        "constraints", "sampler", "pruner", "max_steps", "budget", "parallel",
                        "resources", "timeout", "retries", "seed", "warm_start", "executor",
                        "$schema") &&
-           parse_name(spec, top) && field_required(top, "parameters") &&
+           spec_read_name(top, "name", &spec->name) && field_required(top, "parameters") &&
            (spec->space = space_parse(field(top, "parameters"), top->error)) &&
            parse_program(spec, top) && parse_goals(spec, top) && parse_search(spec, top) &&
            parse_budget(spec, top) && parse_executor(spec, top) && parse_resources(spec, top) &&

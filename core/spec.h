@@ -2,6 +2,7 @@
  * threads may share it. Its strings and JSON members belong to `source`. */
 #pragma once
 
+#include "core/fields.h"
 #include "core/goals.h"
 #include "core/space.h"
 
@@ -70,6 +71,9 @@ static inline bool spec_runs_trials(const struct spec *spec)
 {
     return spec->trainer || spec->command;
 }
+
+/* Reads a member that is to be a study's name. */
+bool spec_read_name(const struct fields *fields, const char *key, const char **name);
 
 /* Refuses a change after which old and new results could not be compared. */
 bool spec_may_replace(const struct spec *old, const struct spec *next, struct error *error);

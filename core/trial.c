@@ -36,6 +36,7 @@ void trial_destroy(struct trial *trial)
         return;
     json_decref(trial->params);
     json_decref(trial->metrics);
+    json_decref(trial->command);
     free(trial->line);
     free(trial->error);
     free(trial->folder);

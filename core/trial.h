@@ -22,11 +22,13 @@ struct trial {
     enum trial_state state;
     json_t *params;
     json_t *metrics;
+    json_t *command;          /* of its latest attempt */
     double step;              /* the one that the metrics come from */
     char *line;               /* of output, that the value was read from */
     char *error;              /* why it failed, or was last lost */
     char *folder;             /* of its latest attempt, below the state folder */
     char *token;              /* the caller's name for the ask that made it */
+    int64_t seed;             /* from trial_seed */
     int64_t told;             /* a hash of the tell that ended it, or 0 */
     int64_t lost;             /* how many attempts were ended from outside */
     int64_t order;            /* 1 for the study's first trial to finish, and so on; else 0 */

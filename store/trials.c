@@ -1,0 +1,236 @@
+#include "store/trials.h"
+
+#include "core/memory.h"
+#include "store/query.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+void trials_add(struct trials *trials, struct trial *trial)
+{
+    RESERVE(trials->items, trials->capacity, trials->count + 1);
+    trials->items[trials->count++] = trial;
+}
+
+void trials_clear(struct trials *trials)
+{
+    for (size_t i = 0; i < trials->count; i++)
+        trial_destroy(trials->items[i]);
+    free(trials->items);
+    *trials = (struct trials){0};
+}
+
+static double ranking_loss(const struct goals *goals, const json_t *metrics)
+{
+    return goals_feasible(goals, metrics) ? goals_loss(goals, 0, metrics) : NAN;
+}
+
+#define CHANGING_COLUMNS                                                                           \
+    "state, metrics, step, line, error, seconds, started, finished, finish_order, lost, folder, "  \
+    "command, token, seed, told"
+#define WRITTEN_COLUMNS "(" CHANGING_COLUMNS ", value, loss"
+#define WRITTEN_VALUES "(?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?"
+#define SELECT_TRIALS "SELECT trial, params, " CHANGING_COLUMNS " FROM trials WHERE study = ?1 "
+
+static void write_trial(struct store *store, const char *sql, int64_t study,
+                        const struct goals *goals, const struct trial *trial)
+{
+    AUTO_JSON json_t *value = goals_value(goals, trial->metrics);
+    double loss = trial->state == TRIAL_COMPLETE ? ranking_loss(goals, trial->metrics) : NAN;
+    EXECUTE(store, sql, TEXT(trial_state_names[trial->state]), JSON(trial->metrics),
+            REAL(trial->step), TEXT(trial->line), TEXT(trial->error), REAL(trial->seconds),
+            REAL(trial->started), REAL(trial->finished), INTEGER(trial->order),
+            INTEGER(trial->lost), TEXT(trial->folder), JSON(trial->command), TEXT(trial->token),
+            INTEGER(trial->seed), INTEGER(trial->told), JSON(value), REAL(loss), INTEGER(study),
+            INTEGER(trial->number), JSON(trial->params));
+}
+
+void store_insert_trial(struct store *store, int64_t study, const struct goals *goals,
+                        const struct trial *trial)
+{
+    write_trial(store,
+                "INSERT INTO trials " WRITTEN_COLUMNS ", study, trial, params) "
+                "VALUES " WRITTEN_VALUES ", ?, ?, ?)",
+                study, goals, trial);
+}
+
+void store_update_trial(struct store *store, int64_t study, const struct goals *goals,
+                        const struct trial *trial)
+{
+    write_trial(store,
+                "UPDATE trials SET " WRITTEN_COLUMNS ") = " WRITTEN_VALUES ") "
+                "WHERE study = ? AND trial = ?",
+                study, goals, trial);
+}
+
+static struct trial *read_trial(struct row *row)
+{
+    int64_t number = column_integer(row);
+    struct trial *trial = trial_create(number, column_json(row));
+    trial->state = column_choice(row, trial_state_names, TRIAL_STATES);
+    trial->metrics = column_json(row);
+    trial->step = column_real(row);
+    trial->line = xstrdup(column_text(row));
+    trial->error = xstrdup(column_text(row));
+    trial->seconds = column_real(row);
+    trial->started = column_real(row);
+    trial->finished = column_real(row);
+    trial->order = column_integer(row);
+    trial->lost = column_integer(row);
+    trial->folder = xstrdup(column_text(row));
+    trial->command = column_json(row);
+    trial->token = xstrdup(column_text(row));
+    trial->seed = column_integer(row);
+    trial->told = column_integer(row);
+    return trial;
+}
+
+static void read_trials(struct row row, struct trials *found)
+{
+    while (next_row(&row))
+        trials_add(found, read_trial(&row));
+}
+
+struct trial *store_get_trial(struct store *store, int64_t study, int64_t number,
+                              struct error *error)
+{
+    struct row row = QUERY(store, SELECT_TRIALS "AND trial = ?", INTEGER(study), INTEGER(number));
+    if (next_row(&row))
+        return read_trial(&row);
+    fail_as(error, ERROR_NOT_FOUND, "the study has no trial %" PRId64, number);
+    return NULL;
+}
+
+void store_trials_after(struct store *store, int64_t study, int64_t number, enum trial_state state,
+                        int64_t limit, struct trials *found)
+{
+    const char *name = state < TRIAL_STATES ? trial_state_names[state] : NULL;
+    if (!trial_is_finished(state))
+        read_trials(QUERY(store,
+                          SELECT_TRIALS "AND finish_order IS NULL AND +trial > ? AND state = ? "
+                                        "ORDER BY +trial LIMIT ?",
+                          INTEGER(study), INTEGER(number), TEXT(name), INTEGER(limit)),
+                    found);
+    else
+        read_trials(QUERY(store,
+                          SELECT_TRIALS "AND trial > ? AND state = coalesce(?, state) "
+                                        "ORDER BY trial LIMIT ?",
+                          INTEGER(study), INTEGER(number), TEXT(name), INTEGER(limit)),
+                    found);
+}
+
+void store_finished_after(struct store *store, int64_t study, int64_t order, int64_t limit,
+                          struct trials *found)
+{
+    read_trials(QUERY(store, SELECT_TRIALS "AND finish_order > ? ORDER BY finish_order LIMIT ?",
+                      INTEGER(study), INTEGER(order), INTEGER(limit)),
+                found);
+}
+
+void store_unfinished(struct store *store, int64_t study, struct trials *found)
+{
+    /* The plus keeps SQLite from walking every trial by number. */
+    read_trials(
+        QUERY(store, SELECT_TRIALS "AND finish_order IS NULL ORDER BY +trial", INTEGER(study)),
+        found);
+}
+
+static bool dominates(const double *a, const double *b, size_t count)
+{
+    bool better = false;
+    for (size_t i = 0; i < count; i++) {
+        if (a[i] > b[i])
+            return false;
+        better |= a[i] < b[i];
+    }
+    return better;
+}
+
+/* Candidates for the Pareto set: each a trial's number, and then its losses. */
+struct front {
+    double *rows;
+    size_t width, count, capacity;
+};
+
+static void front_offer(struct front *front, const double *row)
+{
+    size_t width = front->width, kept = 0;
+    for (size_t i = front->count; i--;)
+        if (dominates(front->rows + i * width + 1, row + 1, width - 1))
+            return;
+    for (size_t i = 0; i < front->count; i++)
+        if (!dominates(row + 1, front->rows + i * width + 1, width - 1))
+            memmove(front->rows + kept++ * width, front->rows + i * width, width * sizeof *row);
+    front->count = kept + 1;
+    RESERVE(front->rows, front->capacity, front->count * width);
+    memcpy(front->rows + kept * width, row, width * sizeof *row);
+}
+
+static void read_pareto_set(struct store *store, int64_t study, const struct goals *goals,
+                            int64_t limit, struct trials *found)
+{
+    struct front front = {.width = 1 + goals->objective_count};
+    AUTO_FREE double *candidate = NEW(double, front.width);
+    struct row row = QUERY(store,
+                           "SELECT trial, metrics FROM trials WHERE study = ? AND loss IS NOT NULL "
+                           "ORDER BY loss, trial",
+                           INTEGER(study));
+    while (next_row(&row)) {
+        candidate[0] = (double)column_integer(&row);
+        AUTO_JSON json_t *metrics = column_json(&row);
+        for (size_t i = 0; i < goals->objective_count; i++)
+            candidate[1 + i] = goals_loss(goals, i, metrics);
+        front_offer(&front, candidate);
+    }
+    for (size_t i = 0; i < front.count && (int64_t)i < limit; i++) {
+        struct error ignored;
+        struct trial *trial =
+            store_get_trial(store, study, (int64_t)front.rows[i * front.width], &ignored);
+        if (trial)
+            trials_add(found, trial);
+    }
+    free(front.rows);
+}
+
+void store_best(struct store *store, int64_t study, const struct goals *goals, int64_t limit,
+                struct trials *found)
+{
+    if (goals->objective_count > 1)
+        read_pareto_set(store, study, goals, limit, found);
+    else
+        read_trials(QUERY(store, SELECT_TRIALS "AND loss IS NOT NULL ORDER BY loss, trial LIMIT ?",
+                          INTEGER(study), INTEGER(limit)),
+                    found);
+}
+
+void store_digest(struct store *store, int64_t study, int64_t best, int64_t latest,
+                  struct trials *found)
+{
+    read_trials(
+        QUERY(store,
+              SELECT_TRIALS
+              "AND finish_order IN ("
+              "SELECT * FROM (SELECT finish_order FROM trials "
+              "  WHERE study = ?1 AND loss IS NOT NULL ORDER BY loss, trial LIMIT ?2) UNION "
+              "SELECT * FROM (SELECT finish_order FROM trials "
+              "  WHERE study = ?1 ORDER BY finish_order DESC LIMIT ?3)) "
+              "ORDER BY finish_order",
+              INTEGER(study), INTEGER(best), INTEGER(latest)),
+        found);
+}
+
+void store_rank_trials(struct store *store, int64_t study, const struct goals *goals)
+{
+    struct row row =
+        QUERY(store,
+              "SELECT rowid, metrics FROM trials WHERE study = ? AND state = 'complete' "
+              "ORDER BY trial",
+              INTEGER(study));
+    while (next_row(&row)) {
+        int64_t id = column_integer(&row);
+        AUTO_JSON json_t *metrics = column_json(&row);
+        EXECUTE(store, "UPDATE trials SET loss = ? WHERE rowid = ?",
+                REAL(ranking_loss(goals, metrics)), INTEGER(id));
+    }
+}

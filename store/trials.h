@@ -1,0 +1,42 @@
+/* Trials, by number, by merit and in the order of finishing. */
+#pragma once
+
+#include "core/goals.h"
+#include "core/trial.h"
+#include "store/store.h"
+
+/* Starts as {0}, and owns its trials. */
+struct trials {
+    struct trial **items;
+    size_t count, capacity;
+};
+
+void trials_add(struct trials *trials, struct trial *trial);
+void trials_clear(struct trials *trials);
+
+/* The goals give the columns that rank it. */
+void store_insert_trial(struct store *store, int64_t study, const struct goals *goals,
+                        const struct trial *trial);
+void store_update_trial(struct store *store, int64_t study, const struct goals *goals,
+                        const struct trial *trial);
+
+struct trial *store_get_trial(struct store *store, int64_t study, int64_t number,
+                              struct error *error);
+
+/* Each of these appends to `found`. Where `state` is TRIAL_STATES, any will do. */
+void store_trials_after(struct store *store, int64_t study, int64_t number, enum trial_state state,
+                        int64_t limit, struct trials *found);
+void store_finished_after(struct store *store, int64_t study, int64_t order, int64_t limit,
+                          struct trials *found);
+void store_unfinished(struct store *store, int64_t study, struct trials *found);
+
+/* Complete and feasible, best first; for several objectives, only those that none dominates. */
+void store_best(struct store *store, int64_t study, const struct goals *goals, int64_t limit,
+                struct trials *found);
+
+/* What stands for a long history: the best and the latest trials, in order of finishing. */
+void store_digest(struct store *store, int64_t study, int64_t best, int64_t latest,
+                  struct trials *found);
+
+/* Ranks all complete trials again, after the constraints have changed. */
+void store_rank_trials(struct store *store, int64_t study, const struct goals *goals);
