@@ -19,12 +19,20 @@ openblas = dependency('openblas')
 gsl = declare_dependency(dependencies: [
   cc.find_library('gsl', has_headers: 'gsl/gsl_version.h'), openblas])
 
+# The programs find hpstrain beside themselves, so in the build tree they get a link to it.
+hpstrain_link = {
+  'output': 'hpstrain',
+  'command': [find_program('ln'), '-sf', '../trainer/hpstrain', '@OUTPUT@'],
+  'build_by_default': true,
+}
+
 subdir('core')
 subdir('core/model')
 subdir('tpe')
 subdir('gp')
-subdir('daemon/search')
-subdir('client')
+subdir('store')
 subdir('trainer')
+subdir('daemon')
+subdir('client')
 
 subdir('tests')

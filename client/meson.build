@@ -20,3 +20,5 @@ hpsctl = executable('hpsctl', 'main.c', dependencies: client, install: true)
 hps_dashboard = executable('hps-dashboard', 'web/server.c',
   dependencies: [client, dependency('libmicrohttpd', version: '>= 0.9.71')],
   install: true)
+
+custom_target('hpstrain-for-hpsctl', depends: hpstrain, kwargs: hpstrain_link)

@@ -1,0 +1,271 @@
+/* study.create and study.update. A spec is read and tried out on the pool before it is stored. */
+#include "core/clock.h"
+#include "core/memory.h"
+#include "core/preflight.h"
+#include "daemon/api/methods.h"
+#include "daemon/run/scheduler.h"
+#include "daemon/study/upkeep.h"
+#include "daemon/study/view.h"
+
+#include <math.h>
+#include <string.h>
+
+struct submission {
+    struct call *call;
+    struct study_record record; /* of the study that is to be; only the spec, for an update */
+    const char *default_name;
+    struct spec *spec, *present; /* the latter is the spec of the study that has the name */
+    bool is_valid;
+    struct progress progress;
+    struct errand errand;
+};
+
+static void discard(struct submission *submission)
+{
+    study_record_clear(&submission->record);
+    spec_release(submission->spec);
+    spec_release(submission->present);
+    free(submission);
+}
+
+static void refuse(struct submission *submission, const struct error *error)
+{
+    call_fail(submission->call, error);
+    discard(submission);
+}
+
+static void accept_study(struct submission *submission, const struct study *study, bool attached)
+{
+    json_t *view = view_study(study);
+    json_object_set_new(view, "attached", json_boolean(attached));
+    call_reply(submission->call, view);
+    discard(submission);
+}
+
+static void attach(struct submission *submission, const struct study *study)
+{
+    struct error *error = &submission->call->error;
+    if (json_same(study->spec->source, submission->spec->source)) {
+        accept_study(submission, study, true);
+        return;
+    }
+    if (spec_may_replace(study->spec, submission->spec, error))
+        fail(error, "to change it and keep its history, submit with --update (study.update)");
+    fail_as(error, ERROR_CONFLICT, "the study \"%s\" exists with other content; %s",
+            study->record.name, error->message);
+    refuse(submission, error);
+}
+
+/* Leaves the record's id 0 if the spec's own name is taken. */
+static bool insert(void *context, struct store *store, struct error *error)
+{
+    struct submission *submission = context;
+    struct study_record *record = &submission->record;
+    const char *name = submission->spec->name;
+    if (name && store_has_study(store, name))
+        return true;
+    record->name = xstrdup(name ? name : submission->default_name);
+    for (int number = 2; store_has_study(store, record->name); number++) {
+        free(record->name);
+        record->name = xasprintf("%s-%d", submission->default_name, number);
+    }
+    store_insert_study(store, record);
+    store_save_progress(store, record->id, &submission->progress);
+    return true;
+}
+
+static void after_insert(void *context, const struct error *error)
+{
+    struct submission *submission = context;
+    struct daemon *daemon = submission->call->daemon;
+    if (error) {
+        refuse(submission, error);
+    } else if (!submission->record.id) {
+        attach(submission, study_find(daemon, submission->spec->name, NULL));
+    } else {
+        struct study *study = study_register(daemon, &submission->record,
+                                             spec_retain(submission->spec), &submission->progress);
+        upkeep_plan(study);
+        scheduler_notice(daemon->scheduler, study);
+        accept_study(submission, study, false);
+    }
+}
+
+static void create(struct submission *submission)
+{
+    struct study_record *record = &submission->record;
+    uint32_t random = 0;
+    uv_random(NULL, NULL, &random, sizeof random, 0, NULL);
+    record->seed = submission->spec->seed >= 0 ? submission->spec->seed : random >> 1;
+    record->created = clock_unix();
+    submission->progress = (struct progress){.state = STUDY_RUNNING, .best_loss = NAN};
+    submission->errand =
+        (struct errand){.writes = true, .run = insert, .done = after_insert, .context = submission};
+    disk_submit(submission->call->daemon->disk, &submission->errand);
+}
+
+static void rank_again(struct change *change)
+{
+    const struct goals *goals = &change->spec->goals;
+    struct trials best = {0};
+    store_rank_trials(change->store, change->study->record.id, goals);
+    store_best(change->store, change->study->record.id, goals, 1, &best);
+    change->progress.best_trial = best.count ? best.items[0]->number : 0;
+    change->progress.best_loss = best.count ? goals_loss(goals, 0, best.items[0]->metrics) : NAN;
+    trials_clear(&best);
+}
+
+static void cancel_queued_outside(struct change *change)
+{
+    const struct space *space = change->spec->space;
+    AUTO_FREE double *point = NEW(double, space->count);
+    struct error ignored;
+    store_unfinished(change->store, change->study->record.id, &change->loaded);
+    for (size_t i = 0; i < change->loaded.count; i++) {
+        struct trial *trial = change->loaded.items[i];
+        if (trial->state == TRIAL_QUEUED &&
+            !space_from_json(space, trial->params, true, point, &ignored))
+            change_save_trial(change, trial, TRIAL_CANCELLED);
+    }
+}
+
+static bool differs(const struct spec *a, const struct spec *b, const char *key)
+{
+    return !json_same(json_object_get(a->source, key), json_object_get(b->source, key));
+}
+
+static bool replace_spec(struct change *change, void *context, struct error *error)
+{
+    struct spec *next = ((struct submission *)context)->spec, *old = change->spec;
+    struct progress *progress = &change->progress;
+    if (progress->state == STUDY_DELETED)
+        return fail_as(error, ERROR_NOT_FOUND, "the study has been deleted");
+    change->spec = spec_retain(next);
+    change->seed = next->seed >= 0 ? next->seed : change->seed;
+    change->is_notable = true;
+    store_update_spec(change->store, change->study->record.id, next->source, change->seed);
+    progress->revision++;
+    progress->used_up = false;
+    progress->forgiven = progress->counts[TRIAL_FAILED];
+    *progress->warning = '\0';
+    if (differs(old, next, "budget")) {
+        progress->added_trials = 0;
+        progress->added_seconds = 0;
+    }
+    if (differs(old, next, "constraints"))
+        rank_again(change);
+    cancel_queued_outside(change);
+    spec_release(old);
+    return true;
+}
+
+static void after_update(struct change *change, void *submission, const struct error *error)
+{
+    if (error)
+        refuse(submission, error);
+    else
+        accept_study(submission, change->study, false);
+}
+
+static bool check_warm_start(const struct submission *submission, struct error *error)
+{
+    const struct spec *spec = submission->spec;
+    for (size_t i = 0; i < json_array_size(spec->warm_start); i++) {
+        const char *name = json_string_value(json_array_get(spec->warm_start, i));
+        const struct study *source = study_find(submission->call->daemon, name, error);
+        if (!source)
+            return fail(error, "warm_start[%zu]: %s", i, error->message);
+        if (source == submission->call->study)
+            return fail(error, "warm_start[%zu]: a study has its own history already", i);
+        if (source->spec->goals.objective_count != spec->goals.objective_count)
+            return fail(error, "warm_start[%zu]: \"%s\" has another number of objectives", i, name);
+    }
+    return true;
+}
+
+/* On the pool. A name that is taken is either attached to or refused, and needs no trying out. */
+static void check(void *context)
+{
+    struct submission *submission = context;
+    struct call *call = submission->call;
+    const struct study_record *record = call->study ? &call->study->record : &submission->record;
+    struct error *error = &call->error;
+    const struct spec *spec = submission->spec = spec_parse(submission->record.spec, error);
+    if (!spec || (submission->present && !call->study)) {
+        submission->is_valid = spec;
+    } else if (call->study && spec->name && strcmp(spec->name, record->name) != 0) {
+        fail(error, "name: an update cannot rename the study \"%s\"", record->name);
+    } else {
+        submission->is_valid =
+            (!call->study || spec_may_replace(submission->present, spec, error)) &&
+            scheduler_can_fit(call->daemon->settings, spec, error) &&
+            preflight(spec, record->cwd, record->environment, error);
+    }
+}
+
+static void after_check(void *context)
+{
+    struct submission *submission = context;
+    struct call *call = submission->call;
+    const char *name = submission->is_valid && !call->study ? submission->spec->name : NULL;
+    const struct study *namesake = name ? study_find(call->daemon, name, NULL) : NULL;
+    if (namesake) {
+        attach(submission, namesake);
+    } else if (name && submission->present) {
+        /* The namesake was deleted meanwhile, so this is a new study after all. */
+        spec_release(submission->present);
+        spec_release(submission->spec);
+        submission->present = NULL;
+        daemon_offload(call->daemon, check, after_check, submission);
+    } else if (!submission->is_valid || !check_warm_start(submission, &call->error)) {
+        refuse(submission, &call->error);
+    } else if (call->study) {
+        change_submit(call->study, replace_spec, after_update, submission);
+    } else {
+        create(submission);
+    }
+}
+
+static struct submission *begin(struct call *call, const struct study *present)
+{
+    struct submission *submission = NEW(struct submission, 1);
+    submission->call = call;
+    submission->record.spec = json_incref(field(&call->params, "spec"));
+    submission->present = present ? spec_retain(present->spec) : NULL;
+    return submission;
+}
+
+/* Its complaints quote no value, since the environment is never shown. */
+static bool check_environment(const struct fields *params)
+{
+    json_t *environment = field(params, "env"), *value;
+    bool is_valid = !environment || json_is_object(environment);
+    const char *name;
+    json_object_foreach (environment, name, value)
+        is_valid &= json_is_string(value) && *name && !strchr(name, '=');
+    return is_valid || field_fail(params, "env", "expected an object of strings by name");
+}
+
+bool api_study_create(struct call *call)
+{
+    const struct fields *params = &call->params;
+    const char *cwd = call->daemon->cwd, *default_name = "study";
+    if (!field_required(params, "spec") || !field_string(params, "cwd", &cwd) ||
+        !spec_read_name(params, "default_name", &default_name) || !check_environment(params))
+        return false;
+    const char *name = json_string_value(json_object_get(field(params, "spec"), "name"));
+    struct submission *submission = begin(call, name ? study_find(call->daemon, name, NULL) : NULL);
+    submission->default_name = default_name;
+    submission->record.cwd = xstrdup(cwd);
+    submission->record.environment = json_incref(field(params, "env"));
+    daemon_offload(call->daemon, check, after_check, submission);
+    return true;
+}
+
+bool api_study_update(struct call *call)
+{
+    if (!field_required(&call->params, "spec"))
+        return false;
+    daemon_offload(call->daemon, check, after_check, begin(call, call->study));
+    return true;
+}

@@ -1,0 +1,122 @@
+#include "daemon/folder.h"
+
+#include "core/file.h"
+#include "core/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool make_folders(const char *folder, struct error *error)
+{
+    for (size_t end = 1; end <= strlen(folder); end++) {
+        if (folder[end] && folder[end] != '/')
+            continue;
+        AUTO_FREE char *part = xasprintf("%.*s", (int)end, folder);
+        if (mkdir(part, 0700) < 0 && access(part, F_OK) < 0)
+            return fail_errno(error, "cannot make the folder %s", part);
+    }
+    return true;
+}
+
+static bool holds_only_our_files(DIR *entries)
+{
+    for (struct dirent *entry; (entry = readdir(entries));) {
+        const char *name = entry->d_name;
+        struct stat status;
+        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
+            fstatat(dirfd(entries), name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+            continue;
+        bool is_ours = strncmp(name, "hps", strlen("hps")) == 0 || strcmp(name, TRIALS_FOLDER) == 0;
+        if (!is_ours || status.st_uid != geteuid())
+            return false;
+    }
+    return true;
+}
+
+/* A folder with other things in it is not ours to change. What we put there is private by itself.
+ */
+static bool make_private(const char *folder, DIR *entries, struct error *error)
+{
+    struct stat status;
+    if (fstat(dirfd(entries), &status) < 0)
+        return fail_errno(error, "cannot look at %s", folder);
+    bool is_mine = status.st_uid == geteuid(), is_shared = status.st_mode & (S_IWGRP | S_IWOTH);
+    if (is_mine && !(status.st_mode & S_ISVTX) && holds_only_our_files(entries))
+        return fchmod(dirfd(entries), 0700) == 0 || fail_errno(error, "cannot protect %s", folder);
+    return (is_mine && !is_shared) ||
+           fail_as(error, ERROR_FAILED,
+                   "%s %s; give --dir a folder of your own, such as a new one inside it", folder,
+                   is_mine ? "is shared with other users" : "belongs to another user");
+}
+
+bool folder_prepare(const char *folder, struct error *error)
+{
+    if (!make_folders(folder, error))
+        return false;
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return fail_errno(error, "cannot open the folder %s", folder);
+    bool is_private = make_private(folder, entries, error);
+    closedir(entries);
+    return is_private;
+}
+
+/* The file names the host that has the folder, and is emptied by a clean stop. */
+static bool take_lock(int lock, const char *path, struct error *error)
+{
+    char host[HOST_NAME_MAX + 1] = "", holder[sizeof host] = "";
+    gethostname(host, sizeof host - 1);
+    bool is_free = flock(lock, LOCK_EX | LOCK_NB) == 0;
+    if ((!is_free && errno != EWOULDBLOCK) || pread(lock, holder, sizeof holder - 1, 0) < 0)
+        return fail_errno(error, "cannot lock %s", path);
+    holder[strcspn(holder, "\n")] = '\0';
+    bool is_elsewhere = *holder && strcmp(holder, host) != 0;
+    if (!is_free && !is_elsewhere)
+        return fail_as(error, ERROR_CONFLICT, "another daemon holds %s", path);
+    /* Some network file systems keep each machine's locks to itself. */
+    if (is_elsewhere && (!is_free || file_is_remote(path)))
+        return fail_as(error, ERROR_FAILED,
+                       "the daemon of this folder runs on the host %s; use it there%s%s", holder,
+                       is_free ? ", or if it is surely gone, remove " : "", is_free ? path : "");
+    return dprintf(lock, "%s\n", host) > 0 || fail_errno(error, "cannot write %s", path);
+}
+
+int folder_lock(const char *folder, struct error *error)
+{
+    AUTO_FREE char *path = xasprintf("%s/" LOCK_FILE, folder);
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock < 0 ? fail_errno(error, "cannot open %s", path) : take_lock(lock, path, error))
+        return lock;
+    if (lock >= 0)
+        close(lock);
+    return -1;
+}
+
+void folder_unlock(int lock)
+{
+    /* Writing over the name keeps the file's block, which a full disk might not give back. */
+    if (pwrite(lock, "\n", 1, 0) < 0)
+        perror("cannot clear " LOCK_FILE);
+    close(lock);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    remove(path);
+    return 0;
+}
+
+bool folder_remove(const char *folder, struct error *error)
+{
+    enum { OPEN_AT_ONCE = 16 };
+    nftw(folder, remove_entry, OPEN_AT_ONCE, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    return rmdir(folder) == 0 || errno == ENOENT || fail_errno(error, "cannot remove %s", folder);
+}

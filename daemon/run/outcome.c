@@ -1,0 +1,98 @@
+#include "daemon/run/outcome.h"
+
+#include "core/memory.h"
+#include "daemon/study/pruning.h"
+#include "store/reports.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Returns whether the trial should stop. */
+static bool take_reports(struct change *change, struct trial *trial, const json_t *entries)
+{
+    bool should_stop = false;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        struct report report = {0};
+        if (json_unpack(json_array_get(entries, i), "{s{sFso}}", "report", "step", &report.step,
+                        "metrics", &report.metrics) == 0 &&
+            json_is_object(report.metrics))
+            should_stop = pruning_report(change, trial, &report);
+    }
+    return should_stop;
+}
+
+static void set_error(struct trial *trial, char *error)
+{
+    free(trial->error);
+    trial->error = error;
+}
+
+static enum trial_state lose(struct change *change, struct trial *trial, const char *reason,
+                             bool is_blameless)
+{
+    trial->lost += !is_blameless;
+    if (!is_blameless && trial->lost > change->spec->retries) {
+        set_error(trial,
+                  xasprintf("lost %" PRId64 " times, which is more than \"retries\" allows: %s",
+                            trial->lost, reason));
+        return TRIAL_FAILED;
+    }
+    set_error(trial, xasprintf("lost, and queued again: %s", reason));
+    store_drop_reports(change->store, change->study->record.id, trial->number);
+    json_decref(trial->metrics);
+    trial->metrics = NULL;
+    trial->step = trial->started = NAN;
+    return TRIAL_QUEUED;
+}
+
+static void take_result(struct trial *trial, const json_t *end)
+{
+    json_t *metrics = json_object_get(end, "metrics");
+    json_decref(trial->metrics);
+    trial->metrics = json_is_object(metrics) ? json_incref(metrics) : NULL;
+    trial->step = json_number_or_nan(json_object_get(end, "step"));
+    trial->seconds = json_number_or_nan(json_object_get(end, "seconds"));
+    trial->line = xstrdup(json_string_value(json_object_get(end, "line")));
+}
+
+static enum trial_state conclude(struct change *change, struct trial *trial,
+                                 const struct sighting *sighting)
+{
+    const json_t *end = job_find_entry(sighting->entries, "end");
+    const struct verdict *verdict = &sighting->verdict;
+    const char *error = json_string_value(json_object_get(end, "error"));
+    if (sighting->refusal || verdict->kind == VERDICT_FAILED) {
+        set_error(trial, xstrdup(sighting->refusal ? sighting->refusal : verdict->reason));
+        return TRIAL_FAILED;
+    }
+    if (verdict->kind == VERDICT_LOST)
+        return lose(change, trial, verdict->reason, sighting->is_blameless);
+    if (!end || json_is_true(json_object_get(end, "lost")))
+        return lose(change, trial, error ? error : "its supervisor ended without a result",
+                    sighting->is_blameless);
+    take_result(trial, end);
+    set_error(trial, xstrdup(error));
+    return error || isnan(goals_loss(&change->spec->goals, 0, trial->metrics)) ? TRIAL_FAILED
+                                                                               : TRIAL_COMPLETE;
+}
+
+bool outcome_apply(struct change *change, struct attempt_record record,
+                   const struct sighting *sighting, struct error *error)
+{
+    record.journal_read = sighting->journal_read;
+    (sighting->is_over ? store_drop_attempt : store_save_attempt)(change->store, &record);
+
+    struct trial *trial = change_load_trial(change, record.trial, error);
+    if (!trial || trial->state != TRIAL_RUNNING)
+        return true;
+    enum trial_state state = TRIAL_RUNNING;
+    bool should_stop = take_reports(change, trial, sighting->entries);
+    if (sighting->is_over) {
+        state = conclude(change, trial, sighting);
+    } else if (should_stop && !job_find_entry(sighting->entries, "end")) {
+        pruning_reduce(change, trial, NULL);
+        state = TRIAL_PRUNED;
+    }
+    change_save_trial(change, trial, state);
+    return true;
+}

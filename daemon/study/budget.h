@@ -1,0 +1,21 @@
+/* When a study may start trials, and when it is over: plain functions of its spec and progress. */
+#pragma once
+
+#include "core/spec.h"
+#include "store/studies.h"
+
+/* The spec's budget, and what resuming has added. */
+struct budget budget_of(const struct spec *spec, const struct progress *progress);
+
+int64_t budget_trials_finished(const struct progress *progress);
+int64_t budget_trials_made(const struct progress *progress);
+
+/* Whether it has tried enough in vain to stop, once the trials that still run have ended too. */
+bool budget_only_failures(const struct spec *spec, const struct progress *progress);
+
+/* Why no new trial may be made, or NULL. Queued ones run all the same. */
+const char *budget_spent(const struct spec *spec, const struct progress *progress);
+
+/* Whether one more trial may run: a queued one, or else a new one. */
+bool budget_admits(const struct spec *spec, const struct progress *progress, bool is_queued,
+                   struct error *error);

@@ -1,0 +1,191 @@
+#include "daemon/study/change.h"
+
+#include "core/clock.h"
+#include "core/memory.h"
+#include "daemon/study/budget.h"
+#include "daemon/study/proposer.h"
+#include "daemon/study/pruning.h"
+#include "daemon/study/upkeep.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+struct trial *change_load_trial(struct change *change, int64_t number, struct error *error)
+{
+    struct trial *trial = store_get_trial(change->store, change->study->record.id, number, error);
+    if (trial)
+        trials_add(&change->loaded, trial);
+    return trial;
+}
+
+struct trial *change_new_trial(struct change *change, json_t *params)
+{
+    struct trial *trial = trial_create(budget_trials_made(&change->progress), params);
+    trial->seed = trial_seed(change->seed, trial->number);
+    change->progress.counts[TRIAL_QUEUED]++;
+    trials_add(&change->loaded, trial);
+    return trial;
+}
+
+static void note_finish(struct change *change, struct trial *trial)
+{
+    struct progress *progress = &change->progress;
+    const struct goals *goals = &change->spec->goals;
+    trial->order = budget_trials_finished(progress);
+    trial->finished = clock_unix();
+    if (isnan(trial->seconds) && !isnan(trial->started))
+        trial->seconds = clock_round(fmax(trial->finished - trial->started, 0));
+    pruning_end(change, trial);
+
+    double loss = goals_loss(goals, 0, trial->metrics);
+    bool is_better = !(loss >= progress->best_loss) ||
+                     (loss == progress->best_loss && trial->number < progress->best_trial);
+    if (trial->state == TRIAL_COMPLETE && is_better && goals_feasible(goals, trial->metrics)) {
+        progress->best_loss = loss;
+        progress->best_trial = trial->number;
+    }
+}
+
+void change_save_trial(struct change *change, struct trial *trial, enum trial_state state)
+{
+    bool is_new = trial->number >= change->first_new_trial, moves = state != trial->state;
+    assert(!moves || trial_may_become(trial->state, state));
+    change->progress.counts[trial->state]--;
+    change->progress.counts[trial->state = state]++;
+    if (moves && state == TRIAL_RUNNING)
+        trial->started = clock_unix();
+    if (moves && trial_is_finished(state))
+        note_finish(change, trial);
+    if (moves || is_new)
+        trials_add(&change->moved, trial);
+    (is_new ? store_insert_trial : store_update_trial)(change->store, change->study->record.id,
+                                                       &change->spec->goals, trial);
+}
+
+void change_cancel_trials(struct change *change)
+{
+    size_t first = change->loaded.count;
+    store_unfinished(change->store, change->study->record.id, &change->loaded);
+    for (size_t i = first; i < change->loaded.count; i++)
+        change_save_trial(change, change->loaded.items[i], TRIAL_CANCELLED);
+}
+
+static void explain_failure(struct change *change)
+{
+    struct progress *progress = &change->progress;
+    struct trials latest = {0};
+    store_finished_after(change->store, change->study->record.id,
+                         budget_trials_finished(progress) - 1, 1, &latest);
+    const char *cause = latest.count ? latest.items[0]->error : NULL;
+    snprintf(progress->reason, sizeof progress->reason, "all of its %" PRId64 " trials failed%s%s",
+             progress->counts[TRIAL_FAILED], cause ? "; the last with: " : "", cause ? cause : "");
+    trials_clear(&latest);
+}
+
+void change_settle(struct change *change)
+{
+    struct progress *progress = &change->progress;
+    const int64_t *counts = progress->counts;
+    if (progress->state == STUDY_CANCELLED || progress->state == STUDY_DELETED)
+        return;
+    const char *spent = budget_spent(change->spec, progress);
+    if (!spent || counts[TRIAL_QUEUED] || counts[TRIAL_RUNNING]) {
+        progress->state = progress->state == STUDY_PAUSED ? STUDY_PAUSED : STUDY_RUNNING;
+        *progress->reason = '\0';
+    } else if (counts[TRIAL_FAILED] && !counts[TRIAL_COMPLETE] && !counts[TRIAL_PRUNED]) {
+        progress->state = STUDY_FAILED;
+        explain_failure(change);
+    } else {
+        progress->state = STUDY_DONE;
+        snprintf(progress->reason, sizeof progress->reason, "%s", spent);
+    }
+}
+
+static bool run(void *context, struct store *store, struct error *error)
+{
+    struct change *change = context;
+    int64_t id = change->study->record.id, revision = change->progress.revision;
+    double seconds = change->progress.seconds;
+    store_load_progress(store, id, &change->progress);
+    struct progress *progress = &change->progress;
+    enum study_state before = progress->state;
+    /* An update got in between, so the spec that came with the change is out of date. */
+    if (before != STUDY_DELETED && progress->revision != revision)
+        return true;
+
+    change->store = store;
+    change->first_new_trial = budget_trials_made(progress);
+    progress->seconds = fmax(progress->seconds, seconds);
+    if (!change->apply(change, change->context, error))
+        return false;
+    change_settle(change);
+    change->is_notable |= progress->state != before;
+    if (progress->state != STUDY_RUNNING && !progress->counts[TRIAL_RUNNING])
+        pruning_drop(change);
+    if (before != STUDY_DELETED)
+        store_save_progress(store, id, progress);
+    return true;
+}
+
+static void follow(const struct change *change)
+{
+    struct study *study = change->study;
+    struct progress before = study_progress(study);
+    study->progress = change->progress;
+    /* Time went on during the commit. */
+    if (before.state == STUDY_RUNNING && study->progress.state == STUDY_RUNNING)
+        study->progress.seconds = before.seconds;
+    study->changed = clock_steady();
+    if (study->progress.state == STUDY_DELETED)
+        study_forget_name(study);
+    if (study->progress.revision != before.revision && study->progress.state != STUDY_DELETED) {
+        spec_release(study->spec);
+        study->spec = spec_retain(change->spec);
+        study->record.seed = change->seed;
+        live_place(&study->live, study->spec->space);
+    }
+    for (size_t i = 0; i < change->moved.count; i++) {
+        live_track(&study->live, study->spec->space, change->moved.items[i]);
+        proposer_observe(study->proposer, change->moved.items[i]);
+    }
+}
+
+static void end(void *context, const struct error *error)
+{
+    struct change *change = context;
+    struct study *study = change->study;
+    if (!error && !change->store) {
+        change_submit(study, change->apply, change->done, change->context);
+    } else if (!error) {
+        follow(change);
+        change->done(change, change->context, NULL);
+        daemon_announce(study->daemon, change);
+        upkeep_plan(study);
+    } else {
+        /* The pruner may have learnt what is not on disk. */
+        study->pruning_is_stale |= error->kind == ERROR_FAILED;
+        change->done(change, change->context, error);
+    }
+    free(change->moved.items);
+    trials_clear(&change->loaded);
+    json_decref(change->reports);
+    json_decref(change->result);
+    spec_release(change->spec);
+    study_release(study);
+    free(change);
+}
+
+void change_submit(struct study *study, change_apply *apply, change_done *done, void *context)
+{
+    struct change *change = NEW(struct change, 1);
+    change->study = study_retain(study);
+    change->spec = spec_retain(study->spec);
+    change->seed = study->record.seed;
+    change->progress = study_progress(study);
+    change->reports = json_array();
+    change->errand = (struct errand){.writes = true, .run = run, .done = end, .context = change};
+    change->apply = apply;
+    change->done = done;
+    change->context = context;
+    disk_submit(study->daemon->disk, &change->errand);
+}

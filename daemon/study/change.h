@@ -1,0 +1,53 @@
+/* One atomic, durable step in the life of a study. `apply` checks it against the database and
+ * writes it, on the disk's thread; the study's state then follows in the same transaction. */
+#pragma once
+
+#include "daemon/disk.h"
+#include "daemon/study/study.h"
+#include "store/trials.h"
+
+struct change;
+
+/* It may use the change, the study's id, and what its context keeps for it; no more of the study.
+ */
+typedef bool change_apply(struct change *change, void *context, struct error *error);
+
+/* On the loop, once memory has followed the commit; or with the error, and nothing changed. */
+typedef void change_done(struct change *change, void *context, const struct error *error);
+
+struct change {
+    struct study *study;
+    struct store *store;
+    struct spec *spec; /* `apply` may replace it and the seed, and then raises the revision */
+    int64_t seed;
+    struct progress progress;
+    json_t *result; /* for `apply` to pass to `done` */
+
+    struct trials moved; /* those whose state changed */
+    json_t *reports;     /* as watchers see them */
+    bool is_notable;     /* watchers should hear of it, even if no state changed */
+
+    struct errand errand;
+    struct trials loaded;
+    int64_t first_new_trial;
+    change_apply *apply;
+    change_done *done;
+    void *context;
+};
+
+void change_submit(struct study *study, change_apply *apply, change_done *done, void *context);
+
+/* The rest is for `apply`. The change owns the trials. */
+struct trial *change_load_trial(struct change *change, int64_t number, struct error *error);
+
+/* A queued trial with the next number, to be saved once. It takes over `params`. */
+struct trial *change_new_trial(struct change *change, json_t *params);
+
+/* Writes the trial in its new state, which may be the one it has. */
+void change_save_trial(struct change *change, struct trial *trial, enum trial_state state);
+
+/* Cancels every queued and running trial. */
+void change_cancel_trials(struct change *change);
+
+/* Derives `done` or `failed` from the counts and the budget, or `running` again if work is left. */
+void change_settle(struct change *change);

@@ -1,0 +1,12 @@
+/* Histories from stored trials. */
+#pragma once
+
+#include "core/history.h"
+#include "store/store.h"
+
+/* Appends a finished trial of the study that has this spec. */
+void digest_add(struct history *history, const struct spec *spec, const struct trial *trial);
+
+/* Appends a study's best trials and its `latest`: what stands for a history of any length. */
+void digest_load(struct history *history, struct store *store, int64_t study,
+                 const struct spec *spec, int64_t latest);

@@ -1,0 +1,229 @@
+#include "daemon/study/proposer.h"
+
+#include "core/memory.h"
+#include "daemon/disk.h"
+#include "daemon/search/search.h"
+#include "daemon/study/budget.h"
+#include "daemon/study/digest.h"
+#include "store/trials.h"
+
+#include <math.h>
+
+enum {
+    PAGE_TRIALS = 1000, /* read at a time, so that other errands get their turn */
+    RELATED_TRIALS = 2000,
+};
+
+struct proposer {
+    struct study *study;
+    struct spec *spec;
+    struct search *search;
+    struct history *history;
+    struct trials inbox; /* finished since the history was last touched */
+    struct history **related;
+    size_t related_count, related_tried;
+
+    /* While preparing. */
+    struct errand errand;
+    int64_t source; /* the related study that is being read */
+    struct spec *source_spec;
+    void (*ready)(void *context, const struct error *error);
+    void *context;
+
+    /* While proposing. */
+    struct proposal *proposal;
+    struct question question;
+};
+
+bool proposer_needs_history(const struct spec *spec)
+{
+    return search_reads_history(spec) || isfinite(spec->space->size);
+}
+
+static struct proposer *create(struct study *study)
+{
+    struct proposer *proposer = NEW(struct proposer, 1);
+    proposer->study = study;
+    proposer->spec = spec_retain(study->spec);
+    proposer->history = history_create(study->spec->space, &study->spec->goals);
+    proposer->related = NEW(struct history *, json_array_size(study->spec->warm_start));
+    return proposer;
+}
+
+void proposer_destroy(struct proposer *proposer)
+{
+    if (!proposer)
+        return;
+    if (proposer->search)
+        search_destroy(proposer->search);
+    for (size_t i = 0; i < proposer->related_count; i++)
+        history_destroy(proposer->related[i]);
+    free(proposer->related);
+    history_destroy(proposer->history);
+    trials_clear(&proposer->inbox);
+    spec_release(proposer->spec);
+    free(proposer);
+}
+
+void proposer_observe(struct proposer *proposer, const struct trial *trial)
+{
+    if (!proposer || !trial_is_finished(trial->state) || !proposer_needs_history(proposer->spec) ||
+        proposer->inbox.count == PAGE_TRIALS)
+        return;
+    struct trial *copy = trial_create(trial->number, json_incref(trial->params));
+    copy->state = trial->state;
+    copy->metrics = json_incref(trial->metrics);
+    copy->step = trial->step;
+    copy->seconds = trial->seconds;
+    copy->lost = trial->lost;
+    copy->order = trial->order;
+    trials_add(&proposer->inbox, copy);
+}
+
+/* Appends those that come next, and clears the list. */
+static void absorb(struct proposer *proposer, struct trials *trials)
+{
+    for (size_t i = 0; i < trials->count; i++)
+        if (trials->items[i]->order == (int64_t)proposer->history->count + 1)
+            digest_add(proposer->history, proposer->spec, trials->items[i]);
+    trials_clear(trials);
+}
+
+static bool read_page(void *context, struct store *store, struct error *error)
+{
+    struct proposer *proposer = context;
+    size_t before = proposer->history->count;
+    struct trials page = {0};
+    store_finished_after(store, proposer->study->record.id, (int64_t)before, PAGE_TRIALS, &page);
+    absorb(proposer, &page);
+    return proposer->history->count > before ||
+           fail_as(error, ERROR_FAILED, "some of the study's trials are no longer in the database");
+}
+
+static bool read_related(void *context, struct store *store, struct error *error)
+{
+    struct proposer *proposer = context;
+    const struct spec *source = proposer->source_spec;
+    struct history *history = history_create(proposer->spec->space, &source->goals);
+    digest_load(history, store, proposer->source, source, RELATED_TRIALS);
+    proposer->related[proposer->related_count++] = history;
+    return true;
+}
+
+static void after_reading(void *context, const struct error *error)
+{
+    struct proposer *proposer = context;
+    struct study *study = proposer->study;
+    spec_release(proposer->source_spec);
+    proposer->source_spec = NULL;
+    if (!error) {
+        proposer_prepare(study, proposer->ready, proposer->context);
+        return;
+    }
+    study->proposer = NULL;
+    proposer->ready(proposer->context, error);
+    proposer_destroy(proposer);
+}
+
+/* Picks the next study of `warm_start` that is still there and still fits. */
+static bool pick_source(struct proposer *proposer)
+{
+    const struct spec *spec = proposer->spec;
+    while (proposer->related_tried < json_array_size(spec->warm_start)) {
+        const json_t *name = json_array_get(spec->warm_start, proposer->related_tried++);
+        const struct study *source =
+            study_find(proposer->study->daemon, json_string_value(name), NULL);
+        if (source && source->spec->goals.objective_count == spec->goals.objective_count) {
+            proposer->source = source->record.id;
+            proposer->source_spec = spec_retain(source->spec);
+            return true;
+        }
+    }
+    return false;
+}
+
+void proposer_prepare(struct study *study, void (*ready)(void *context, const struct error *error),
+                      void *context)
+{
+    if (!study->proposer || study->proposer->spec != study->spec) {
+        proposer_destroy(study->proposer);
+        study->proposer = create(study);
+    }
+    struct proposer *proposer = study->proposer;
+    absorb(proposer, &proposer->inbox);
+    bool is_behind = proposer_needs_history(study->spec) &&
+                     (int64_t)proposer->history->count < budget_trials_finished(&study->progress);
+    if (!is_behind && !pick_source(proposer)) {
+        ready(context, NULL);
+        return;
+    }
+    proposer->ready = ready;
+    proposer->context = context;
+    proposer->errand = (struct errand){
+        .run = is_behind ? read_page : read_related, .done = after_reading, .context = proposer};
+    disk_submit(study->daemon->disk, &proposer->errand);
+}
+
+/* Finds out whether the history, the pending points and the new one fill a finite space. */
+static void count_points(const struct proposer *proposer, struct proposal *proposal)
+{
+    const struct history *history = proposer->history;
+    double untried = history->space->size - (double)history_distinct(history);
+    if (untried > (double)proposal->pending_count + 1)
+        return;
+    struct history *fresh = history_create(history->space, &proposer->spec->goals);
+    for (size_t i = 0; i < proposal->pending_count; i++)
+        if (!history_contains(history, proposer->question.pending[i]))
+            history_append(fresh, proposer->question.pending[i], proposal->pending_in_space[i]);
+    proposal->is_repeat = (double)history_distinct(fresh) >= untried;
+    history_append(fresh, proposal->point, !history_contains(history, proposal->point));
+    proposal->is_last = (double)history_distinct(fresh) >= untried;
+    history_destroy(fresh);
+}
+
+static void think(void *context)
+{
+    struct proposer *proposer = context;
+    struct proposal *proposal = proposer->proposal;
+    size_t dimensions = proposer->spec->space->count;
+    AUTO_FREE const double **pending = NEW(const double *, proposal->pending_count);
+    for (size_t i = 0; i < proposal->pending_count; i++)
+        pending[i] = proposal->pending + i * dimensions;
+    proposer->question.pending = pending;
+    if (!proposer->search)
+        proposer->search = search_create(proposer->spec);
+    proposal->point = NEW(double, dimensions);
+    search_propose(proposer->search, &proposer->question, proposal->point);
+    count_points(proposer, proposal);
+}
+
+static void answer(void *context)
+{
+    struct proposal *proposal = ((struct proposer *)context)->proposal;
+    proposal->done(proposal->context);
+}
+
+void proposer_propose(struct study *study, struct proposal *proposal)
+{
+    struct proposer *proposer = study->proposer;
+    struct progress progress = study_progress(study);
+    double seconds = budget_of(study->spec, &progress).seconds;
+    proposer->proposal = proposal;
+    proposer->question = (struct question){
+        .spec = proposer->spec,
+        .history = proposer->history,
+        .pending_count = proposal->pending_count,
+        .related = (const struct history *const *)proposer->related,
+        .related_count = proposer->related_count,
+        .seed = study->record.seed,
+        .trial = proposal->trial,
+        .time_spent = seconds ? progress.seconds / seconds : NAN,
+    };
+    if (search_reads_history(study->spec)) {
+        daemon_offload(study->daemon, think, answer, proposer);
+    } else {
+        /* It takes less time than waking a thread would. */
+        think(proposer);
+        answer(proposer);
+    }
+}

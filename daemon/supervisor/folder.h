@@ -1,0 +1,24 @@
+/* An attempt's folder is all that the daemon and the supervisor share.
+ *
+ * job.json  What to run, written by the daemon: command, cwd, objective, constraints, timeout and
+ *           memory. The environment comes by inheritance, and never lies in the folder.
+ * files/    The trial's own {trial_dir}. Whoever makes it has the attempt: a supervisor, which then
+ *           runs the command, or the daemon, which thereby keeps a late supervisor from doing so.
+ * journal   JSON lines that the supervisor appends, each an object with one of these keys:
+ *             "supervisor", "leader"  a process, as proc_identify gives it
+ *             "report"                {step, metrics}
+ *             "end"                   {lost, error, seconds, step, metrics, line}; last, and
+ * synced. By then no process of the trial is left. log.N     The output from byte N * LOG_PART_SIZE
+ * on. The first part and the last two are kept. */
+#pragma once
+
+#define JOB_FILE "job.json"
+#define FILES_FOLDER "files"
+#define JOURNAL_FILE "journal"
+#define LOG_PREFIX "log."
+
+enum {
+    LOG_PART_SIZE = 2 << 20,
+    /* A local supervisor inherits the lock on its journal here. */
+    LOCK_DESCRIPTOR = 3,
+};

@@ -1,0 +1,231 @@
+/* hps-supervisor FOLDER runs one attempt of one trial, and owes nothing to the daemon: the trial
+ * goes on when that stops or dies. It enforces the limits, and as a subreaper it sees to it that no
+ * process outlives the trial. A signal from outside ends the trial as lost. */
+#include "core/clock.h"
+#include "core/fields.h"
+#include "core/memory.h"
+#include "core/process.h"
+#include "daemon/supervisor/capture.h"
+#include "daemon/supervisor/folder.h"
+#include "daemon/supervisor/proc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Between SIGTERM and SIGKILL: time to save a checkpoint. */
+static const double grace_seconds = 3;
+/* For a `tee` that the command left behind to pass on its last lines. */
+static const double straggler_seconds = 0.25;
+static const double memory_poll_seconds = 0.1, kill_poll_seconds = 0.05;
+
+struct trial_run {
+    struct capture *capture;
+    struct pollfd sources[STREAMS + 1]; /* the two pipes, and then signals */
+    pid_t leader;
+    double started, seconds;
+    bool has_exited, has_children, lost;
+    struct error failure; /* the first cause; empty while there is none */
+};
+
+static void reap(struct trial_run *run)
+{
+    int status;
+    pid_t pid;
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (pid != run->leader)
+            continue;
+        run->has_exited = true;
+        run->seconds = clock_steady() - run->started;
+        if (*run->failure.message || !status)
+            continue;
+        if (WIFSIGNALED(status))
+            fail(&run->failure, "killed by signal %d (%s)", WTERMSIG(status),
+                 strsignal(WTERMSIG(status)));
+        else
+            fail(&run->failure, "exit status %d", WEXITSTATUS(status));
+    }
+    run->has_children = pid == 0;
+}
+
+static void take_signal(struct trial_run *run)
+{
+    struct signalfd_siginfo signal;
+    if (read(run->sources[STREAMS].fd, &signal, sizeof signal) != sizeof signal)
+        return;
+    if (signal.ssi_signo == SIGCHLD) {
+        reap(run);
+    } else if (!run->lost) {
+        run->lost = true;
+        fail(&run->failure, "ended from outside (%s)", strsignal((int)signal.ssi_signo));
+    }
+}
+
+/* Takes whatever comes first, and returns whether anything came by the deadline. */
+static bool await(struct trial_run *run, double deadline)
+{
+    if (poll(run->sources, COUNT(run->sources), clock_milliseconds_until(deadline)) <= 0)
+        return false;
+    for (int i = 0; i < STREAMS; i++) {
+        if (!run->sources[i].revents)
+            continue;
+        char bytes[1 << 16];
+        ssize_t length = read(run->sources[i].fd, bytes, sizeof bytes);
+        if (length > 0) {
+            capture_feed(run->capture, i, bytes, length);
+        } else {
+            close(run->sources[i].fd);
+            run->sources[i].fd = -1;
+        }
+    }
+    if (run->sources[STREAMS].revents)
+        take_signal(run);
+    return true;
+}
+
+static void await_children(struct trial_run *run, double seconds)
+{
+    double deadline = clock_steady() + seconds;
+    while (run->has_children && clock_steady() < deadline)
+        await(run, deadline);
+}
+
+/* Returns when the command has exited, or there is a reason to end it. */
+static void watch(struct trial_run *run, double timeout, double memory)
+{
+    double deadline = timeout ? run->started + timeout : INFINITY;
+    double next_weighing = memory ? run->started + memory_poll_seconds : INFINITY;
+    while (!run->has_exited && !*run->failure.message) {
+        double now = clock_steady();
+        if (now >= deadline) {
+            fail(&run->failure, "timed out: still running after the timeout of %g s", timeout);
+        } else if (capture_ambiguity(run->capture)) {
+            fail(&run->failure, "%s", capture_ambiguity(run->capture));
+        } else if (now < next_weighing) {
+            await(run, fmin(deadline, next_weighing));
+        } else if ((double)proc_descendants_memory() > memory) {
+            fail(&run->failure, "used more than the %g MiB of resources.memory", memory / 0x1p20);
+            proc_signal_descendants(SIGKILL);
+        } else {
+            /* Weighing a large process is slow, and gets a fiftieth of the time at most. */
+            next_weighing = now + fmax(memory_poll_seconds, 50 * (clock_steady() - now));
+        }
+    }
+}
+
+static void end_processes(struct trial_run *run)
+{
+    if (run->has_exited)
+        await_children(run, straggler_seconds);
+    if (run->has_children) {
+        proc_signal_descendants(SIGTERM);
+        await_children(run, grace_seconds);
+    }
+    while (run->has_children) {
+        proc_signal_descendants(SIGKILL);
+        await_children(run, kill_poll_seconds);
+    }
+    /* A shutdown signals every process, but perhaps the command before us, and that may exit with
+     * 0 at once. Waiting a fiftieth of its time tells this from a result at little cost. */
+    double doubt = clock_steady() + fmin(run->seconds / 50, 0.1);
+    double given_up = clock_steady() + grace_seconds;
+    while (await(run, run->lost || run->seconds < 0.1 ? 0 : doubt) && clock_steady() < given_up)
+        continue;
+}
+
+static bool start(struct trial_run *run, const json_t *job)
+{
+    int pipes[STREAMS][2];
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || pipe2(pipes[0], O_CLOEXEC) < 0 ||
+        pipe2(pipes[1], O_CLOEXEC) < 0)
+        return fail_errno(&run->failure, "cannot prepare to run the command");
+    struct launch launch = {
+        .arguments = json_object_get(job, "command"),
+        .folder = json_string_value(json_object_get(job, "cwd")),
+        .descriptors = {0, pipes[0][1], pipes[1][1]},
+    };
+    capture_note(run->capture, "supervisor", proc_identify(getpid()));
+    run->started = clock_steady();
+    run->leader = process_start(&launch, &run->failure);
+    for (int i = 0; i < STREAMS; i++) {
+        close(pipes[i][1]);
+        run->sources[i] = (struct pollfd){.fd = pipes[i][0], .events = POLLIN};
+    }
+    run->has_children = run->leader > 0;
+    if (run->has_children)
+        capture_note(run->capture, "leader", proc_identify(run->leader));
+    return run->has_children;
+}
+
+static int take_over_signals(void)
+{
+    static const int handled[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
+    /* Slurm's --signal warns the whole job with these; they are meant for the command. */
+    static const int ignored[] = {SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT(handled); i++)
+        sigaddset(&set, handled[i]);
+    for (size_t i = 0; i < COUNT(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    return signalfd(-1, &set, SFD_CLOEXEC);
+}
+
+static bool supervise(const json_t *job, const struct goals *goals, struct error *error)
+{
+    struct trial_run run = {.sources = {{.fd = -1}, {.fd = -1}, {take_over_signals(), POLLIN}}};
+    while (mkdir(FILES_FOLDER, 0700) < 0) {
+        if (errno != ENOSPC && errno != EDQUOT)
+            return fail_errno(error, "cannot claim the attempt");
+        if (await(&run, clock_steady() + 1))
+            return fail(error, "stopped while the disk was full");
+    }
+    if (!(run.capture = capture_create(goals, error)))
+        return false;
+    if (start(&run, job)) {
+        watch(&run, json_number_value(json_object_get(job, "timeout")),
+              json_number_value(json_object_get(job, "memory")));
+        end_processes(&run);
+    }
+    capture_end(run.capture, run.lost, *run.failure.message ? run.failure.message : NULL,
+                run.seconds);
+    /* The result is worth waiting for room on the disk. */
+    while (!capture_sync(run.capture) && !run.lost)
+        await(&run, clock_steady() + 1);
+    capture_destroy(run.capture);
+    return true;
+}
+
+static bool run_folder(const char *folder, struct error *error)
+{
+    if (chdir(folder) < 0)
+        return fail_errno(error, "cannot enter %s", folder);
+    AUTO_JSON json_t *job = json_read_file(JOB_FILE, error);
+    struct goals goals = {0};
+    bool done = job &&
+                goals_parse(&goals, json_object_get(job, "objective"),
+                            field(&(struct fields){.object = job}, "constraints"), error) &&
+                supervise(job, &goals, error);
+    goals_clear(&goals);
+    return done;
+}
+
+int main(int argc, char **argv)
+{
+    struct error error;
+    if (argc != 2 || *argv[1] != '/')
+        fail(&error, "hpsd starts this program for each trial; it is not for direct use");
+    else if (run_folder(argv[1], &error))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "hps-supervisor: %s\n", error.message);
+    return error_exit_status(&error);
+}

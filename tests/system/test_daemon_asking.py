@@ -1,0 +1,327 @@
+"""Studies that the caller drives by ask and tell."""
+
+import json
+import threading
+from contextlib import closing
+
+import pytest
+from harness import CONFLICT, INVALID, LOSS, NOT_FOUND, OVER, UNIT, RpcError, eventually
+
+
+def refusal(hps, method, **params):
+    with pytest.raises(RpcError) as caught:
+        hps.call(method, **params)
+    return caught.value.code, str(caught.value)
+
+
+def ask(hps, study="s", **params):
+    return hps.call("trial.ask", study=study, **params)
+
+
+def tell(hps, trial, **params):
+    return hps.call("trial.tell", study="s", trial=trial["trial"], **params)
+
+
+def report(hps, trial, **params):
+    return hps.call("trial.report", study="s", trial=trial["trial"], **params)["stop"]
+
+
+def best(hps, **params):
+    return [trial["value"] for trial in hps.call("study.best", study="s", **params)["trials"]]
+
+
+def test_a_budget_ends_the_study_and_all_views_agree(hps):
+    hps.create(budget={"trials": 20})
+    told = hps.optimize(lambda x: (x - 0.3) ** 2, 20)
+    winner = min(told, key=lambda trial: trial["value"])
+    assert [trial["trial"] for trial in told] == list(range(20))
+    assert hps.study()["state"] == "done"
+    assert hps.study()["best"] == {"trial": winner["trial"], "value": winner["value"]}
+    assert hps.call("study.best", study="s")["trials"] == [winner]
+    [(params, value)] = hps.sql("SELECT params, value FROM results ORDER BY loss LIMIT 1")
+    assert (json.loads(params), value) == (winner["params"], winner["value"])
+    code, message = refusal(hps, "trial.ask", study="s")
+    assert code == OVER and "over" in message
+
+
+@pytest.mark.parametrize("sampler", ["random", "tpe"])
+def test_32_clients_never_share_a_trial(hps, sampler):
+    hps.create(sampler=sampler, budget={"trials": 640})
+    told = []
+
+    def work():
+        with closing(hps.connect()) as connection:
+            for _ in range(20):
+                trial = connection.call("trial.ask", study="s")
+                value = trial["params"]["x"]
+                told.append(
+                    connection.call("trial.tell", study="s", trial=trial["trial"], value=value)
+                )
+
+    threads = [threading.Thread(target=work) for _ in range(32)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert sorted(told, key=lambda trial: trial["trial"]) == hps.trials()
+    assert len({trial["value"] for trial in told}) == 640
+    assert hps.study()["state"] == "done"
+
+
+@pytest.mark.parametrize("sampler", ["auto", "tpe", "gp", "linear", "sobol", "grid"])
+@pytest.mark.parametrize("in_flight", [1, 10])
+def test_a_finite_space_is_used_up(hps, sampler, in_flight):
+    hps.create(
+        parameters={"n": {"type": "int", "low": 1, "high": 10}},
+        sampler=sampler,
+        budget={"trials": 50},
+    )
+    for _ in range(10 // in_flight):
+        for trial in [ask(hps) for _ in range(in_flight)]:
+            tell(hps, trial, value=trial["params"]["n"])
+    assert sorted(trial["value"] for trial in hps.trials()) == list(range(1, 11))
+    assert hps.study()["state"] == "done"
+
+
+def test_a_space_used_up_by_added_results_gives_no_repeat(hps):
+    hps.create(parameters={"n": [1, 2]})
+    hps.call("trial.add", study="s", trials=[{"params": {"n": n}, "value": n} for n in (1, 2)])
+    assert refusal(hps, "trial.ask", study="s")[0] == OVER
+    assert hps.study()["state"] == "done"
+
+
+def test_nan_is_a_failure_and_never_the_best(hps):
+    hps.create()
+    told = [tell(hps, ask(hps), value=value) for value in (None, 1, 2)]
+    assert [trial["state"] for trial in told] == ["failed", "complete", "complete"]
+    assert "NaN" in told[0]["error"]
+    assert best(hps, limit=5) == [1, 2]
+    assert hps.sql("SELECT value FROM results ORDER BY value") == [(1,), (2,)]
+
+
+def test_maximizing_and_a_target(hps):
+    hps.create(objective={"metric": "score", "goal": "maximize"}, budget={"target": 0.9})
+    tell(hps, ask(hps), value=0.5)
+    assert hps.study()["state"] == "running"
+    tell(hps, ask(hps), metrics={"score": 0.9, "other": 1})
+    assert (hps.study()["state"], best(hps, limit=2)) == ("done", [0.9, 0.5])
+
+
+@pytest.mark.parametrize("sampler", ["auto", "tpe", "gp", "linear", "random", "sobol"])
+def test_a_seed_gives_the_same_trials_across_a_restart(hps, sampler):
+    def bowl(x, kind):
+        return (x - 0.3) ** 2 + (kind == "a")
+
+    for name in "ab":
+        hps.create(name, seed=1, sampler=sampler, parameters={"x": UNIT, "kind": ["a", "b"]})
+    hps.optimize(bowl, 30, "a")
+    hps.optimize(bowl, 15, "b")
+    hps.restart()
+    hps.optimize(bowl, 15, "b")
+    assert [t["params"] for t in hps.trials("a")] == [t["params"] for t in hps.trials("b")]
+
+
+@pytest.mark.parametrize(("reduce", "value", "step"), [("last", 2, 3), ("best", 1, 2)])
+def test_reduce_picks_the_step_of_all_metrics(hps, reduce, value, step):
+    hps.create(objective=LOSS | {"reduce": reduce})
+    trial = ask(hps)
+    for loss in (3, 1, 2):
+        assert not report(hps, trial, metrics={"loss": loss, "twice": 2 * loss})
+    told = tell(hps, trial)
+    assert (told["value"], told["step"], told["metrics"]["twice"]) == (value, step, 2 * value)
+    assert [r["value"] for r in hps.trial(0)["reports"]] == [3, 1, 2]
+
+
+def test_a_pruned_trial_is_never_the_best(hps):
+    hps.create()
+    assert tell(hps, ask(hps), value=0.1, pruned=True)["state"] == "pruned"
+    tell(hps, ask(hps), value=0.2)
+    assert best(hps, limit=2) == [0.2] and hps.study()["best"]["value"] == 0.2
+
+
+def test_constraints_hold_in_every_view_and_can_be_updated(hps):
+    spec = {
+        "name": "s",
+        "parameters": {"x": {"type": "int", "low": -10, "high": 10}},
+        "objective": {"metric": "x", "goal": "minimize"},
+        "constraints": [{"metric": "x", "min": 5}],
+    }
+    hps.create(**spec)
+    hps.call("trial.add", study="s", trials=[{"params": {"x": x}, "value": x} for x in (-10, 5)])
+    assert best(hps, limit=2) == [5] and hps.study()["best"]["value"] == 5
+    assert hps.sql("SELECT value FROM results") == [(5,)]
+    assert [trial["feasible"] for trial in hps.trials()] == [False, True]
+    updated = hps.call("study.update", study="s", spec=spec | {"constraints": []})
+    assert best(hps, limit=2) == [-10, 5] and updated["best"]["value"] == -10
+
+
+def test_several_objectives_give_the_pareto_set(hps):
+    hps.create(objective=[LOSS, {"metric": "speed", "goal": "maximize"}])
+    for value in ([1, 1], [2, 5], [3, 4], [1, 2], [4, 9]):
+        tell(hps, ask(hps), value=value)
+    assert best(hps) == [[1, 2], [2, 5], [4, 9]]
+    assert (
+        "speed is missing"
+        in refusal(hps, "trial.tell", study="s", trial=ask(hps)["trial"], metrics={"loss": 1})[1]
+    )
+
+
+def test_the_same_tell_is_harmless_and_another_is_refused(hps):
+    hps.create()
+    trial = ask(hps)
+    first = tell(hps, trial, value=1, metrics={"a": 1, "b": 2})
+    hps.restart()
+    assert tell(hps, trial, metrics={"b": 2.0, "a": 1}, value=1.0) == first
+    for other in ({"value": 2}, {"error": "no"}, {"value": 1, "metrics": {"a": 2, "b": 1}}):
+        assert refusal(hps, "trial.tell", study="s", trial=0, **other)[0] == CONFLICT
+    assert hps.trials() == [first]
+
+
+def test_an_ask_with_a_token_can_be_repeated(hps):
+    hps.create()
+    first = ask(hps, token="one")
+    hps.crash()
+    hps.start()
+    assert ask(hps, token="one")["params"] == first["params"]
+    assert ask(hps, token="two")["trial"] == 1
+
+
+def test_an_asked_trial_times_out_or_is_killed(hps):
+    hps.create(timeout=0.2)
+    ask(hps)
+    eventually(lambda: hps.trial(0)["state"] == "failed")
+    assert "timed out" in refusal(hps, "trial.tell", study="s", trial=0, value=1)[1]
+    hps.create("t")
+    ask(hps, "t")
+    assert hps.call("trial.kill", study="t", trial=0)["state"] == "cancelled"
+    assert hps.call("trial.report", study="t", trial=0, step=1, value=1) == {"stop": True}
+
+
+def test_enqueued_values_come_next_and_turn_their_parents(hps):
+    parameters = {"kind": ["a", "b", "c"], "x": UNIT | {"when": {"kind": ["c"]}}, "y": UNIT}
+    hps.create(parameters=parameters, sampler="manual")
+    assert refusal(hps, "trial.ask", study="s")[0] == CONFLICT
+    assert hps.call("trial.enqueue", study="s", params={"x": 0.25})["state"] == "queued"
+    params = ask(hps)["params"]
+    assert (params["kind"], params["x"]) == ("c", 0.25) and 0 <= params["y"] <= 1
+    for wrong, place in [
+        ({"x": 2}, "params.x"),
+        ({"kind": "a", "x": 1}, "params.x"),
+        ({"z": 1}, "params"),
+    ]:
+        code, message = refusal(hps, "trial.enqueue", study="s", params=wrong)
+        assert code == INVALID and message.startswith(place)
+    assert len(hps.trials()) == 1
+
+
+def test_the_default_is_tried_first(hps):
+    hps.create(parameters={"x": UNIT | {"default": 0.125}, "y": UNIT})
+    assert ask(hps)["params"]["x"] == 0.125
+
+
+def test_added_results_are_all_recorded_or_none(hps):
+    hps.create()
+    good = {"params": {"x": 0.5}, "value": 1}
+    code, message = refusal(hps, "trial.add", study="s", trials=[good, {"params": {}, "value": 1}])
+    assert (code, message) == (INVALID, "trials[1].params.x: required, but missing")
+    assert hps.trials() == []
+    assert hps.call("trial.add", study="s", trials=[good] * 2500) == {"added": 2500, "first": 0}
+    assert len(hps.trials()) == 2500 and ask(hps)["trial"] == 2500
+
+
+@pytest.mark.parametrize("sampler", ["tpe", "gp"])
+def test_an_update_keeps_and_uses_the_history(hps, sampler):
+    def spec(kinds, low, high):
+        x = {"type": "float", "low": low, "high": high}
+        return {"name": "s", "sampler": sampler, "seed": 1, "parameters": {"kind": kinds, "x": x}}
+
+    def loss(kind, x):
+        return (x - 0.4) ** 2 + (kind != "b")
+
+    hps.create(**spec(["a", "b"], 0, 1))
+    before = hps.optimize(loss, 40)
+    assert "--update" in refusal(hps, "study.create", spec=spec(["c", "a", "b"], 0, 1))[1]
+    for low, high in [(-1, 2), (0.3, 0.6)]:
+        hps.call("study.update", study="s", spec=spec(["c", "a", "b"], low, high))
+        after = hps.optimize(loss, 10)
+        assert all(low <= trial["params"]["x"] <= high for trial in after)
+        assert min(trial["value"] for trial in after[:5]) < 0.01
+    assert hps.trials()[:40] == before
+    changed = spec(["a"], 0, 1) | {"objective": {"goal": "maximize"}}
+    assert "warm_start" in refusal(hps, "study.update", study="s", spec=changed)[1]
+
+
+def test_names_attach_or_are_numbered(hps):
+    assert not hps.create()["attached"] and hps.create()["attached"]
+    spec = {"parameters": {"x": UNIT}}
+    names = [hps.call("study.create", spec=spec, default_name="f")["name"] for _ in range(3)]
+    assert names == ["f", "f-2", "f-3"]
+    assert refusal(hps, "study.get", study="F-2") == (
+        NOT_FOUND,
+        'unknown study "F-2"; did you mean "f-2"?',
+    )
+
+
+def test_pause_resume_cancel_delete(hps):
+    hps.create(budget={"trials": 2})
+    first = ask(hps)
+    assert hps.call("study.pause", study="s")["state"] == "paused"
+    assert refusal(hps, "trial.ask", study="s")[0] == CONFLICT
+    tell(hps, first, value=1)
+    assert hps.call("study.resume", study="s")["state"] == "running"
+    tell(hps, ask(hps), value=2)
+    assert refusal(hps, "study.resume", study="s")[0] == OVER
+    assert hps.call("study.resume", study="s", trials=3)["budget"]["trials"] == 5
+    ask(hps)
+    cancelled = hps.call("study.cancel", study="s")
+    assert (cancelled["state"], cancelled["counts"]["cancelled"]) == ("cancelled", 1)
+    hps.call("study.delete", study="s")
+    assert hps.call("study.list") == {"studies": []}
+    for table in ("studies", "environments", "progress", "trials", "reports"):
+        assert hps.sql(f"SELECT count(*) FROM {table}") == [(0,)]
+    assert hps.create()["counts"]["complete"] == 0
+
+
+def test_seconds_count_only_while_the_study_runs(hps):
+    hps.create(budget={"seconds": 1000})
+    paused = hps.call("study.pause", study="s")["seconds"]
+    hps.restart()
+    assert hps.study()["seconds"] == paused
+    hps.call("study.resume", study="s")
+    before = eventually(lambda: (seconds := hps.study()["seconds"]) > 0.1 and seconds)
+    hps.restart()
+    assert hps.study()["seconds"] >= before
+    hps.create("short", budget={"seconds": 0.1})
+    assert "seconds" in hps.wait("short")["reason"]
+    assert hps.call("study.resume", study="short", trials=2)["budget"] == {
+        "trials": 2,
+        "seconds": None,
+        "target": None,
+    }
+
+
+def test_a_watcher_hears_each_change_in_order(hps):
+    hps.create(budget={"trials": 1})
+    with closing(hps.connect()) as watcher:
+        assert watcher.call("study.watch", study="s")["state"] == "running"
+        trial = ask(hps)
+        report(hps, trial, step=1, value=3)
+        tell(hps, trial, value=2)
+        hps.call("study.delete", study="s")
+        heard = [watcher.receive()["params"] for _ in range(4)]
+    assert [change["sequence"] for change in heard] == [1, 2, 3, 4]
+    assert heard[0]["trial"]["state"] == "running" and heard[1]["report"]["value"] == 3
+    assert heard[2]["study"]["state"] == "done" and heard[3]["deleted"]
+
+
+def test_a_warm_start_must_name_a_study(hps):
+    hps.create("earlier")
+    hps.optimize(lambda x: x, 12, "earlier")
+    spec = {"parameters": {"x": UNIT}, "warm_start": ["earleir"]}
+    code, message = refusal(hps, "study.create", spec=spec)
+    assert code == INVALID and message.startswith("warm_start[0]") and '"earlier"' in message
+    hps.create(warm_start=["earlier"])
+    hps.optimize(lambda x: x, 2)
+    hps.call("study.delete", study="earlier")
+    hps.restart()
+    assert len(hps.optimize(lambda x: x, 2)) == 2

@@ -1,0 +1,265 @@
+"""Studies whose trials the daemon runs."""
+
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+from harness import INVALID, LOSS, UNIT, RpcError, eventually, is_alive, parent_of, shell
+
+ONE = {"budget": {"trials": 1}}
+AWAIT_GO = "while [ ! -e go ]; do sleep 0.02; done"
+
+
+def run_one(hps, script, **rest):
+    hps.create(**shell(script, **ONE | rest))
+    hps.wait()
+    return hps.trial(0)
+
+
+def log_of(hps, trial=0):
+    text, offset = "", 0
+    while True:
+        piece = hps.call("trial.log", study="s", trial=trial, offset=offset)
+        text, offset = text + piece["text"], piece["offset"]
+        if piece["done"]:
+            return text
+
+
+def test_trials_run_to_the_budget(hps):
+    hps.create(**shell('echo "loss=$1"', budget={"trials": 12}, sampler="auto"))
+    assert hps.wait()["state"] == "done"
+    trials = hps.trials()
+    assert len(trials) == 12
+    for trial in trials:
+        assert trial["value"] == trial["params"]["x"] and trial["line"].startswith("loss=")
+    assert hps.call("daemon.status")["cpus"]["used"] == 0
+
+
+def test_what_a_trial_is_given(hps):
+    program = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ), os.getcwd(), os.listdir(os.environ['HPS_TRIAL_DIR'])])); print('loss 1')"  # noqa: E501
+    hps.env["OWN"] = "a b"
+    hps.create(
+        command=[
+            sys.executable,
+            "-c",
+            program,
+            "{args}",
+            "{trial}:{seed}",
+            "{trial_dir}",
+            "--m={m}",
+        ],
+        parameters={
+            "rate": {"type": "float", "low": 0, "high": 1, "step": 0.1, "default": 0.3},
+            "whole": {"type": "float", "low": 1, "high": 2, "default": 2},
+            "on": {"type": "bool", "default": True},
+            "off": {"type": "bool", "default": False},
+            "text": ["$(touch x); 'a b'"],
+            "m": UNIT | {"when": {"off": [True]}},
+        },
+        objective=LOSS,
+        resources={"cpus": 2},
+        **ONE,
+    )
+    hps.wait()
+    trial = hps.trial(0)
+    arguments, env, cwd, files = json.loads(log_of(hps).splitlines()[0])
+    assert arguments == trial["command"][3:]
+    assert arguments == [
+        *("--rate=0.3", "--whole=2.0", "--on", "--text=$(touch x); 'a b'"),
+        *(f"0:{trial['seed']}", trial["dir"]),
+    ]
+    assert json.loads(env["HPS_PARAMS"]) == trial["params"] and "m" not in trial["params"]
+    assert (env["HPS_STUDY"], env["HPS_TRIAL"], env["HPS_TRIAL_DIR"]) == ("s", "0", trial["dir"])
+    assert (env["OWN"], env["OMP_NUM_THREADS"], env["CUDA_VISIBLE_DEVICES"]) == ("a b", "2", "")
+    assert (cwd, files) == (str(hps.root), [])
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        (
+            "echo loss=1; echo last words; exit 3",
+            "exit status 3; the output ended:\nloss=1\nlast words",
+        ),
+        ("echo loss=1; kill -SEGV $$", "signal 11"),
+        ("echo loss=1; echo loss=nan", "NaN"),
+        ("echo loss=inf >&2", "infinite"),
+        ("echo val_loss=1", "no value of loss"),
+        ("echo loss=1 loss=2; sleep 999", "twice on one line"),
+        ("printf '\\377\\376\\0'; false", "exit status 1"),
+    ],
+)
+def test_failures_say_why(hps, script, cause):
+    trial = run_one(hps, script)
+    assert trial["state"] == "failed" and cause in trial["error"]
+    assert hps.study()["state"] == "failed"
+
+
+def test_a_study_that_only_fails_stops_early_and_can_be_resumed(hps):
+    hps.create(
+        **shell(
+            "test -e fixed && echo loss=1 || { echo no such module; exit 1; }",
+            budget={"trials": 20},
+        )
+    )
+    study = hps.wait()
+    assert study["state"] == "failed" and "no such module" in study["reason"]
+    assert study["counts"]["failed"] < 12
+    (hps.root / "fixed").touch()
+    hps.call("study.resume", study="s")
+    assert hps.wait()["state"] == "done" and len(hps.trials()) == 20
+
+
+def test_a_missing_program_is_refused_at_submit(hps):
+    with pytest.raises(
+        RpcError, match=r"command\[0\]: no-such-program is not on the PATH"
+    ) as caught:
+        hps.create(command=["no-such-program"], objective=LOSS)
+    assert caught.value.code == INVALID and hps.call("study.list") == {"studies": []}
+
+
+@pytest.mark.parametrize("method", ["study.cancel", "study.delete", "trial.kill"])
+def test_ending_a_trial_leaves_no_process(hps, method):
+    script = "setsid sleep 999 & echo $! >detached$1; sleep 999 & echo $! >child$1; wait"
+    hps.create(**shell(script, "{trial}", **ONE))
+    pids = [hps.await_number("detached0"), hps.await_number("child0")]
+    folder = Path(hps.trial(0)["dir"])
+    hps.call(method, study="s", **{"trial": 0} if method == "trial.kill" else {})
+    eventually(lambda: not any(map(is_alive, pids)))
+    if method == "study.delete":
+        assert not folder.parent.parent.exists()
+    else:
+        assert hps.trial(0)["state"] == "cancelled"
+
+
+def test_a_trial_that_ignores_sigterm_is_killed_at_its_timeout(hps):
+    script = "trap '' TERM; echo $$ >pid$1; test $1 = 0 && sleep 999; echo loss=1"
+    hps.create(**shell(script, "{trial}", timeout=1, budget={"trials": 3}))
+    assert hps.wait()["state"] == "done"
+    assert [trial["state"] for trial in hps.trials()] == ["failed", "complete", "complete"]
+    assert "timed out" in hps.trial(0)["error"] and not is_alive(hps.await_number("pid0"))
+
+
+def test_children_that_hold_the_pipe_do_not_hold_up_the_result(hps):
+    trial = run_one(hps, "setsid sleep 999 & echo $! >pid; echo loss=1")
+    assert trial["value"] == 1 and not is_alive(hps.await_number("pid"))
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+def test_a_trial_whose_supervisor_is_killed_runs_again(hps, how):
+    script = """
+        test -e pid && { echo loss=$1; exit; }
+        trap 'exit 0' TERM; echo loss=99; env -i sleep 999 & echo $! >child
+        setsid sleep 999 & echo $! >detached; echo $$ >pid; wait"""
+    hps.create(**shell(script, **ONE))
+    pid, first = hps.await_number("pid"), hps.trial(0)
+    os.kill(parent_of(pid), how)
+    hps.wait()
+    trial = hps.trial(0)
+    assert (trial["state"], trial["lost"], trial["value"]) == ("complete", 1, first["params"]["x"])
+    assert trial["dir"] != first["dir"] and len(trial["reports"]) == 1
+    assert not any(map(is_alive, [pid, hps.await_number("child"), hps.await_number("detached")]))
+
+
+def test_a_trial_that_is_always_lost_fails_after_its_retries(hps):
+    trial = run_one(hps, "echo run >>runs; kill -9 $PPID", retries=1)
+    assert trial["state"] == "failed" and "lost 2 times" in trial["error"]
+    assert (hps.root / "runs").read_text() == "run\nrun\n"
+
+
+@pytest.mark.parametrize("how", ["stop", "crash"])
+def test_trials_outlive_the_daemon(hps, how):
+    script = f"echo $$ >>pid$1; echo loss=5; test $1 = 0 && {AWAIT_GO}; while [ ! -e go$1 ]; do sleep 0.02; done; echo loss=$1"  # noqa: E501
+    hps.create(**shell(script, "{trial}", budget={"trials": 2}))
+    pids = [hps.await_number(f"pid{n}") for n in (0, 1)]
+    getattr(hps, how)()
+    (hps.root / "go1").touch()
+    eventually(lambda: not is_alive(pids[1]))
+    hps.start()
+    eventually(lambda: hps.trial(1)["state"] == "complete")
+    assert hps.trial(0)["state"] == "running" and is_alive(pids[0])
+    assert hps.call("daemon.status")["cpus"]["used"] == 1
+    for name in ("go", "go0"):
+        (hps.root / name).touch()
+    hps.wait()
+    assert [[r["value"] for r in hps.trial(n)["reports"]] for n in (0, 1)] == [[5, 0], [5, 1]]
+    assert [hps.await_number(f"pid{n}") for n in (0, 1)] == pids
+
+
+def test_trials_killed_at_a_stop_run_again_without_using_a_retry(hps):
+    hps.create(**shell(f"echo $$ >pid; {AWAIT_GO}; echo loss=1", retries=0, **ONE))
+    pid = hps.await_number("pid")
+    hps.stop("--kill-trials")
+    assert not is_alive(pid) and hps.sql("SELECT state FROM trials") == [("queued",)]
+    (hps.root / "go").touch()
+    assert hps.start().wait()["counts"]["complete"] == 1
+
+
+def test_no_two_trials_share_a_gpu(stopped):
+    hps = stopped.start("--cpus", "6", "--gpus", "3,5")
+    script = "mkdir gpu$CUDA_VISIBLE_DEVICES || exit; sleep 0.1; rmdir gpu$CUDA_VISIBLE_DEVICES; echo loss=$CUDA_VISIBLE_DEVICES"  # noqa: E501
+    hps.create(**shell(script, budget={"trials": 6}))
+    assert hps.wait()["counts"]["complete"] == 6
+    assert {trial["value"] for trial in hps.trials()} == {3, 5}
+    with pytest.raises(RpcError, match="resources.gpus: a trial needs 3, but the daemon has 2"):
+        hps.create("large", **shell("true", resources={"gpus": 3}))
+
+
+def test_parallel_and_cpus_bound_the_trials_and_studies_share(stopped):
+    hps = stopped.start("--cpus", "4")
+    hps.create("one", **shell(f"{AWAIT_GO}; echo loss=1", parallel=1, budget={"trials": 3}))
+    eventually(lambda: hps.study("one")["counts"]["running"] == 1)
+    hps.create(
+        "wide", **shell(f"{AWAIT_GO}; echo loss=1", resources={"cpus": 2}, budget={"trials": 3})
+    )
+    eventually(lambda: hps.study("wide")["counts"]["running"] == 1)
+    assert hps.call("daemon.status")["cpus"] == {"total": 4, "used": 3}
+    (hps.root / "go").touch()
+    assert [hps.wait(name)["counts"]["complete"] for name in ("one", "wide")] == [3, 3]
+
+
+def test_reports_of_a_script_that_never_flushes_arrive_at_once(hps):
+    program = "import time\nprint('epoch 1 loss 0.5')\ntime.sleep(999)"
+    hps.create(command=[sys.executable, "-c", program], objective=LOSS, **ONE)
+    eventually(lambda: hps.study()["counts"]["running"] and hps.trial(0)["reports"])
+    assert (hps.trial(0)["state"], hps.trial(0)["value"]) == ("running", 0.5)
+
+
+def test_more_reports_than_max_steps_switch_pruning_off(hps):
+    hps.create(**shell("for i in 1 2 3 4 5 6; do echo loss=$1; done", max_steps=3, **ONE))
+    assert "max_steps" in hps.wait()["warning"]
+
+
+def test_a_finished_study_runs_what_is_enqueued(hps):
+    run_one(hps, "echo loss=$1")
+    hps.call("trial.enqueue", study="s", params={"x": 0.0})
+    assert hps.wait()["best"] == {"trial": 1, "value": 0}
+
+
+def test_floods_of_output_are_capped(hps):
+    script = """echo first; head -c 100000000 /dev/zero | tr '\\0' x; head -c 3000000 /dev/urandom
+        echo; yes loss=2 | head -n 200000; echo loss=1"""
+    trial = run_one(hps, script)
+    assert (trial["state"], trial["value"]) == ("complete", 1) and len(trial["reports"]) < 2000
+    assert sum(file.stat().st_size for file in Path(trial["dir"]).parent.iterdir()) < 7 << 20
+    log = log_of(hps)
+    assert log.startswith("first\nxxx") and log.endswith("loss=2\nloss=1\n")
+    assert hps.call("trial.log", study="s", trial=0, offset=-7)["text"] == "loss=1\n"
+    assert hps.call("trial.log", study="s", trial=0, offset=3 << 20)["skipped"] > 90 << 20
+
+
+def test_a_log_is_never_cut_inside_a_character(hps):
+    run_one(hps, "yes 日本語 | head -n 100000; echo loss=1")
+    assert log_of(hps) == "日本語\n" * 100000 + "loss=1\n"
+
+
+def test_too_much_memory_fails_the_trial(hps):
+    program = "import time\nheld = b'x' * (200 << 20)\ntime.sleep(999)"
+    hps.create(
+        command=[sys.executable, "-c", program], objective=LOSS, resources={"memory": "100M"}, **ONE
+    )
+    hps.wait()
+    assert "resources.memory" in hps.trial(0)["error"]
