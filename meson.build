@@ -34,5 +34,6 @@ subdir('store')
 subdir('trainer')
 subdir('daemon')
 subdir('client')
+subdir('packaging')
 
 subdir('tests')

@@ -18,11 +18,11 @@ static void add_defused(struct text *text, const char *string)
 void text_add_cell(struct text *text, const json_t *value)
 {
     if (!value || json_is_number(value)) {
-        text_add_value(text, value, true);
+        text_add_value(text, value);
         return;
     }
     AUTO_TEXT struct text plain = {0}, field = {0};
-    text_add_value(&plain, value, true);
+    text_add_value(&plain, value);
     /* An error's lines of output would otherwise each end in \x0a. */
     for (char *at = plain.bytes; (at = strchr(at, '\n'));)
         *at = ' ';

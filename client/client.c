@@ -70,6 +70,7 @@ bool client_trial_number(struct client *client, const char *operand, json_int_t 
 
 json_t *client_next_page(struct client *client, json_t *query, struct error *error)
 {
+    json_object_update_missing_new(query, json_pack("{sb}", "brief", true));
     AUTO_JSON json_t *result = client_call_study(client, "trial.list", json_incref(query), error);
     json_t *page = json_object_get(result, "trials");
     const json_t *last = json_array_get(page, json_array_size(page) - 1);

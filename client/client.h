@@ -29,7 +29,8 @@ struct spec *client_spec(struct client *client, json_t **study, struct error *er
 bool client_trial_number(struct client *client, const char *operand, json_int_t *number,
                          struct error *error);
 
-/* The next page of trial.list, which is empty at the end. It advances `after` in `query`. */
+/* The next page of trial.list, brief unless `query` says otherwise, and empty at the end. It
+ * advances `after` in `query`. */
 json_t *client_next_page(struct client *client, json_t *query, struct error *error);
 
 /* With --json, prints the result and returns true. */

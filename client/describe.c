@@ -12,7 +12,7 @@ static void add_point(struct text *text, const char *before, const struct parame
 {
     AUTO_JSON json_t *json = parameter_to_json(parameter, value);
     text_add_string(text, before);
-    text_add_value(text, json, true);
+    text_add_value(text, json);
 }
 
 static void add_range(struct text *text, const struct parameter *parameter)

@@ -121,8 +121,8 @@ static size_t add_words(json_t *draft, const char *word, const char *next)
 
 json_t *draft_for_command(const char *const *words, size_t count)
 {
-    json_t *draft = json_pack("{s[]sns{}s{si}}", "command", "objective", "parameters", "budget",
-                              "trials", DRAFT_TRIALS);
+    json_t *draft = json_pack("{sns[]sns{}s{si}}", "name", "command", "objective", "parameters",
+                              "budget", "trials", DRAFT_TRIALS);
     json_t *command = json_object_get(draft, "command");
     json_t *parameters = json_object_get(draft, "parameters");
     if (fnmatch("*.py", words[0], 0) == 0)
@@ -138,16 +138,16 @@ json_t *draft_for_command(const char *const *words, size_t count)
 
 json_t *draft_for_data(const char *data, const char *target)
 {
-    return json_pack("{s{soso*sssi}snsos{si}}", "trainer", "data", json_lossy(data), "target",
-                     target ? json_lossy(target) : NULL, "optimizer", "adam", "epochs",
+    return json_pack("{sns{soso*sssi}snsos{si}}", "name", "trainer", "data", json_lossy(data),
+                     "target", target ? json_lossy(target) : NULL, "optimizer", "adam", "epochs",
                      DRAFT_EPOCHS, "objective", "parameters", json_loads(network_space, 0, NULL),
                      "budget", "trials", DRAFT_TRIALS);
 }
 
 json_t *draft_for_caller(void)
 {
-    return json_pack("{sns{s{sssisi}s[ss]}}", "objective", "parameters", "x", "type", "float",
-                     "low", -5, "high", 5, "method", "this", "that");
+    return json_pack("{snsns{s{sssisi}s[ss]}}", "name", "objective", "parameters", "x", "type",
+                     "float", "low", -5, "high", 5, "method", "this", "that");
 }
 
 /* JSON on one line, with a space after each comma and colon. */

@@ -1,4 +1,4 @@
-/* First drafts of space.json. Each is a spec without a name. */
+/* First drafts of space.json. Each has a null "name" and "objective", to keep their places. */
 #pragma once
 
 #include "core/json.h"

@@ -1,6 +1,7 @@
 #include "client/format.h"
 
 #include "client/terminal.h"
+#include "core/memory.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -8,15 +9,24 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
-void text_add_value(struct text *text, const json_t *value, bool exact)
+void text_add_value(struct text *text, const json_t *value)
 {
-    double size = fabs(json_real_value(value));
     if (!value || json_is_string(value))
         text_add_string(text, value ? json_string_value(value) : "");
-    else if (json_is_real(value) && !exact)
-        text_printf(text, size >= 1e4 && size < 1e9 ? "%.0f" : "%.5g", json_real_value(value));
     else
         text_add_json(text, value);
+}
+
+void text_add_figure(struct text *text, const json_t *value, bool exact)
+{
+    double number = json_real_value(value);
+    bool is_whole = number == floor(number) || (!exact && fabs(number) >= 1e4);
+    if (json_is_real(value) && is_whole && fabs(number) < 1e9)
+        text_printf(text, "%.0f", number);
+    else if (json_is_real(value) && !exact)
+        text_printf(text, "%.5g", number);
+    else
+        text_add_value(text, value);
 }
 
 double round_to_digits(double number, int digits)
@@ -32,7 +42,7 @@ struct duration format_duration(double seconds)
     char *text = duration.text;
     long whole = lround(fmin(seconds, 1e15));
     if (whole < MINUTE)
-        snprintf(text, sizeof duration, "%.*fs", seconds < 1 ? 2 : seconds < 10, seconds);
+        snprintf(text, sizeof duration, "%.2gs", round(seconds * 1000) / 1000);
     else if (whole < HOUR)
         snprintf(text, sizeof duration, "%ldm%02lds", whole / MINUTE, whole % MINUTE);
     else if (whole < DAY)
@@ -81,4 +91,10 @@ char *format_command(const json_t *arguments)
         text_add_shell_word(&line, json_string_value(json_array_get(arguments, i)));
     }
     return text_take(&line);
+}
+
+char *path_stem(const char *path)
+{
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return dot && dot > name ? xasprintf("%.*s", (int)(dot - name), name) : xstrdup(name);
 }

@@ -3,9 +3,11 @@
 
 #include "core/json.h"
 
-/* A string as it is, and anything else as JSON; nothing for NULL. Unless `exact`, a real keeps
- * five digits. */
-void text_add_value(struct text *text, const json_t *value, bool exact);
+/* A string as it is, and anything else as JSON; nothing for NULL. */
+void text_add_value(struct text *text, const json_t *value);
+
+/* The same for reading: a whole real has no ".0" and, unless `exact`, others keep five digits. */
+void text_add_figure(struct text *text, const json_t *value, bool exact);
 
 /* The number with only so many significant digits. */
 double round_to_digits(double number, int digits);
@@ -21,6 +23,9 @@ void text_add_shell_word(struct text *text, const char *word);
 
 /* A list of strings as a shell command. The caller frees it. */
 char *format_command(const json_t *arguments);
+
+/* A file's name without its folder and its extension. The caller frees it. */
+char *path_stem(const char *path);
 
 static inline const char *plural(json_int_t count)
 {

@@ -87,7 +87,7 @@ void listing_add(struct listing *listing, enum style style, const char *format, 
 void listing_add_value(struct listing *listing, enum style style, const json_t *value)
 {
     listing->scratch.length = 0;
-    text_add_value(&listing->scratch, value, !listing->terminal.width);
+    text_add_figure(&listing->scratch, value, !listing->terminal.width);
     struct column *column =
         add_cell(listing, value ? style : STYLE_DIM, value ? listing->scratch.bytes : "-");
     column->to_the_right |= json_is_number(value);
@@ -168,7 +168,7 @@ void print_members(const json_t *object, const char *indent)
     json_t *value;
     json_object_foreach ((json_t *)object, name, value) {
         AUTO_TEXT struct text text = {0};
-        text_add_value(&text, value, true);
+        text_add_value(&text, value);
         listing_add(listing, STYLE_PLAIN, "%s%s", indent, name);
         listing_add(listing, STYLE_PLAIN, "%s", text.bytes);
     }

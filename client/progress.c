@@ -65,7 +65,7 @@ void text_add_best(struct text *text, const json_t *study, bool exact)
         return;
     text_printf(text, "%s ",
                 string_at(json_array_get(json_object_get(study, "objectives"), 0), "metric"));
-    text_add_value(text, json_object_get(best, "value"), exact);
+    text_add_figure(text, json_object_get(best, "value"), exact);
     text_printf(text, " (trial %lld)", integer_at(best, "trial"));
 }
 

@@ -23,7 +23,7 @@ static void print_headline(const struct spec *spec, const json_t *trial)
         if (!value)
             continue;
         text_printf(&line, "%s%s ", separator, metric);
-        text_add_value(&line, value, true);
+        text_add_figure(&line, value, true);
         separator = ", ";
     }
     show("%s\n\n", line.bytes);

@@ -25,7 +25,7 @@ static char *fingerprint(const struct spec *spec, const json_t *trial)
     struct text text = {0};
     const json_t *params = json_object_get(trial, "params");
     for (size_t i = 0; i < spec->space->count; i++) {
-        text_add_value(&text, json_object_get(params, spec->space->names[i]), true);
+        text_add_value(&text, json_object_get(params, spec->space->names[i]));
         text_add_string(&text, "\n");
     }
     for (size_t i = 0; i < spec->goals.objective_count && !string_at(trial, "error"); i++) {

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool names_command(const struct arguments *arguments)
 {
@@ -37,6 +38,12 @@ static json_t *make_draft(const struct arguments *arguments)
     } else {
         draft = draft_for_caller();
     }
+    AUTO_FREE char *here = getcwd(NULL, 0);
+    AUTO_FREE char *name = path_stem(json_object_get(draft, "trainer") ? arguments->operands[0]
+                                     : here                            ? here
+                                                                       : "");
+    if (*name)
+        json_object_set_new(draft, "name", json_lossy(name));
     if (metric && !goal)
         goal = is_usually_maximized(metric) ? "maximize" : "minimize";
     if (goal)

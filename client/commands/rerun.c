@@ -24,16 +24,14 @@ static char *make_folder(const char *given, json_int_t number, struct error *err
     return path;
 }
 
-static void export_variables(const char *study, const struct invocation *invocation)
+static void export_variables(const struct spec *spec, const char *study,
+                             const struct invocation *invocation)
 {
-    AUTO_FREE char *params = json_text(invocation->params);
-    AUTO_FREE char *trial = xasprintf("%lld", (long long)invocation->trial);
-    AUTO_FREE char *seed = xasprintf("%lld", (long long)invocation->seed);
-    setenv("HPS_STUDY", study, true);
-    setenv("HPS_PARAMS", params, true);
-    setenv("HPS_TRIAL", trial, true);
-    setenv("HPS_SEED", seed, true);
-    setenv("HPS_TRIAL_DIR", invocation->trial_dir, true);
+    AUTO_JSON json_t *variables = command_variables(spec, study, invocation);
+    const char *name;
+    json_t *value;
+    json_object_foreach (variables, name, value)
+        setenv(name, json_string_value(value), true);
 }
 
 /* Unlike a trial, the child shares our terminal and process group, so Ctrl-C reaches it. Returns
@@ -73,7 +71,7 @@ static bool rerun(struct client *client, const json_t *study, const struct spec 
         json_array_append_new(command, json_lossy(client->arguments.operands[i]));
     AUTO_FREE char *line = format_command(command);
     say("%s\n", line);
-    export_variables(client->study, &invocation);
+    export_variables(spec, client->study, &invocation);
     client_disconnect(client);
     client->exit_status = run_in_foreground(command, string_at(study, "cwd"), error);
     if (!output && rmdir(folder) < 0)

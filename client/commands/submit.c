@@ -1,44 +1,73 @@
 /* The trials get the folder and the environment of this command, as if the user ran them here. */
 #include "client/follow.h"
+#include "client/format.h"
 #include "client/progress.h"
 #include "core/memory.h"
 #include "core/process.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
-static json_t *stem_of(const char *path)
+struct submission {
+    struct client *client;
+    json_t *spec;
+    const char *stem, *folder;
+};
+
+/* Whether the daemon may have named this study after the file: "space", "space-2" and so on. */
+static bool is_named_after(const char *name, const char *stem)
 {
-    const char *name = basename(path), *dot = strrchr(name, '.');
-    return json_lossy_bytes(name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+    size_t length = strlen(stem);
+    return strncmp(name, stem, length) == 0 &&
+           fnmatch("?(-+([0-9]))", name + length, FNM_EXTMATCH) == 0;
 }
 
-static json_t *create(struct client *client, json_t *spec, json_t *stem, struct error *error)
+/* Finds the study that a file without a "name" made, if any. Every project has a space.json, so it
+ * must be the only one of its stem that was submitted from this folder. */
+static bool find_unnamed(const struct submission *submission, json_t **found, struct error *error)
 {
-    AUTO_FREE char *here = getcwd(NULL, 0);
-    if (!here) {
-        fail_errno(error, "cannot tell the current folder");
-        return NULL;
+    struct client *client = submission->client;
+    AUTO_JSON json_t *list = client_call(client, "study.list", NULL, error);
+    AUTO_JSON json_t *namesakes = json_array();
+    size_t index, from_here = 0;
+    json_t *listed;
+    json_array_foreach (json_object_get(list, "studies"), index, listed) {
+        json_t *name = json_object_get(listed, "name");
+        if (!is_named_after(json_string_value(name), submission->stem))
+            continue;
+        json_array_append(namesakes, name);
+        AUTO_JSON json_t *study =
+            client_call(client, "study.get", json_pack("{sO}", "study", name), error);
+        if (study && strcmp(string_at(study, "cwd"), submission->folder) == 0 && !from_here++)
+            *found = json_incref(name);
     }
-    return client_call(client, "study.create",
-                       json_pack("{sOsOsoso}", "spec", spec, "default_name", stem, "cwd",
-                                 json_lossy(here), "env", process_environment()),
-                       error);
+    return list && (from_here == 1 || !json_array_size(namesakes) ||
+                    fail(error, "it has no \"name\"; say with --name which to update of %s",
+                         json_brief(namesakes).text));
 }
 
 /* The study, or NULL. An update of a study that is not there yet creates it. */
-static json_t *submit(struct client *client, json_t *spec, const char **verb, struct error *error)
+static json_t *submit(const struct submission *submission, const char **verb, struct error *error)
 {
-    AUTO_JSON json_t *stem = stem_of(client->arguments.operands[0]);
-    json_t *name = json_object_get(spec, "name"), *study;
-    if (arguments_option(&client->arguments, "update")) {
+    struct client *client = submission->client;
+    json_t *spec = submission->spec, *study;
+    AUTO_JSON json_t *name = json_incref(json_object_get(spec, "name"));
+    bool updates = arguments_option(&client->arguments, "update");
+    if (updates && !name && !find_unnamed(submission, &name, error))
+        return NULL;
+    if (updates && name) {
         study = client_call(client, "study.update",
-                            json_pack("{sOsO}", "study", name ? name : stem, "spec", spec), error);
+                            json_pack("{sOsO}", "study", name, "spec", spec), error);
         *verb = "Updated";
         if (study || error->kind != ERROR_NOT_FOUND)
             return study;
     }
-    study = create(client, spec, stem, error);
+    study = client_call(client, "study.create",
+                        json_pack("{sOsososo}", "spec", spec, "default_name",
+                                  json_lossy(submission->stem), "cwd",
+                                  json_lossy(submission->folder), "env", process_environment()),
+                        error);
     *verb = json_is_true(json_object_get(study, "attached")) ? "Attached to" : "Started";
     return study;
 }
@@ -65,7 +94,10 @@ static bool run(struct client *client, struct error *error)
         return false;
     if (name)
         json_object_set_new(spec, "name", json_lossy(name));
-    AUTO_JSON json_t *study = submit(client, spec, &verb, error);
+    AUTO_FREE char *stem = path_stem(strcmp(path, "-") ? path : "study"), *here = getcwd(NULL, 0);
+    if (!here)
+        return fail_errno(error, "cannot tell the current folder");
+    AUTO_JSON json_t *study = submit(&(struct submission){client, spec, stem, here}, &verb, error);
     if (!study)
         return error->kind == ERROR_INVALID && fail_within(error, "%s", path);
     client->study = string_at(study, "name");

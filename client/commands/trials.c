@@ -103,7 +103,8 @@ static bool print_pages(struct client *client, const struct spec *spec, const st
                         struct printer *printer, struct error *error)
 {
     const char *state = arguments_option(&client->arguments, "state");
-    AUTO_JSON json_t *query = json_pack("{so*}", "state", state ? json_lossy(state) : NULL);
+    AUTO_JSON json_t *query =
+        json_pack("{so*sb}", "state", state ? json_lossy(state) : NULL, "brief", layout != &json);
     for (size_t size = PAGE_SIZE; size && !ferror(stdout); printer->count += size) {
         AUTO_JSON json_t *page = client_next_page(client, query, error);
         if (!page)

@@ -112,7 +112,7 @@ class Study:
             return title
 
         rows = []
-        for trial in self._pages():
+        for trial in self._pages(brief=True):
             row = {"trial": trial["trial"], "state": trial["state"]}
             for group in ("params", "metrics"):
                 known = titles[group]
