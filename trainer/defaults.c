@@ -39,12 +39,13 @@ static void settle_descent(struct optimizer_settings *settings, const struct opt
 static void settle_hf(struct optimizer_settings *settings, const struct options *options,
                       const struct shape *shape, size_t rows)
 {
-    DEFAULT("gradient-batch", gradient_batch, clamp(rows / 8, 200, 1000));
-    DEFAULT("curvature-batch", curvature_batch, MAX(200, settings->gradient_batch / 4));
-    DEFAULT("cg-steps", cg_steps, 5);
-    DEFAULT("damping", damping, 1);
+    DEFAULT("gradient-batch", gradient_batch, clamp(rows / 10, 200, 1000));
+    DEFAULT("curvature-batch", curvature_batch, MAX(200, settings->gradient_batch / 5));
+    DEFAULT("cg-steps", cg_steps, clamp(200000 / rows, 5, 25));
+    DEFAULT("damping", damping, 0.3);
     DEFAULT("structural-damping", structural_damping, shape->steps ? 0.03 : 0);
-    DEFAULT("preconditioner", preconditioner, PRECONDITIONER_NONE);
+    DEFAULT("preconditioner", preconditioner,
+            shape->steps ? PRECONDITIONER_NONE : PRECONDITIONER_FISHER);
     settings->gradient_batch = MIN(settings->gradient_batch, rows);
     settings->curvature_batch = MIN(settings->curvature_batch, settings->gradient_batch);
 }
