@@ -2,10 +2,12 @@
 
 #include "core/memory.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -57,18 +59,29 @@ static void put(FILE *file, uint32_t *checksum, const void *bytes, size_t size)
     fwrite(bytes, 1, size, file);
 }
 
+static void put_vectors(FILE *file, uint32_t *checksum, const struct model *model)
+{
+    size_t count = net_lay_out(&model->shape, NULL).size;
+    if (model->next_piece) {
+        for (const float *piece; (piece = model->next_piece(model->context, &count));)
+            put(file, checksum, piece, count * sizeof *piece);
+        return;
+    }
+    put(file, checksum, model->best, count * sizeof(float));
+    if (model->last != model->best)
+        put(file, checksum, model->last, count * sizeof(float));
+    put(file, checksum, model->memory, model->memory_vectors * count * sizeof(float));
+}
+
 static bool write_file(const struct model *model, const char *path)
 {
     FILE *file = fopen(path, "we");
     if (!file)
         return false;
     struct header header = header_of(model);
-    size_t vector = net_lay_out(&model->shape, NULL).size * sizeof(float);
     uint32_t checksum = 0;
     put(file, &checksum, &header, sizeof header);
-    put(file, &checksum, model->best, vector);
-    put(file, &checksum, model->last, header.has_last * vector);
-    put(file, &checksum, model->memory, model->memory_vectors * vector);
+    put_vectors(file, &checksum, model);
     put(file, &checksum, model->options, model->options_size);
     put(file, &checksum, model->encoding, model->encoding_size);
     fwrite(&checksum, sizeof checksum, 1, file);
@@ -125,13 +138,18 @@ static bool fail_damaged(struct error *error)
     return fail(error, "the model is damaged or cut short; train and save it again");
 }
 
-/* Needs only the first `size` bytes of the file, so that another kind is refused unread. */
-static bool recognize(struct header *header, size_t size, struct error *error)
+static bool fail_foreign(struct error *error)
 {
-    if (size < sizeof magic || memcmp(header->magic, magic, sizeof magic) != 0)
-        return fail(error, "not a model; hpstrain --save writes one");
+    return fail(error, "not a model; hpstrain --save writes one");
+}
+
+static bool read_header(struct header *header, const char *bytes, size_t size, struct error *error)
+{
+    if (size < sizeof magic || memcmp(bytes, magic, sizeof magic) != 0)
+        return fail_foreign(error);
     if (size < sizeof *header)
         return fail_damaged(error);
+    memcpy(header, bytes, sizeof *header);
     return header->version == VERSION ||
            fail(error, "the model has format %lu, and this hpstrain reads format %d",
                 (unsigned long)header->version, VERSION);
@@ -139,9 +157,8 @@ static bool recognize(struct header *header, size_t size, struct error *error)
 
 bool model_parse(struct model *model, const char *bytes, size_t size, struct error *error)
 {
-    struct header header;
-    memcpy(&header, bytes, size < sizeof header ? size : sizeof header);
-    if (!recognize(&header, size, error))
+    struct header header = {0};
+    if (!read_header(&header, bytes, size, error))
         return false;
     if (!is_sound(&header) || header.options_size > size || header.encoding_size > size)
         return fail_damaged(error);
@@ -172,41 +189,46 @@ bool model_parse(struct model *model, const char *bytes, size_t size, struct err
     return true;
 }
 
-static bool read_file(struct model *model, FILE *file, struct error *error)
+static bool parse_mapping(struct model *model, const char *bytes, size_t size, struct error *error)
 {
-    struct header header;
-    struct stat status;
-    if (!recognize(&header, fread(&header, 1, sizeof header, file), error))
-        return false;
-    if (fstat(fileno(file), &status) < 0 || !S_ISREG(status.st_mode))
-        return fail(error, "a model must be a plain file");
-
     uint32_t checksum;
-    size_t size = (size_t)status.st_size - sizeof checksum;
-    AUTO_FREE char *bytes = xmalloc(size);
-    rewind(file);
-    if (fread(bytes, 1, size, file) != size || fread(&checksum, sizeof checksum, 1, file) != 1 ||
-        checksum != crc32_z(0, (const Bytef *)bytes, size))
-        return fail_damaged(error);
-    if (!model_parse(model, bytes, size, error))
-        return false;
-    model->storage = bytes;
-    bytes = NULL;
-    return true;
+    size -= sizeof checksum;
+    memcpy(&checksum, bytes + size, sizeof checksum);
+    return model_parse(model, bytes, size, error) &&
+           (checksum == crc32_z(0, (const Bytef *)bytes, size) || fail_damaged(error));
+}
+
+static bool map_file(struct model *model, int file, struct error *error)
+{
+    struct stat status;
+    if (fstat(file, &status) < 0 || !S_ISREG(status.st_mode) ||
+        status.st_size < (off_t)sizeof magic)
+        return fail_foreign(error);
+    size_t size = (size_t)status.st_size;
+    void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (mapping == MAP_FAILED)
+        return fail_errno(error, "cannot map it");
+    bool sound = parse_mapping(model, mapping, size, error);
+    model->mapping = mapping;
+    model->mapping_size = size;
+    if (!sound)
+        model_release(model);
+    return sound;
 }
 
 bool model_read(struct model *model, const char *path, struct error *error)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
         return fail(error, "%s: %m", path);
-    bool read = read_file(model, file, error);
-    fclose(file);
+    bool read = map_file(model, file, error);
+    close(file);
     return read || fail_within(error, "%s", path);
 }
 
 void model_release(struct model *model)
 {
-    free(model->storage);
+    if (model->mapping)
+        munmap(model->mapping, model->mapping_size);
     *model = (struct model){0};
 }

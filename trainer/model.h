@@ -21,7 +21,14 @@ struct model {
     struct progress progress;
     uint64_t best_epoch;
 
-    void *storage; /* what a model that was read points into */
+    /* Optional, to write a net that is divided among processes: the next piece of the vectors
+     * (best, last unless it is best, memory), in their undivided layout; NULL after the last. */
+    const float *(*next_piece)(void *context, size_t *count);
+    void *context;
+
+    /* What a model that was read points into. */
+    void *mapping;
+    size_t mapping_size;
 };
 
 /* SIGTERM and its like wait until the file is in place. */
