@@ -85,6 +85,14 @@ static enum mention find(const struct wanted *wanted, const char *line, const js
     return MENTION_FOUND;
 }
 
+static double find_step(const char *line, const json_t *object)
+{
+    const json_t *step = json_object_get(object, "step"), *epoch = json_object_get(object, "epoch");
+    if (json_is_number(step) || (!step && json_is_number(epoch)))
+        return json_number_value(step ? step : epoch);
+    return mention_of_step(line);
+}
+
 static bool is_wanted(const struct output *output, const char *name)
 {
     for (size_t i = 0; i < output->wanted_count; i++)
@@ -200,7 +208,7 @@ bool output_read(struct output *output, const char *line, struct error *error)
     }
     if (json_object_size(metrics)) {
         add_extras(output, metrics, object);
-        add_line(output, line, metrics, mention_of_step(line));
+        add_line(output, line, metrics, find_step(line, object));
     }
     return true;
 }

@@ -12,7 +12,7 @@ double parameter_from_level(const struct parameter *parameter, double level)
 {
     double value = parameter->low + level * parameter->step, scale = parameter->decimal_scale;
     /* Dividing two exact integers gives the double that is nearest to the decimal. */
-    return (scale ? round(value * scale) / scale : value) + 0.0;
+    return fmin(scale ? round(value * scale) / scale : value, parameter->high) + 0.0;
 }
 
 double parameter_to_level(const struct parameter *parameter, double value)
@@ -107,10 +107,11 @@ bool parameter_from_json(const struct parameter *parameter, const json_t *json, 
         return fail(error, "expected a number, got %s", json_brief(json).text);
     if (parameter->step) {
         double nearest = parameter_from_level(parameter, parameter_to_level(parameter, number));
-        if (fabs(nearest - number) > level_tolerance * parameter->step)
+        if (fabs(nearest - number) <= level_tolerance * parameter->step)
+            number = nearest;
+        else if (number <= parameter->high)
             return fail(error, "%.15g is not %.15g plus a multiple of %.15g", number,
                         parameter->low, parameter->step);
-        number = nearest;
     }
     if (number < parameter->low || number > parameter->high)
         return fail(error, "%.15g is outside the range from %.15g to %.15g", number, parameter->low,

@@ -41,11 +41,14 @@ static bool divide_range(struct parameter *parameter, const struct fields *field
         return field_fail(fields, "step", "%g is too fine for this range; leave it out",
                           parameter->step);
     parameter->decimal_scale = decimal_scale(parameter);
+    /* 0.1 to 0.4 has room for three steps of 0.1, though in binary it falls just short. */
+    double slack =
+        parameter->type == PARAMETER_FLOAT ? 1e-9 * parameter->step + 1e-15 * largest : 0;
     double last = round(width / parameter->step);
-    if (parameter_from_level(parameter, last) > parameter->high + 1e-9 * parameter->step)
+    if (last * parameter->step > width + slack)
         last--;
     parameter->levels = last + 1;
-    parameter->high = fmin(parameter->high, parameter_from_level(parameter, last));
+    parameter->high = parameter_from_level(parameter, last);
     return true;
 }
 

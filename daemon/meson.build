@@ -10,8 +10,9 @@ supervisor = executable('hps-supervisor', 'supervisor/capture.c', 'supervisor/ma
   dependencies: core,
   install: true)
 
-hpsd = executable('hpsd',
-  'control.c', 'daemon.c', 'disk.c', 'folder.c', 'main.c',
+daemon_dependencies = [store, search, dependency('libuv', version: '>= 1.43'), threads]
+daemon_library = static_library('daemon',
+  'daemon.c', 'disk.c', 'folder.c',
   'api/asking.c', 'api/call.c', 'api/connection.c', 'api/insight.c', 'api/itself.c', 'api/logs.c',
   'api/methods.c', 'api/server.c', 'api/studies.c', 'api/submit.c', 'api/telling.c', 'api/trials.c',
   'api/watch.c',
@@ -19,7 +20,8 @@ hpsd = executable('hpsd',
   'study/budget.c', 'study/change.c', 'study/claim.c', 'study/digest.c', 'study/live.c',
   'study/proposer.c', 'study/pruning.c', 'study/study.c', 'study/upkeep.c', 'study/view.c',
   link_with: attempt_folder,
-  dependencies: [store, search, dependency('libuv', version: '>= 1.43'), threads],
-  install: true)
+  dependencies: daemon_dependencies)
+daemon = declare_dependency(link_with: daemon_library, dependencies: daemon_dependencies)
 
+hpsd = executable('hpsd', 'control.c', 'main.c', dependencies: daemon, install: true)
 custom_target('hpstrain-for-hpsd', depends: hpstrain, kwargs: hpstrain_link)

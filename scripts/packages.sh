@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the packages that are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#   scripts/packages.sh GROUP...     build, data, test, lint
+#   scripts/packages.sh GROUP...     build, data, test, cluster, lint
 set -eu
 
 build='gcc libc6-dev meson ninja-build pkg-config python3 scdoc node-d3 libuv1-dev libsqlite3-dev
@@ -10,6 +10,7 @@ build='gcc libc6-dev meson ninja-build pkg-config python3 scdoc node-d3 libuv1-d
 data='dataset-fashion-mnist'
 test='libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema sqlite3 git chromium
     libopenmpi-dev openmpi-bin iproute2'
+cluster='slurmctld slurmd slurm-client munge'
 lint='clang-format clang-tidy shellcheck'
 
 wanted=
@@ -18,8 +19,9 @@ for group; do
     build) wanted="$wanted $build" ;;
     data) wanted="$wanted $data" ;;
     test) wanted="$wanted $test" ;;
+    cluster) wanted="$wanted $cluster" ;;
     lint) wanted="$wanted $lint" ;;
-    *) echo "$0: unknown group $group; use build, data, test or lint" >&2 && exit 2 ;;
+    *) echo "$0: unknown group $group; use build, data, test, cluster or lint" >&2 && exit 2 ;;
     esac
 done
 

@@ -1,6 +1,9 @@
 # Each target, and what it links with.
 fuzz_targets = {
   'data_file': [data],
+  'output': [core],
+  'request': [daemon],
+  'spec': [core],
 }
 
 foreach name, libraries : fuzz_targets

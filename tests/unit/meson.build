@@ -2,3 +2,4 @@
 subdir('data')
 subdir('advice')
 subdir('trainer')
+subdir('core')

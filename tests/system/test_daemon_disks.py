@@ -1,0 +1,158 @@
+"""Failing, full, damaged and older disks and databases."""
+
+import json
+import mmap
+import os
+import sqlite3
+import struct
+import subprocess
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+from harness import BUILD, FAILED, HPSD, UNIT, Daemon, RpcError, eventually, is_alive, shell
+
+FIXTURES = sorted((Path(__file__).parent / "databases").glob("*.sql"))
+
+
+def test_each_write_and_sync_fails_in_turn(stopped):
+    hps, counter = stopped, stopped.root / "countdown"
+    counter.write_bytes(bytes(8))
+    preload = [f"LD_PRELOAD={BUILD}/tests/libfaults.so", f"HPS_FAULTS={counter}"]
+    hps.env["ASAN_OPTIONS"] += ":verify_asan_link_order=0"
+    hps.start(prefix=["env", *preload])
+    refusals, expected = [], {}
+
+    def persist(method, **params):
+        def state():
+            return [study | {"seconds": 0} for study in hps.call("study.list")["studies"]]
+
+        before = state()
+        try:
+            return hps.call(method, **params)
+        except RpcError as error:
+            assert error.code == FAILED and "hps.db" in str(error)
+            refusals.append(method)
+            assert state() == before
+            return hps.call(method, **params)
+
+    with counter.open("r+b") as file, mmap.mmap(file.fileno(), 8) as countdown:
+        for nth in range(1, 1000):
+            countdown[:] = struct.pack("q", nth)
+            name = f"s{nth}"
+            persist("study.create", spec={"name": name, "parameters": {"x": UNIT}, "max_steps": 9})
+            persist("trial.enqueue", study=name, params={})
+            persist("trial.ask", study=name)
+            persist("trial.report", study=name, trial=0, step=1, value=2)
+            persist("trial.tell", study=name, trial=0, value=nth)
+            persist("study.cancel", study=name)
+            expected[name] = hps.trial(0, name)
+            if struct.unpack("q", countdown)[0] > 0:
+                break
+        countdown[:] = bytes(8)
+    assert len(set(refusals)) == 6
+    hps.crash()
+    hps.start()
+    assert {name: hps.trial(0, name) for name in expected} == expected
+    assert all(len(trial["reports"]) == 1 for trial in expected.values())
+    assert hps.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+@pytest.fixture
+def small_disk(tmp_path, no_sanitizer_reports):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=8m", "none", disk], capture_output=True
+    ).returncode:
+        pytest.skip("mounting a small file system needs root")
+    daemon = Daemon(tmp_path, disk / "state")
+    yield daemon.start()
+    (disk / "filler").unlink(missing_ok=True)
+    daemon.close()
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_work_goes_on_once_a_full_disk_has_room(small_disk):
+    hps, filler = small_disk, small_disk.folder.parent / "filler"
+    script = "echo $1 >>starts; echo $$ >pid; while [ ! -e go ]; do sleep 0.02; done; yes loss=1 | head -n 900"
+    hps.create(**shell(script, "{trial}", parallel=1, budget={"trials": 3}))
+    hps.create("asked")
+    pid, told = hps.await_number("pid"), []
+    with suppress(OSError), filler.open("wb", buffering=0) as file:
+        while file.write(bytes(4096)):
+            pass
+    with pytest.raises(RpcError, match="disk is full"):
+        for _ in range(1000):
+            told += hps.optimize(lambda x: x, 1, "asked")
+    (hps.root / "go").touch()
+    eventually(lambda: not is_alive(pid) and "disk is full" in (hps.study()["reason"] or ""))
+    assert hps.study("asked")["counts"]["complete"] == len(told)
+
+    filler.unlink()
+    assert hps.wait()["counts"]["complete"] == 3
+    assert (hps.root / "starts").read_text() == "0\n1\n2\n"
+    told += hps.optimize(lambda x: x, 1, "asked")
+    hps.restart()
+    assert [trial for trial in hps.trials("asked") if trial["state"] == "complete"] == told
+
+
+def execute(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
+def scribble(path, offset):
+    with path.open("r+b") as file:
+        file.seek(offset)
+        file.write(b"\xff" * 4096)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "complaint"),
+    [
+        (lambda path: scribble(path, 0), "damaged"),
+        (lambda path: scribble(path, path.stat().st_size - 4096), "damaged"),
+        (lambda path: os.truncate(path, path.stat().st_size // 2), "damaged"),
+        (lambda path: execute(path, "UPDATE studies SET spec = '{'"), "damaged"),
+        (lambda path: execute(path, "PRAGMA user_version = 999"), "newer"),
+        (lambda path: execute(path, "PRAGMA application_id = 0"), "not an hps database"),
+    ],
+)
+def test_a_bad_database_is_refused_and_left_untouched(hps, spoil, complaint):
+    hps.create(sampler="random")
+    hps.optimize(lambda x: x, 100)
+    hps.stop()
+    path = hps.folder / "hps.db"
+    spoil(path)
+    before = path.read_bytes()
+    refused = hps.run(HPSD, "start", check=False)
+    assert refused.returncode == 1 and str(path) in refused.stderr and complaint in refused.stderr
+    assert path.read_bytes() == before
+
+
+def test_a_backup_is_whole_and_private(hps):
+    hps.create()
+    told = hps.optimize(lambda x: x, 5)
+    restored = Daemon(hps.root, hps.root / "restored")
+    restored.folder.mkdir()
+    copy = restored.folder / "hps.db"
+    hps.ctl("backup", copy)
+    with pytest.raises(RpcError, match="exists"):
+        hps.call("daemon.backup", path=str(copy))
+    assert copy.stat().st_mode & 0o077 == 0
+    with closing(restored):
+        assert restored.start().trials() == told
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_every_format_opens_whole(stopped, fixture):
+    """A fixture is a dump of a database, beside the trials that its own release listed."""
+    stopped.folder.mkdir()
+    execute(stopped.folder / "hps.db", fixture.read_text())
+    hps = stopped.start()
+    for name, expected in json.loads(fixture.with_suffix(".json").read_text()).items():
+        for old in expected:
+            assert hps.trial(old["trial"], name).items() >= old.items()
+        assert len(hps.trials(name)) == len(expected)
+    assert hps.optimize(lambda **params: 0, 1, "asked")[0]["state"] == "complete"

@@ -1,0 +1,4 @@
+foreach name : ['command', 'output', 'space', 'spec']
+  test('core_' + name,
+    executable('test_core_' + name, 'test_' + name + '.c', dependencies: [store, cmocka]))
+endforeach

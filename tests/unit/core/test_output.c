@@ -1,0 +1,132 @@
+#include "core/lines.h"
+#include "core/output.h"
+#include "tests/unit/core/quotes.h"
+
+#include <math.h>
+
+struct reading {
+    struct output *output;
+    int reports;
+    bool is_ambiguous;
+    struct report result;
+};
+
+static void count_report(void *context, const struct report *report)
+{
+    ((struct reading *)context)->reports++;
+}
+
+static void read_line(void *context, const char *line)
+{
+    struct reading *reading = context;
+    struct error error;
+    reading->is_ambiguous |= !output_read(reading->output, line, &error);
+}
+
+/* Feeds a byte at a time, since a pipe may cut anywhere. Takes over `objective`. */
+static struct reading read_all(json_t *objective, const char *constraints, const char *text)
+{
+    AUTO_JSON json_t *bounds = parse(constraints);
+    struct goals goals;
+    struct error error;
+    assert_true(goals_parse(&goals, objective, bounds, &error));
+    struct reading reading = {0};
+    reading.output = output_create(&goals, count_report, &reading);
+    struct lines lines = {.deliver = read_line, .context = &reading};
+    for (; *text; text++)
+        lines_feed(&lines, text, 1);
+    lines_finish(&lines);
+    reading.result = output_finish(reading.output);
+    output_destroy(reading.output);
+    goals_clear(&goals);
+    json_decref(objective);
+    return reading;
+}
+
+enum { AMBIGUOUS = -1 };
+
+static const struct {
+    const char *text, *metric;
+    int reports;
+    double value, step;
+} samples[] = {
+    {"469/469 - 3s - loss: 0.0412 - val_loss: 0.0311", "val_loss", 1, 0.0311, 1},
+    {"469/469 - 3s - loss: 0.0412 - val_loss: 0.0311", "loss", 1, 0.0412, 1},
+    {"{'eval_loss': '0.4949', 'epoch': 2.5}", "eval_loss", 1, 0.4949, 2.5},
+    {"  eval_loss    =   2.6158", "eval_loss", 1, 2.6158, 1},
+    {"step 250: train loss 1.9612, val loss 2.0644", "val loss", 1, 2.0644, 250},
+    {"step 250: train loss 1.9612, val loss 2.0644", "loss", AMBIGUOUS, 0, 0},
+    {"[32] train-auc:0.9711 test-auc:0.9123", "test-auc", 1, 0.9123, 1},
+    {"[32] train-auc:0.9711 test-auc:0.9123", "auc", 0, 0, 0},
+    {"Iteration:100, valid_1 auc : 0.823642", "valid_1 auc", 1, 0.823642, 1},
+    {"Test set: Average loss: 0.0271, Accuracy: 9912/10000 (99%)", "Accuracy", 1, 0.9912, 1},
+    {"train/loss=1 Loss=2 loss_sum=3 loss2=4 loss: info loss improved", "loss", 0, 0, 0},
+    {"loss 1.2.3 loss 12:30 loss 0x1f", "loss", 0, 0, 0},
+    {"loss: 0,5", "loss", AMBIGUOUS, 0, 0},
+    {"loss=0.5,3 more", "loss", 1, 0.5, 1},
+    {"Epoch 3/10\tloss\t-1.5e-3.", "loss", 1, -1.5e-3, 3},
+    {"Epoch [2/5], time: 12ms", "time", 1, 12, 2},
+    {"loss: tensor(0.25, grad_fn=<Mean>)", "loss", 1, 0.25, 1},
+    {"3s 6ms/step - loss: 0.5", "loss", 1, 0.5, 1},
+    {"\033[1;32mloss\033[0m: \033]0;loss 9\a4\r\n", "loss", 1, 4, 1},
+    {"loss=3\rloss=2\r\033[Kloss=1\nloss=9\b7\n", "loss", 2, 7, 2},
+    {"{\"step\": 4, \"loss\": 1, \"note\": \"loss 2\"}", "loss", 1, 1, 4},
+    {"{\"note\": \"epoch 9\", \"epoch\": 4, \"loss\": 1}", "loss", 1, 1, 4},
+    {"{\"\\u00e9\": 1}", "é", 1, 1, 1},
+    {"{\"loss\": 1, \"loss\": 2}", "loss", AMBIGUOUS, 0, 0},
+    {"loss=1\n{\"loss\": NaN}", "loss", 2, NAN, 2},
+};
+
+static void lines_that_training_scripts_print(void **state)
+{
+    for (size_t i = 0; i < COUNT(samples); i++) {
+        struct reading reading =
+            read_all(json_pack("{ssss}", "metric", samples[i].metric, "goal", "minimize"), "[]",
+                     samples[i].text);
+        int reports = reading.is_ambiguous ? AMBIGUOUS : reading.reports;
+        AUTO_JSON json_t *expected = json_finite(samples[i].value);
+        const json_t *value = json_object_get(reading.result.metrics, samples[i].metric);
+        if (reports != samples[i].reports ||
+            (reports > 0 &&
+             (!json_same(value, expected) || reading.result.step != samples[i].step)))
+            fail_msg("%s: %d reports, %s at step %g", samples[i].text, reports,
+                     json_brief(value).text, reading.result.step);
+        report_clear(&reading.result);
+    }
+}
+
+static void all_metrics_come_from_the_step_that_is_picked(void **state)
+{
+    const char *text = "size 5\nloss 3\nacc 0.1\nloss 1\nacc 0.2\nloss 2\nacc 0.3\nms 8\n";
+    const char *bounds = "[{'metric': 'acc', 'min': 0}, {'metric': 'size', 'min': 0}, "
+                         "{'metric': 'ms', 'min': 0}]";
+    struct reading best =
+        read_all(parse("{'metric': 'loss', 'goal': 'minimize', 'reduce': 'best'}"), bounds, text);
+    struct reading last = read_all(parse("{'metric': 'loss', 'goal': 'minimize'}"), bounds, text);
+    assert_json(json_incref(best.result.metrics),
+                "{'size': 5.0, 'loss': 1.0, 'acc': 0.2, 'ms': 8.0}");
+    assert_json(json_incref(last.result.metrics),
+                "{'size': 5.0, 'loss': 2.0, 'acc': 0.3, 'ms': 8.0}");
+    assert_string_equal(best.result.line, "loss 1");
+    assert_true(best.reports == 3 && best.result.step == 2 && last.result.step == 3);
+    report_clear(&best.result);
+    report_clear(&last.result);
+}
+
+static void a_pattern_reads_odd_output(void **state)
+{
+    struct reading reading = read_all(parse("{'pattern': 'took (\\\\d+\\\\.\\\\d+)s'}"), "[]",
+                                      "value=1\nit took 2.50s\n");
+    assert_json(json_incref(reading.result.metrics), "{'value': 2.5}");
+    report_clear(&reading.result);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lines_that_training_scripts_print),
+        cmocka_unit_test(all_metrics_come_from_the_step_that_is_picked),
+        cmocka_unit_test(a_pattern_reads_odd_output),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
