@@ -6,13 +6,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Sequences may be longer or shorter than any that the net was trained on. */
-static bool fit_to_data(struct shape *shape, const struct dataset *data)
+static bool fits_data(const struct shape *shape, const struct dataset *data)
 {
-    if (shape->steps && (!data->steps || data->inputs != shape->inputs))
-        return false;
-    shape->steps = shape->steps ? data->steps : 0;
-    return shape->inputs * MAX(shape->steps, 1) == data->test.width &&
+    return (!shape->steps || shape->steps == data->steps) &&
+           shape->inputs * MAX(shape->steps, 1) == data->test.width &&
            shape->units[shape->layers - 1] == data->outputs &&
            shape->reconstructs == (data->task == TASK_AUTOENCODE) &&
            (shape->loss == LOSS_SOFTMAX) == (data->task == TASK_CLASSIFY);
@@ -48,7 +45,7 @@ bool predict(const struct options *options, FILE *output, struct error *error)
         dataset_open_to_predict(&data_options, model.encoding, model.encoding_size, error);
     if (!data)
         return false;
-    bool fits = fit_to_data(&model.shape, data);
+    bool fits = fits_data(&model.shape, data);
     if (fits) {
         struct engine *engine = engine_create(kernels, MAX(options->threads, 1));
         print_predictions(&model, data, engine, output);

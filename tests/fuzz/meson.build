@@ -4,6 +4,7 @@ fuzz_targets = {
   'output': [core],
   'request': [daemon],
   'spec': [core],
+  'model_file': [trainer],
 }
 
 foreach name, libraries : fuzz_targets
