@@ -19,15 +19,11 @@ struct curve *curve_create(const struct spec *spec, int64_t trial, const double 
         .trial = trial,
         .state = TRIAL_RUNNING,
         .feasible = !spec->goals.constraint_count,
-        .point = xmemdup(point, spec->space->count * sizeof *point),
+        .unit = NEW(double, spec->space->count),
         .previous_step = -INFINITY,
     };
-    return curve;
-}
-
-struct curve *curve_retain(struct curve *curve)
-{
-    curve->references++;
+    for (size_t i = 0; i < spec->space->count; i++)
+        curve->unit[i] = parameter_to_unit(&spec->space->parameters[i], point[i]);
     return curve;
 }
 
@@ -35,7 +31,7 @@ void curve_release(struct curve *curve)
 {
     if (!curve || --curve->references)
         return;
-    free(curve->point);
+    free(curve->unit);
     free(curve->rows);
     free(curve);
 }
@@ -139,15 +135,56 @@ double curve_at(const struct curve *curve, size_t objective, double step)
     return from + (to - from) * (step - before[0]) / (after[0] - before[0]);
 }
 
-bool curve_dominates(const struct curve *a, const struct curve *b, double step)
+double curve_steady_at(const struct curve *curve, size_t objective, double step)
+{
+    const double recently = 0.75;
+    return fmin(curve_at(curve, objective, step), curve_at(curve, objective, recently * step));
+}
+
+bool curve_dominates(const struct curve *a, const struct curve *b, double step, curve_reader *read)
 {
     bool better = false;
     for (size_t i = 0; i < a->goals->objective_count; i++) {
-        double ours = curve_at(a, i, step), theirs = curve_at(b, i, step);
+        double ours = read(a, i, step), theirs = read(b, i, step);
         /* An objective that neither has reported yet may still go either way. */
         if (ours > theirs || isinf(ours))
             return false;
         better |= ours < theirs;
     }
     return better;
+}
+
+void curves_add(struct curves *curves, struct curve *curve)
+{
+    if (curves->count == MOST_CURVES)
+        curves_remove(curves, 0);
+    curves->items[curves->count++] = curve;
+    curve->references++;
+}
+
+void curves_remove(struct curves *curves, size_t index)
+{
+    struct curve **item = &curves->items[index];
+    curve_release(*item);
+    memmove(item, item + 1, (--curves->count - index) * sizeof *item);
+}
+
+void curves_clear(struct curves *curves)
+{
+    while (curves->count)
+        curves_remove(curves, curves->count - 1);
+}
+
+struct standing standing_among(const struct curves *others, const struct curve *curve, double step,
+                               curve_reader *read)
+{
+    struct standing standing = {0};
+    for (size_t i = 0; i < others->count; i++) {
+        const struct curve *other = others->items[i];
+        if (other == curve || !other->feasible || !curve_covers(other, step))
+            continue;
+        standing.peers++;
+        standing.ahead += curve_dominates(other, curve, step, read);
+    }
+    return standing;
 }

@@ -1,6 +1,7 @@
 # Without their own folder on the include path, where search.h would hide the C library's.
 advice_library = static_library('advice',
-  'advice.c', 'boost.c', 'curve.c', 'importance.c', 'prune_auto.c', 'prune_baselines.c', 'pruner.c',
+  'advice.c', 'boost.c', 'curve.c', 'forecast.c', 'importance.c', 'prune_auto.c',
+  'prune_baselines.c', 'pruner.c',
   implicit_include_directories: false,
   dependencies: [core, gsl])
 

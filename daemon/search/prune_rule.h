@@ -3,13 +3,7 @@
 
 #include "daemon/search/curve.h"
 
-enum { MOST_RECENT = 256, MOST_FINISHERS = 40 };
-
-/* Oldest first. */
-struct curves {
-    struct curve *items[MOST_RECENT];
-    size_t count;
-};
+enum { MOST_FINISHERS = 32 };
 
 struct evidence {
     const struct spec *spec;
@@ -17,13 +11,15 @@ struct evidence {
     struct curves finishers; /* complete and feasible: the latest, and the best of all time */
 };
 
+enum verdict { VERDICT_GO_ON, VERDICT_STOP, VERDICT_AUDIT };
+
 struct prune_rule {
     /* A trial is judged whenever it passes a checkpoint; each is this many times the last. */
     double checkpoint_growth;
     bool needs_max_steps;
     /* `checkpoint` is the latest that the curve has passed, or else its first step. */
-    bool (*should_stop)(const struct evidence *evidence, const struct curve *curve,
-                        double checkpoint);
+    enum verdict (*judge)(const struct evidence *evidence, const struct curve *curve,
+                          double checkpoint);
 };
 
 extern const struct prune_rule prune_asha, prune_auto, prune_median;

@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <search.h>
-#include <string.h>
 
 static const struct prune_rule *const rules[PRUNER_KINDS] = {
     [PRUNER_AUTO] = &prune_auto,
@@ -40,34 +39,12 @@ static struct curve *find_running(const struct pruner *pruner, int64_t trial)
     return node ? *node : NULL;
 }
 
-static void curves_remove(struct curves *curves, size_t index)
-{
-    struct curve **item = &curves->items[index];
-    curve_release(*item);
-    memmove(item, item + 1, (--curves->count - index) * sizeof *item);
-}
-
-static void curves_clear(struct curves *curves)
-{
-    while (curves->count)
-        curves_remove(curves, curves->count - 1);
-}
-
-static void add_recent(struct curves *recent, struct curve *curve)
-{
-    if (recent->count == MOST_RECENT)
-        curves_remove(recent, 0);
-    recent->items[recent->count++] = curve_retain(curve);
-}
-
 /* The oldest that is not of the elite or, if all are, the one most often beaten. */
 static size_t least_useful(const struct curves *finishers)
 {
     size_t choice = 0, most = 0;
     for (size_t i = 0; i < finishers->count && most < ELITE; i++) {
-        size_t beaten_by = 0;
-        for (size_t j = 0; j < finishers->count; j++)
-            beaten_by += curve_dominates(finishers->items[j], finishers->items[i], INFINITY);
+        size_t beaten_by = standing_among(finishers, finishers->items[i], INFINITY, curve_at).ahead;
         if (beaten_by > most) {
             most = beaten_by;
             choice = i;
@@ -80,7 +57,7 @@ static void add_finisher(struct curves *finishers, struct curve *curve)
 {
     if (finishers->count == MOST_FINISHERS)
         curves_remove(finishers, least_useful(finishers));
-    finishers->items[finishers->count++] = curve_retain(curve);
+    curves_add(finishers, curve);
 }
 
 struct pruner *pruner_create(const struct spec *spec)
@@ -117,16 +94,6 @@ void pruner_begin(struct pruner *pruner, int64_t trial, const double *point)
         abort();
 }
 
-void pruner_record(struct pruner *pruner, int64_t trial, double step, const double *losses)
-{
-    struct curve *curve = find_running(pruner, trial);
-    if (!curve || !isfinite(step))
-        return;
-    if (!curve->count)
-        add_recent(&pruner->evidence.recent, curve);
-    curve_extend(curve, step, losses);
-}
-
 /* The latest checkpoint at or before a positive step. They count back from the full length. */
 static double checkpoint_before(const struct pruner *pruner, double step)
 {
@@ -136,21 +103,38 @@ static double checkpoint_before(const struct pruner *pruner, double step)
     return unit * pow(growth, floor(log(step / unit) / log(growth) + rounding));
 }
 
-bool pruner_should_stop(struct pruner *pruner, int64_t trial)
+static enum verdict judge(const struct pruner *pruner, const struct curve *curve)
 {
-    const struct curve *curve = find_running(pruner, trial);
-    if (!curve || !curve->count)
-        return false;
     double step = curve_last_step(curve), max_steps = pruner->evidence.spec->max_steps;
     /* Step 0 is often the model before any training. */
     if (step <= 0 || (max_steps && step >= max_steps))
-        return false;
+        return VERDICT_GO_ON;
     double checkpoint = checkpoint_before(pruner, step), previous = curve->previous_step;
     if (checkpoint < earliest_share * max_steps ||
         (previous > 0 && checkpoint_before(pruner, previous) == checkpoint))
-        return false;
+        return VERDICT_GO_ON;
     checkpoint = previous > 0 ? fmin(checkpoint, step) : step;
-    return pruner->rule->should_stop(&pruner->evidence, curve, checkpoint);
+    return pruner->rule->judge(&pruner->evidence, curve, checkpoint);
+}
+
+/* The verdict is reached here, so that replaying the reports also brings back the audits. */
+void pruner_record(struct pruner *pruner, int64_t trial, double step, const double *losses)
+{
+    struct curve *curve = find_running(pruner, trial);
+    if (!curve || !isfinite(step))
+        return;
+    if (!curve->count)
+        curves_add(&pruner->evidence.recent, curve);
+    curve_extend(curve, step, losses);
+    enum verdict verdict = judge(pruner, curve);
+    curve->audited |= verdict == VERDICT_AUDIT;
+    curve->doomed = verdict == VERDICT_STOP;
+}
+
+bool pruner_should_stop(struct pruner *pruner, int64_t trial)
+{
+    const struct curve *curve = find_running(pruner, trial);
+    return curve && curve->doomed;
 }
 
 void pruner_end(struct pruner *pruner, int64_t trial, enum trial_state state, bool feasible)

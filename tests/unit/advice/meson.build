@@ -1,3 +1,3 @@
-foreach name : ['advice', 'importance']
+foreach name : ['advice', 'importance', 'pruners']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [search, cmocka]))
 endforeach
