@@ -31,6 +31,8 @@ static bool run(const char *const *arguments, size_t count, struct error *error)
     struct options options;
     if (!options_parse(&options, arguments + predicts, count - predicts, error))
         return false;
+    if (!predicts && options.distribution.strategy)
+        return distribution_launch(arguments, count, error);
     return predicts ? predict(&options, stdout, error) : train(&options, stdout, stderr, error);
 }
 

@@ -4,6 +4,7 @@ subdir('kernels')
 trainer_libraries = [data, kernels, jansson]
 trainer = declare_dependency(
   link_with: static_library('trainer',
+    'dist/distribution.c',
     'net/initialize.c', 'net/learner.c', 'net/net.c', 'net/pass.c', 'net/trace.c',
     'optim/cg.c', 'optim/descent.c', 'optim/hf.c', 'optim/lbfgs.c', 'optim/optimizer.c',
     'optim/space.c',
@@ -13,3 +14,5 @@ trainer = declare_dependency(
   dependencies: trainer_libraries)
 
 hpstrain = executable('hpstrain', 'main.c', dependencies: trainer, install: true)
+
+subdir('dist')

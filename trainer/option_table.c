@@ -92,6 +92,19 @@ const struct option option_table[] = {
     {"kernels", "SET", "avx512, avx2 or portable (the fastest that the processor has)",
      AT(TEXT, kernels), .transient = true},
     {"model", "FILE", "the saved model that predict uses", AT(TEXT, model), .transient = true},
+
+    {"distribute", "none|model|downpour|sandblaster", "share the run among mpirun's or srun's ranks",
+     AT(CHOICE, distribution.strategy), .transient = true, .topic = "Many ranks"},
+    {"servers", "N", "ranks that hold a shard, for downpour and sandblaster (half of them)",
+     AT(COUNT, distribution.servers), FROM(1, 1e6), .transient = true},
+    {"push-every", "STEPS", "between a downpour replica's gradients (1)",
+     AT(COUNT, distribution.push_every), FROM(1, 1e6), .transient = true},
+    {"fetch-every", "STEPS", "between its copies of the weights (1)",
+     AT(COUNT, distribution.fetch_every), FROM(1, 1e6), .transient = true},
+    {"warm-start", "EPOCHS", "for which one downpour replica trains alone (0.5)",
+     AT(REAL, distribution.warm_start), FROM(0, 1e9), .transient = true},
+    {"server-timeout", "SECONDS", "until a silent downpour server is replaced (10)",
+     AT(REAL, distribution.patience), POSITIVE, .transient = true},
 };
 // clang-format on
 

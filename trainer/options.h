@@ -2,10 +2,11 @@
  * given stays zero here: the defaults depend on the data, and are settled in plan.c. */
 #pragma once
 
+#include "trainer/dist/distribution.h"
 #include "trainer/net/learner.h"
 #include "trainer/optim/optimizer.h"
 
-enum { MOST_OPTIONS = 48, MOST_HIDDEN_LAYERS = MOST_LAYERS / 2 };
+enum { MOST_OPTIONS = 64, MOST_HIDDEN_LAYERS = MOST_LAYERS / 2 };
 
 enum net_kind { NET_MLP, NET_RNN };
 
@@ -38,6 +39,7 @@ struct options {
     const char *kernels, *save, *model;
     struct optional_file resume;
     bool train_error;
+    struct distribution_settings distribution;
 
     const char *given[MOST_OPTIONS]; /* each option's text, in the table's order */
 };

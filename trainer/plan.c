@@ -130,7 +130,10 @@ bool plan_make(struct plan *plan, const struct options *options, const struct da
     if (!plan->initialization.scale)
         plan->initialization.scale = 1;
     plan->optimizer = with_defaults(options, &plan->shape, data->train.count);
-    return fits_in_memory(plan, options, error);
+    /* One machine's memory says nothing of vectors that are spread over many. */
+    enum strategy strategy = options->distribution.strategy;
+    return strategy == STRATEGY_MODEL || strategy == STRATEGY_SANDBLASTER ||
+           fits_in_memory(plan, options, error);
 }
 
 void plan_print(const struct plan *plan, FILE *stream)

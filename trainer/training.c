@@ -32,7 +32,8 @@ bool training_open(struct training *training, const struct options *options, str
 bool training_plan(struct training *training, const struct dataset *data, struct error *error)
 {
     const struct model *model = &training->resumed;
-    if (!plan_make(&training->plan, &training->options, data, error))
+    if (!distribution_settle(&training->options, error) ||
+        !plan_make(&training->plan, &training->options, data, error))
         return false;
     if (!model->best)
         return true;
@@ -69,11 +70,28 @@ static bool can_save(const char *path, struct error *error)
            fail(error, "--save: cannot write %s: %m", path);
 }
 
-static void build(struct training *training)
+bool training_prepare(struct training *training, const struct options *options, struct error *error)
+{
+    if (!training_open(training, options, error) || !can_save(options->save, error))
+        return false;
+    training->data = plan_open_data(&training->options, error);
+    return training->data && training_plan(training, training->data, error);
+}
+
+void training_introduce(const struct training *training, FILE *notes)
+{
+    fputs(training->data->account, notes);
+    options_print_ignored(&training->options, notes);
+    plan_print(&training->plan, notes);
+}
+
+void training_build(struct training *training, const struct company *company)
 {
     const struct plan *plan = &training->plan;
+    if (company)
+        training->company = *company;
     training->engine = engine_create(plan->kernels, plan->threads);
-    training->net = net_lay_out(&plan->shape, NULL);
+    training->net = net_lay_out(&plan->shape, training->company.peers);
     training->learner =
         learner_create(&training->net, training->data, &plan->regularization, training->engine);
     training->weights = floats_create(training->net.size);
@@ -86,8 +104,10 @@ static void build(struct training *training)
 static struct score evaluate(struct training *training, const float *weights,
                              const struct rows *rows)
 {
-    struct score sum =
-        learner_evaluate(training->learner, weights, rows, (struct batch){.count = rows->count});
+    struct company *company = &training->company;
+    struct score sum = company->evaluate ? company->evaluate(company, weights, rows)
+                                         : learner_evaluate(training->learner, weights, rows,
+                                                            (struct batch){.count = rows->count});
     double count = rows->count ? (double)rows->count : 1;
     return (struct score){sum.loss / count, sum.error / count};
 }
@@ -101,21 +121,32 @@ static void keep_as_best(struct training *training, const float *weights, uint64
         memcpy(training->best, weights, training->net.size * sizeof *weights);
 }
 
+static void take_saved(struct training *training, float *own, const float *saved)
+{
+    if (training->company.take_share)
+        training->company.take_share(&training->company, own, saved);
+    else
+        memcpy(own, saved, training->net.size * sizeof *own);
+}
+
 /* Another optimizer than the saved one starts afresh, from the saved weights. */
 static void resume(struct training *training)
 {
     const struct model *model = &training->resumed;
     struct optimizer *optimizer = training->optimizer;
-    size_t size = training->net.size * sizeof(float);
-    memcpy(training->weights, model->last, size);
-    keep_as_best(training, model->best, model->best_epoch,
-                 evaluate(training, model->best, &training->data->validation).error);
+    take_saved(training, training->weights, model->best);
+    keep_as_best(training, training->weights, model->best_epoch,
+                 evaluate(training, training->weights, &training->data->validation).error);
+    take_saved(training, training->weights, model->last);
     optimizer->progress.epochs = model->progress.epochs;
-    if (model->method == optimizer->settings.method &&
-        model->memory_vectors == optimizer->type->memory) {
-        optimizer->progress = model->progress;
-        memcpy(optimizer->memory, model->memory, model->memory_vectors * size);
-    }
+    if (model->method != optimizer->settings.method ||
+        model->memory_vectors != optimizer->type->memory)
+        return;
+    optimizer->progress = model->progress;
+    size_t saved_size = net_lay_out(&model->shape, NULL).size;
+    for (size_t i = 0; i < model->memory_vectors; i++)
+        take_saved(training, optimizer->memory + i * training->net.size,
+                   model->memory + i * saved_size);
 }
 
 static bool start(struct training *training, struct error *error)
@@ -150,7 +181,10 @@ static bool save(struct training *training, struct error *error)
         .progress = optimizer->progress,
         .best_epoch = training->best_epoch,
     };
-    bool written = model_write(&model, training->options.save, error);
+    struct company *company = &training->company;
+    const char *path = training->options.save;
+    bool written = company->write_model ? company->write_model(company, &model, path, error)
+                                        : model_write(&model, path, error);
     training->saved = clock_steady();
     return written || fail_within(error, "--save");
 }
@@ -181,6 +215,24 @@ static bool report(struct training *training, double train_loss, FILE *reports, 
     return fflush(reports) == 0 || fail_errno(error, "cannot write the report");
 }
 
+/* Processes that divide a net have clocks of their own, and must save together. */
+static bool save_is_due(const struct training *training)
+{
+    const struct space *space = training->optimizer->space;
+    bool due = training->company.saves_every_epoch ||
+               clock_steady() > training->saved + seconds_between_saves;
+    return space->total ? space->total(space->context, due) > 0 : due;
+}
+
+static bool run_epoch(struct training *training, FILE *reports, struct error *error)
+{
+    struct company *company = &training->company;
+    double loss;
+    bool sound = company->epoch ? company->epoch(company, &loss, error)
+                                : optimizer_epoch(training->optimizer, &loss, error);
+    return sound && report(training, loss, reports, error);
+}
+
 static bool run_epochs(struct training *training, FILE *reports, FILE *notes, struct error *error)
 {
     const struct progress *progress = &training->optimizer->progress;
@@ -194,29 +246,26 @@ static bool run_epochs(struct training *training, FILE *reports, FILE *notes, st
             return false;
     }
     while (progress->epochs < epochs) {
-        double loss;
-        if (!optimizer_epoch(training->optimizer, &loss, error) ||
-            !report(training, loss, reports, error))
+        if (!run_epoch(training, reports, error))
             return false;
-        bool due =
-            progress->epochs < epochs && clock_steady() > training->saved + seconds_between_saves;
+        bool due = progress->epochs < epochs && save_is_due(training);
         if (training->best && due && !save(training, error))
             return false;
     }
     return !training->best || save(training, error);
 }
 
+bool training_run(struct training *training, FILE *reports, FILE *notes, struct error *error)
+{
+    return start(training, error) && run_epochs(training, reports, notes, error);
+}
+
 bool train(const struct options *options, FILE *reports, FILE *notes, struct error *error)
 {
     __attribute__((cleanup(training_close))) struct training training;
-    if (!training_open(&training, options, error) || !can_save(options->save, error))
+    if (!training_prepare(&training, options, error))
         return false;
-    training.data = plan_open_data(&training.options, error);
-    if (!training.data || !training_plan(&training, training.data, error))
-        return false;
-    fputs(training.data->account, notes);
-    options_print_ignored(&training.options, notes);
-    plan_print(&training.plan, notes);
-    build(&training);
-    return start(&training, error) && run_epochs(&training, reports, notes, error);
+    training_introduce(&training, notes);
+    training_build(&training, NULL);
+    return training_run(&training, reports, notes, error);
 }

@@ -1,0 +1,73 @@
+#include "trainer/dist/distribution.h"
+
+#include "core/memory.h"
+#include "trainer/options.h"
+
+#include <libgen.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct distribution_settings defaults = {
+    .push_every = 1, .fetch_every = 1, .warm_start = 0.5, .patience = 10};
+
+/* From hpstrain's own folder: once installed, and in the build folder. */
+static const char *const places[] = {"../libexec/hps", "dist"};
+
+static char *find_program(struct error *error)
+{
+    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
+    if (self && strcmp(strrchr(self, '/'), "/hpstrain-mpi") == 0)
+        return xstrdup(self);
+    const char *folder = self ? dirname(self) : ".";
+    for (size_t i = 0; i < COUNT(places); i++) {
+        AUTO_FREE char *path = xasprintf("%s/%s/hpstrain-mpi", folder, places[i]);
+        if (access(path, X_OK) == 0)
+            return xstrdup(path);
+    }
+    fail(error, "--distribute: this hpstrain was built without MPI; install libopenmpi-dev and "
+                "openmpi-bin, and build it again");
+    return NULL;
+}
+
+static bool settle_optimizer(struct options *options, struct error *error)
+{
+    enum method *method = &options->optimizer.method;
+    bool downpour = options->distribution.strategy == STRATEGY_DOWNPOUR;
+    if (!options_given(options, "optimizer"))
+        *method = downpour ? METHOD_ADAGRAD : METHOD_LBFGS;
+    if (downpour && *method > METHOD_ADAM)
+        return fail(error, "--optimizer: downpour's servers apply adagrad, sgd or adam; for this "
+                           "one, use --distribute model");
+    if (!downpour && *method != METHOD_LBFGS)
+        return fail(error,
+                    "--optimizer: sandblaster is lbfgs; for this one, use --distribute model");
+    return !options->regularization.max_norm ||
+           fail(error, "--max-norm: needs all of a unit's weights on one rank; leave it out, or "
+                       "use --distribute model");
+}
+
+bool distribution_settle(struct options *options, struct error *error)
+{
+    struct distribution_settings *settings = &options->distribution;
+    if (!settings->strategy)
+        return true;
+    settings->push_every = settings->push_every ? settings->push_every : defaults.push_every;
+    settings->fetch_every = settings->fetch_every ? settings->fetch_every : defaults.fetch_every;
+    settings->patience = settings->patience ? settings->patience : defaults.patience;
+    if (!options_given(options, "warm-start"))
+        settings->warm_start = defaults.warm_start;
+    AUTO_FREE char *program = find_program(error);
+    return program && (settings->strategy == STRATEGY_MODEL || settle_optimizer(options, error));
+}
+
+bool distribution_launch(const char *const *arguments, size_t count, struct error *error)
+{
+    AUTO_FREE char *program = find_program(error);
+    if (!program)
+        return false;
+    AUTO_FREE char **command = NEW(char *, count + 2);
+    command[0] = program;
+    memcpy(command + 1, arguments, count * sizeof *arguments);
+    execv(program, command);
+    return fail_errno(error, "cannot run %s", program);
+}
