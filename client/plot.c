@@ -47,13 +47,15 @@ static void paint(const struct canvas *canvas)
         mark(canvas, canvas->dots, x, y);
     }
     for (size_t i = 0; i < plot->step_count; i++) {
-        struct point end = {plot->high.x, plot->steps[i].y};
-        locate(canvas, plot->steps[i], &x, &y);
-        locate(canvas, i + 1 < plot->step_count ? plot->steps[i + 1] : end, &next_x, &next_y);
-        for (; x < next_x; x++)
-            mark(canvas, canvas->steps, x, y);
+        struct point from = plot->steps[i], to = {plot->high.x, from.y};
+        if (i + 1 < plot->step_count || plot->holds_leftwards)
+            to = plot->steps[MIN(i + 1, plot->step_count - 1)];
+        locate(canvas, from, &x, &y);
+        locate(canvas, to, &next_x, &next_y);
+        for (int between = x; between <= next_x; between++)
+            mark(canvas, canvas->steps, between, plot->holds_leftwards ? next_y : y);
         for (int between = MIN(y, next_y); between <= MAX(y, next_y); between++)
-            mark(canvas, canvas->steps, x, between);
+            mark(canvas, canvas->steps, plot->holds_leftwards ? x : next_x, between);
     }
 }
 

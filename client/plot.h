@@ -13,6 +13,7 @@ struct plot {
     size_t dot_count;
     const struct point *steps; /* a staircase that stands out from the dots, in order of x */
     size_t step_count;
+    bool holds_leftwards; /* a step's height holds to its left; else to its right */
     const char *x_title;
 };
 

@@ -80,8 +80,8 @@ static bool print_trials(struct client *client, const json_t *trials, struct err
         print_ranking(spec, trials);
     if (is_front) {
         AUTO_FREE char *status = client_suggest(client, "status");
-        say("\nNone of these %zu trials beats another on all objectives. For one's command and "
-            "files: %s TRIAL\n",
+        say("\nNone of these %zu trials beats another on all objectives.\n"
+            "For one's command and files: %s TRIAL\n",
             count, status);
     } else if (count) {
         show("%s", count > 1 ? "\n" : "");

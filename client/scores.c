@@ -96,12 +96,18 @@ static void frame(const struct scores *scores, struct plot *plot)
         values[i] = scores->points[i].y;
     frame_values(values, scores->count, objectives[is_pareto].maximize, &plot->low.y,
                  &plot->high.y);
-    plot->high.x = scores->points[scores->count - 1].x;
+    plot->high.x = number_at(scores->query, "after");
     if (!is_pareto)
         return;
     for (size_t i = 0; i < scores->count; i++)
         values[i] = scores->points[i].x;
     frame_values(values, scores->count, objectives[0].maximize, &plot->low.x, &plot->high.x);
+    plot->holds_leftwards = objectives[0].maximize;
+    /* The whole front is shown, however far its ends lie from the rest. */
+    for (const struct point *step = plot->steps; step < plot->steps + plot->step_count; step++) {
+        plot->low = (struct point){fmin(plot->low.x, step->x), fmin(plot->low.y, step->y)};
+        plot->high = (struct point){fmax(plot->high.x, step->x), fmax(plot->high.y, step->y)};
+    }
 }
 
 /* The points whose y beats all that have a better x, in order of x. For one objective, where an

@@ -15,7 +15,7 @@ struct screen {
     struct client *client;
     struct spec *spec;
     struct scores scores;
-    json_int_t scored; /* how many complete trials the scores have seen */
+    json_int_t scored; /* how many finished trials the scores have seen */
 };
 
 static void add_heading(struct text *frame, const json_t *study, const struct terminal *terminal)
@@ -60,9 +60,9 @@ static void draw(void *context, const json_t *study, struct text *frame)
     struct screen *screen = context;
     struct terminal terminal = terminal_of(stdout);
     struct progress progress = progress_of(study);
-    if (progress.complete != screen->scored &&
+    if (progress.finished != screen->scored &&
         scores_update(&screen->scores, screen->client, &(struct error){0}))
-        screen->scored = progress.complete;
+        screen->scored = progress.finished;
     int rows = terminal.height - OTHER_LINES, plot_rows = MIN(rows * 2 / 3, TALLEST_PLOT);
     add_heading(frame, study, &terminal);
     text_add_scores(frame, &screen->scores, &terminal, plot_rows);

@@ -34,16 +34,20 @@ and serves them over JSON-RPC on a Unix socket. Each user runs their own.
 	~/.local/state/hps.
 
 *--cpus* _N_
-	How many processors all trials may take together.
+	How many processors all trials may take together; else all.
 
 *--gpus* _LIST_
-	The GPUs to share out among trials, such as 0,1.
+	The GPUs to share out among trials, such as 0,1; else
+	$CUDA_VISIBLE_DEVICES, else all.
 
 *--foreground*
-	Do not detach.
+	Do not detach, and log to standard error.
 
 *--kill-trials*
 	End the running trials too. They run again after the next start.
+
+*--help*, *--version*
+	Show help, or the version.
 
 # FILES
 

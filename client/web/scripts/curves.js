@@ -8,7 +8,7 @@ function drawCurvesOf(slot, model, rows, height) {
   const points = curves.flat(), values = points.map(([, value]) => value).filter(Number.isFinite);
   const plot = new Plot(slot, model, {
     x: numberAxis(d3.extent(points, ([step]) => step), { whole: points.every(([step]) => Number.isInteger(step)) }),
-    y: objectiveAxis(values, objective, model.choices.outliers || rows.length === 1),
+    y: objectiveAxis(values, objective, model.choices.outliers || rows.length === 1 ? Infinity : 4),
     xTitle: "step",
     yTitle: objective.metric,
     height,

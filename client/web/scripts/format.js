@@ -2,10 +2,16 @@
 
 function formatNumber(number, digits = 4) {
   const size = Math.abs(number);
-  if (size >= 1e7 || (size < 1e-3 && size > 0)) {
-    return d3.format(`.${digits - 1}~e`)(number).replace("e+", "e");
+  if (size >= 1e9 || (size < 1e-3 && size > 0)) {
+    return d3.format(".3~e")(number).replace("e+", "e");
   }
   return String(size >= 10 ** digits ? Math.round(number) : +number.toPrecision(digits));
+}
+
+// Ticks may lie close together, so they keep all their digits.
+function formatTick(number) {
+  const isPlain = !number || (Math.abs(number) >= 1e-3 && Math.abs(number) < 1e7);
+  return d3.format(isPlain ? ".12~r" : ".11~e")(number).replace("e+", "e");
 }
 
 // The exact form, which also tells listed values apart.

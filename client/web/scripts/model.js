@@ -17,7 +17,8 @@ function describeParameter(name, entry, trials) {
   const listed = Array.isArray(entry) ? entry : entry?.type === "bool" ? [false, true] : entry?.values;
   if (!listed && seen.every(isNumber)) {
     const extent = d3.extent([...seen, entry?.low, entry?.high]);
-    return { ...parameter, extent, log: entry?.log && extent[0] > 0, whole: entry?.type === "int" };
+    const step = entry?.step ?? (entry?.type === "int" ? 1 : 0);
+    return { ...parameter, extent, step, log: entry?.log && extent[0] > 0, whole: entry?.type === "int" };
   }
   const values = [...new Map([...(listed ?? []), ...seen].map((v) => [JSON.stringify(v), v])).values()];
   const isSorted = values.every(isNumber) && (Array.isArray(entry) || values.length > listed?.length);
@@ -45,9 +46,10 @@ class Model {
   }
 
   rank() {
-    const { sign } = this.objective;
     this.ranked = this.rows.filter((row) => row.kind === "complete");
-    this.ranked.sort((a, b) => sign * (a.value - b.value));
+    const lead = (a, b) => (tied, { sign, read }) => tied || sign * (read(a) - read(b));
+    const deciders = [this.objective, ...this.objectives];
+    this.ranked.sort((a, b) => deciders.reduce(lead(a, b), 0));
     this.ranked.forEach((row, index) => (row.rank = index / Math.max(this.ranked.length - 1, 1)));
     this.best = this.ranked[0];
     const front = new Set(this.insights.front);
@@ -55,7 +57,8 @@ class Model {
       ? this.rows.filter((row) => front.has(row.trial))
       : this.ranked.slice(0, 1));
     // Drawn in this order, the best come out on top.
-    this.layered = [...this.rows.filter((row) => row.kind !== "complete"), ...[...this.ranked].reverse()];
+    const others = this.ranked.filter((row) => !this.winners.has(row)).reverse();
+    this.layered = [...this.rows.filter((row) => row.kind !== "complete"), ...others, ...this.winners];
   }
 
   // The values that an objective's axis should make room for.

@@ -64,7 +64,7 @@ function drawLines(card, surface, columns, xOf) {
     surface.stroke(pointsOf(row), grey, 1, 0.1, d3.curveMonotoneX);
   }
   for (const row of shown) {
-    const isBest = row === model.best;
+    const isBest = model.winners.has(row) && model.winners.size <= 20;
     surface.stroke(pointsOf(row), surface.colourOf(row), isBest ? 2.5 : 1, isBest ? 1 : alpha, d3.curveMonotoneX);
   }
   card.note(thinningNote(shown, selected), "drag along an axis to select trials");

@@ -7,12 +7,12 @@ function drawPareto(card, model) {
   if (!others.length) return;
   if (!model.best) return card.sayEmpty("No results yet.");
   const front = [...model.winners];
-  const rows = [...model.layered.filter((row) => row.kind !== "failed" && !model.winners.has(row)), ...front];
+  const rows = model.layered.filter((row) => row.kind !== "failed");
   // The whole front stays on the scale, however far its ends lie from the rest.
   const axis = (each) => {
     const values = model.valuesOf(each), usual = valueAxis(model, each);
     const shown = [...values.filter((value) => Math.abs(usual.place(value) - 0.5) <= 0.5), ...front.map(each.read)];
-    return objectiveAxis(shown, each, true);
+    return objectiveAxis(shown, each, Infinity);
   };
   card.slots(others.length).forEach((slot, index) => {
     const other = others[index];

@@ -106,9 +106,9 @@ class Plot extends Surface {
 
   drawXAxis(title) {
     const room = this.right - this.left, ticks = this.x.ticks(Math.max(room / 75, 3));
-    const letters = this.x.cell ? Math.floor(room / ticks.length / LETTER_WIDTH) : Infinity;
+    const letters = this.x.isList ? Math.floor(room / ticks.length / LETTER_WIDTH) : Infinity;
     for (const { at, label } of ticks) {
-      if (!this.x.cell) this.rule(this.across(at), this.top, this.across(at), this.bottom);
+      if (!this.x.isList) this.rule(this.across(at), this.top, this.across(at), this.bottom);
       this.label(this.across(at), this.bottom + 11, shorten(label, letters));
     }
     this.label(this.left + room / 2, this.bottom + 29, shorten(title, Math.floor(room / LETTER_WIDTH))).classed("title", true);
@@ -142,11 +142,11 @@ class Plot extends Surface {
     const edge = (share) => (share < -1e-9 ? -1 : share > 1 + 1e-9 ? 1 : 0);
     const inside = (share) => Math.max(0, Math.min(1, share));
     for (const row of rows) {
-      const x = this.x.place(xOf(row)) + jitter(row, this.x);
+      const x = this.x.place(xOf(row));
       const y = row.kind === "failed" ? 2 * worstSide : this.y.place(yOf(row));
       if (Number.isNaN(x) || Number.isNaN(y)) continue;
       const off = [edge(x), -edge(y)];
-      const mark = { row, x: this.across(inside(x)) + off[0] * 6, y: this.down(inside(y)) + off[1] * 6 };
+      const mark = { row, x: this.across(inside(x) + jitter(row, this.x)) + off[0] * 6, y: this.down(inside(y)) + off[1] * 6 };
       this.drawMark(mark, off, this.model.winners.has(row) ? Math.max(radius + 1.3, 3) : radius);
       if (row.selected) this.marks.push(mark);
     }

@@ -12,11 +12,11 @@ function logTicks([low, high], count) {
     .filter((tick) => tick >= low && tick <= high);
 }
 
-function numberAxis(extent, { log = false, whole = false } = {}) {
+function numberAxis(extent, { log = false, whole = false, step = 0 } = {}) {
   const [low, high] = extent;
   const scale = (log ? d3.scaleLog() : d3.scaleLinear()).domain(extent);
   return {
-    log,
+    spread: log || low === high ? 0 : Math.min(step / (high - low), 0.12),
     place(value) {
       if (low === high) return 0.5 + Math.sign(value - low);
       return log && value <= 0 ? -Infinity : scale(value);
@@ -24,7 +24,7 @@ function numberAxis(extent, { log = false, whole = false } = {}) {
     ticks(count) {
       const values = low === high ? [low] : log ? logTicks(extent, count) : d3.ticks(low, high, count);
       return values.filter((value) => !whole || Number.isInteger(value))
-        .map((value) => ({ at: this.place(value), label: formatNumber(value, 8) }));
+        .map((value) => ({ at: this.place(value), label: formatTick(value) }));
     },
   };
 }
@@ -47,7 +47,8 @@ function listAxis(values) {
   const indices = new Map(values.map((value, index) => [JSON.stringify(value), index]));
   const at = (index) => (index + 0.5) / values.length;
   return {
-    cell: 1 / values.length,
+    isList: true,
+    spread: 1 / values.length,
     place: (value) => at(indices.get(JSON.stringify(value))),
     ticks(count) {
       const stride = Math.ceil(values.length / (2 * count));
@@ -68,10 +69,10 @@ function bulkOf(distances) {
   return Math.min(at(0.5), 10 * at(0.2));
 }
 
-// An objective's axis runs from the best value to the last that is not an outlier. It is
+// An objective's axis runs from the best value to `reach` times as far as the bulk lies. It is
 // logarithmic where the values that matter span orders of magnitude.
-function objectiveAxis(values, { sign }, withOutliers) {
-  const REACH = 8, LOG_REACH = 3, LOG_RATIO = 10;
+function objectiveAxis(values, { sign }, reach) {
+  const LOG_RATIO = 10, withOutliers = reach === Infinity;
   const sorted = [...new Set(values)].sort((a, b) => sign * (a - b));
   if (!sorted.length) return numberAxis([0, 1]);
   const best = sorted[0];
@@ -79,13 +80,13 @@ function objectiveAxis(values, { sign }, withOutliers) {
   const bulk = bulkOf(sorted.map((value) => Math.abs(value - best)));
   const log = mayBeLog && (withOutliers ? sorted.at(-1) > 100 * best : bulk > LOG_RATIO * best);
   const distances = sorted.map((value) => (log ? Math.log(value / best) : Math.abs(value - best)));
-  const limit = withOutliers ? Infinity : (log ? LOG_REACH : REACH) * bulkOf(distances);
+  const limit = withOutliers ? Infinity : (log ? reach / 2.5 : reach) * bulkOf(distances);
   return numberAxis(d3.extent(sorted.filter((value, index) => distances[index] <= limit)), { log });
 }
 
 function valueAxis(model, objective = model.objective) {
-  return objectiveAxis(model.valuesOf(objective), objective, model.choices.outliers);
+  return objectiveAxis(model.valuesOf(objective), objective, model.choices.outliers ? Infinity : 8);
 }
 
-// Spreads the trials that share a listed value, the same way at every draw.
-const jitter = (row, axis) => (axis.cell ?? 0) * 0.5 * (((row.trial * 0.6180339887) % 1) - 0.5);
+// Spreads the trials that share one of few values, the same way at every draw.
+const jitter = (row, axis) => (axis.spread ?? 0) * 0.5 * (((row.trial * 0.6180339887) % 1) - 0.5);

@@ -22,7 +22,7 @@ function sortRows(rows, column, direction) {
     const tier = value === undefined || Number.isNaN(value) ? 3 : !isNumber ? 2 : +(!!column.isResult && row.kind !== "complete");
     return { row, tier, key: isNumber ? value : spell(value) };
   });
-  keyed.sort((a, b) => a.tier - b.tier || direction * d3.ascending(a.key, b.key) || 0);
+  keyed.sort((a, b) => a.tier - b.tier || direction * d3.ascending(a.key, b.key) || a.row.rank - b.row.rank || 0);
   return keyed.map(({ row }) => row);
 }
 

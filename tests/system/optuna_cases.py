@@ -1,0 +1,120 @@
+"""The Optuna sampler with real Optuna. test_client_examples.py runs this under the peers' Python."""
+
+import io
+import math
+import pickle
+import subprocess
+
+import hps
+import numpy
+import optuna
+import pandas
+from hps.optuna import HpsSampler
+
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+
+
+def twin():
+    return hps.load_study(hps.list_studies()[-1])
+
+
+def assert_mirrored(study):
+    ours = sorted(str(numpy.ravel(t["value"]).tolist()) for t in twin().trials("complete"))
+    theirs = study.get_trials(states=[optuna.trial.TrialState.COMPLETE])
+    assert ours == sorted(str(trial.values) for trial in theirs)
+    assert twin().status()["counts"]["running"] == 0
+
+
+def branching(trial):
+    loss = (math.log10(trial.suggest_float("lr", 1e-5, 1, log=True)) + 2) ** 2
+    if trial.suggest_categorical("optimizer", ["sgd", "adam"]) == "sgd":
+        return loss + (trial.suggest_float("momentum", 0, 1) - 0.9) ** 2
+    return loss + 0.1
+
+
+def it_learns_conditions_and_optimizes():
+    study = optuna.create_study(sampler=HpsSampler(seed=1))
+    study.optimize(branching, n_trials=30)
+    assert study.best_value < 0.01
+    assert twin().status()["spec"]["parameters"]["momentum"]["when"] == {"optimizer": ["sgd"]}
+    assert twin().status()["counts"]["cancelled"] <= 2
+    assert_mirrored(study)
+
+
+def it_takes_history_enqueued_trials_threads_and_pickle():
+    study = optuna.create_study()
+    study.optimize(branching, n_trials=5)
+    study.sampler = HpsSampler("tpe")
+    study.enqueue_trial({"lr": 0.01})
+    study.optimize(branching, n_trials=12, n_jobs=3)
+    assert_mirrored(study)
+    study = pickle.loads(pickle.dumps(study))
+    study.optimize(branching, n_trials=2)
+    assert_mirrored(study)
+
+
+def it_takes_odd_spaces_failures_and_pruning():
+    def objective(trial):
+        top = trial.suggest_int("trial", 1, 9, step=2)
+        low = trial.suggest_float("a={b}", 0, top, step=0.5)
+        assert low <= top
+        trial.suggest_categorical("odd", [1, 1.0, None, math.inf])
+        trial.suggest_categorical("sizes", [64, 8, 16])
+        for layer in range(top // 3):
+            trial.suggest_int(f"units{layer}", 1, 99, log=True)
+        trial.report(low, 0)
+        if trial.number % 5 == 1:
+            raise optuna.TrialPruned if trial.number > 6 else ValueError
+        return -low
+
+    study = optuna.create_study(sampler=HpsSampler("tpe", seed=2))
+    study.optimize(objective, n_trials=25, catch=[ValueError])
+    assert_mirrored(study)
+    assert (twin().status()["counts"]["pruned"], twin().status()["counts"]["failed"]) == (3, 2)
+
+
+def it_outlasts_a_finite_space():
+    study = optuna.create_study(sampler=HpsSampler())
+    study.optimize(lambda trial: trial.suggest_int("n", 1, 4), n_trials=7)
+    assert {trial.value for trial in study.trials[:4]} == {1, 2, 3, 4}
+
+
+def it_takes_objectives_and_constraints():
+    def objective(trial):
+        x = trial.suggest_float("x", 0, 1)
+        return x, math.sqrt(x)
+
+    sampler = HpsSampler("tpe", constraints_func=lambda trial: [0.5 - trial.params["x"]])
+    study = optuna.create_study(sampler=sampler, directions=["minimize", "maximize"])
+    study.optimize(objective, n_trials=20)
+    assert_mirrored(study)
+    front = {trial["params"]["x"] for trial in twin().best()}
+    assert front == {trial.params["x"] for trial in study.best_trials} and min(front) >= 0.5
+
+
+def its_data_frame_is_imported_and_ours_is_read_by_pandas():
+    theirs = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
+    theirs.optimize(branching, n_trials=12)
+    theirs.trials_dataframe().to_csv("optuna.csv")
+    space = {
+        "lr": hps.Float(1e-5, 1, log=True),
+        "optimizer": ["sgd", "adam"],
+        "momentum": hps.Float(0, 1, when={"optimizer": "sgd"}),
+    }
+    ours = hps.create_study("imported", space)
+    subprocess.check_call(["hpsctl", "import", "imported", "optuna.csv"])
+    assert [(t["params"], t["value"]) for t in ours.trials()] == [
+        (t.params, t.value) for t in theirs.trials
+    ]
+    ours.add({"lr": numpy.float32(0.5), "optimizer": "adam"}, numpy.array(3))
+    exported = subprocess.check_output(["hpsctl", "trials", "imported", "--csv"])
+    columns = ["trial", "value", *space]
+    pandas.testing.assert_frame_equal(
+        pandas.DataFrame(ours.rows())[columns], pandas.read_csv(io.BytesIO(exported))[columns]
+    )
+
+
+for name, case in list(globals().items()):
+    if name.startswith(("it_", "its_")):
+        case()
+        print(name)

@@ -1,0 +1,204 @@
+"""hpsctl's commands, against the real daemon."""
+
+import json
+import shlex
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from harness import HPSCTL, LOSS, UNIT, eventually, shell
+
+
+def write(hps, name="space.json", **spec):
+    path = hps.root / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps({"parameters": {"x": UNIT}} | spec))
+    return path
+
+
+def test_the_main_job_agrees_with_the_api(hps):
+    write(hps, **shell('echo "loss=$1"', budget={"trials": 5}))
+    done = hps.ctl("submit", "space.json", "--wait")
+    best = hps.call("study.best", study="space")
+    winner = best["trials"][0]
+    assert "5/5" in done.stderr
+    assert done.stdout == hps.ctl("best", "space").stdout
+    assert f"loss {winner['value']}" in done.stdout
+    assert winner["dir"] in done.stdout
+    assert done.stdout.endswith(f"hpsctl rerun space {winner['trial']}\n")
+    command = next(line for line in done.stdout.splitlines() if line.startswith("Command"))
+    assert shlex.split(command)[1:] == winner["command"]
+    assert json.loads(hps.ctl("--json", "best", "space").stdout) == best
+    assert json.loads(hps.ctl("trials", "space", "--json").stdout)["trials"] == hps.trials("space")
+    assert hps.ctl("logs", "space", "best").stdout == f"loss={winner['value']}\n"
+    assert len(hps.ctl("best", "space", "-n3").stdout.split("\n\n")[0].splitlines()) == 4
+
+
+def test_trials_get_the_folder_and_environment_of_submit(hps):
+    path = write(
+        hps, "project/space.json", **shell("echo loss=$SECRET > out; cat out", budget={"trials": 1})
+    )
+    hps.ctl("submit", "space.json", "-w", cwd=path.parent, env=hps.env | {"SECRET": "0.25"})
+    assert (path.parent / "out").read_text() == "loss=0.25\n"
+
+
+def test_a_study_without_a_complete_trial_fails_the_wait(hps):
+    write(hps, **shell("echo no such dataset; exit 3"))
+    done = hps.ctl("submit", "space.json", "--wait", check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "no such dataset" in done.stderr
+    assert hps.ctl("wait", "space", check=False).returncode == 1
+    assert "no complete trial" in hps.ctl("best", "space", check=False).stderr
+    assert "no such dataset" in hps.ctl("status", "space", 0).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ([], 2, "hpsctl --help"),
+        (["sumbit"], 2, 'did you mean "submit"'),
+        (["start"], 2, "hpsd start"),
+        (["best"], 2, "usage: hpsctl best"),
+        (["best", "s", "--limt", "2"], 2, 'did you mean "limit"'),
+        (["best", "s", "-n", "0"], 2, "whole number from 1"),
+        (["best", "s", "-n"], 2, "needs a value"),
+        (["logs", "s", "first"], 2, "a trial's number"),
+        (["tell", "s", "0"], 2, "give the trial's value"),
+        (["tell", "s", "0", "1,5"], 2, "expected a number"),
+        (["resume", "s", "--seconds", "soon"], 2, "10m"),
+        (["submit", "absent.json"], 2, "absent.json"),
+        (["status"], 1, "start one with: hpsd start\n"),
+        (["status", "--dir=elsewhere"], 1, "hpsd start --dir /"),
+    ],
+)
+def test_mistakes_name_their_fix(tmp_path, arguments, status, message):
+    environment = {"HPS_DIR": str(tmp_path)}
+    done = subprocess.run(
+        [HPSCTL, *arguments], capture_output=True, text=True, cwd=tmp_path, env=environment
+    )
+    assert (done.returncode, done.stdout) == (status, "")
+    assert message in done.stderr
+
+
+def test_wait_and_logs_outlast_a_crash_of_the_daemon(hps):
+    script = "echo before; until [ -e go ]; do sleep 0.02; done; echo loss=1"
+    hps.create(**shell(script, budget={"trials": 1}))
+    eventually(lambda: hps.study()["counts"]["running"])
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": hps.env}
+    wait = subprocess.Popen([HPSCTL, "wait", "s"], **pipes)
+    logs = subprocess.Popen([HPSCTL, "logs", "s", "0", "-f"], **pipes)
+    assert "0/1" in wait.stderr.readline()
+    assert logs.stdout.readline() == "before\n"
+    hps.crash()
+    assert "daemon is gone" in wait.stderr.readline()
+    hps.start()
+    (hps.root / "go").touch()
+    assert "loss 1" in wait.communicate(timeout=60)[0]
+    assert logs.communicate(timeout=60)[0] == "loss=1\n"
+    assert wait.returncode == logs.returncode == 0
+
+
+def test_try_ask_and_tell_keep_types(hps):
+    parameters = {
+        "rate": {"type": "float", "low": 0, "high": 1, "step": 0.1},
+        "size": [200, 512, 1000],
+        "code": ["1", "01", None],
+        "flag": {"type": "bool"},
+    }
+    hps.create(parameters=parameters)
+    hps.ctl("try", "s", "rate=.3", "size=512", "code=01", "flag=True")
+    assert hps.ctl("ask", "s").stdout.split() == [
+        *("trial", "0", "rate", "0.3", "size", "512", "code", "01", "flag", "true")
+    ]
+    hps.ctl("tell", "s", 0, "-1e-3", "memory=7", "--seconds", "2m")
+    trial = hps.trial(0)
+    assert trial["params"] == {"rate": 0.3, "size": 512, "code": "01", "flag": True}
+    assert (trial["metrics"], trial["seconds"]) == ({"value": -0.001, "memory": 7}, 120)
+    for number, result in enumerate([["nan"], ["--error", "burnt"]], 1):
+        hps.ctl("ask", "s")
+        assert "failed" in hps.ctl("tell", "s", number, *result).stdout
+    assert 'did you mean "size"' in hps.ctl("try", "s", "szie=2", check=False).stderr
+    assert hps.ctl("try", "s", "rate=2", check=False).returncode == 2
+
+
+def test_a_study_from_pause_to_delete(hps):
+    hps.create(budget={"trials": 2})
+    hps.ctl("pause", "s")
+    assert hps.study()["state"] == "paused"
+    hps.ctl("resume", "s", "--trials", "+3", "--seconds=+1h")
+    assert hps.study()["budget"] == {
+        "trials": 5,
+        "seconds": pytest.approx(3600, abs=60),
+        "target": None,
+    }
+    hps.ctl("ask", "s")
+    hps.ctl("kill", "s", 0)
+    assert hps.trial(0)["state"] == "cancelled"
+    hps.ctl("backup", "copy.db")
+    with closing(sqlite3.connect(hps.root / "copy.db")) as copy:
+        assert copy.execute("SELECT count(*) FROM trials").fetchone() == (1,)
+    hps.ctl("cancel", "s")
+    assert hps.ctl("status").stdout.splitlines()[1].split()[:2] == ["s", "cancelled"]
+    hps.ctl("delete", "s")
+    assert hps.call("study.list") == {"studies": []}
+
+
+def test_an_update_never_reaches_another_projects_study(hps):
+    one, two, three = (write(hps, f"{folder}/space.json").parent for folder in "abc")
+    for folder in (one, two):
+        hps.ctl("submit", "space.json", cwd=folder)
+    write(hps, "b/space.json", budget={"trials": 7})
+    assert "space-2" in hps.ctl("submit", "space.json", "--update", cwd=two).stdout
+    assert [hps.study(name)["budget"]["trials"] for name in ("space", "space-2")] == [None, 7]
+    assert "--name" in hps.ctl("submit", "space.json", "--update", cwd=three, check=False).stderr
+
+
+def test_rerun_leaves_the_trials_own_files_alone(hps):
+    script = 'echo "$HPS_TRIAL $HPS_SEED $1 $3" > "$2/saved"; echo loss=$1; exit ${3:-0}'
+    hps.create(**shell(script, "{x}", "{trial_dir}", budget={"trials": 1}))
+    hps.wait()
+    trial = hps.trial(0)
+    before = f"0 {trial['seed']} {trial['params']['x']} "
+    done = hps.ctl("rerun", "s", "best", "-o", "again", "--", "7", check=False)
+    assert (done.returncode, done.stdout) == (7, f"loss={trial['params']['x']}\n")
+    assert (hps.root / "again/saved").read_text() == before + "7\n"
+    assert (hps.root / trial["dir"] / "saved").read_text() == before + "\n"
+    assert len(hps.trials()) == 1
+
+
+def test_status_gives_advice_and_importance_ranks(hps):
+    axis = {"type": "float", "low": 1, "high": 2}
+    hps.create(parameters={"idle": axis, "x": axis}, sampler="random", seed=1)
+    hps.optimize(lambda idle, x: -x, 60)
+    advice = hps.call("study.advice", study="s")["advice"]
+    assert advice and advice[0]["message"] in hps.ctl("status", "s").stdout
+    assert hps.ctl("importance", "s").stdout.splitlines()[1].startswith("x ")
+
+
+def test_best_shows_only_what_is_feasible_or_on_the_front(hps):
+    hps.create(constraints=[{"metric": "size", "min": 5}])
+    rows = [{"params": {"x": 0.5}, "value": size, "metrics": {"size": size}} for size in (-10, 5)]
+    hps.call("trial.add", study="s", trials=rows[:1])
+    assert "meets its constraints" in hps.ctl("best", "s", check=False).stderr
+    hps.call("trial.add", study="s", trials=rows[1:])
+    assert hps.ctl("best", "s").stdout.startswith("Trial 1,")
+    assert "infeasible" in hps.ctl("trials", "s").stdout.splitlines()[1]
+
+    hps.create("two", objective=[LOSS, {"metric": "speed", "goal": "maximize"}])
+    rows = [{"params": {"x": 0.5}, "value": value} for value in ([1, 1], [2, 2], [3, 0])]
+    hps.call("trial.add", study="two", trials=rows)
+    assert {line.split()[0] for line in hps.ctl("best", "two").stdout.splitlines()} == {
+        "trial",
+        "0",
+        "1",
+    }
+
+
+def test_a_full_disk_is_no_success(hps):
+    hps.create()
+    with open("/dev/full", "w") as full:
+        assert (
+            subprocess.run([HPSCTL, "trials", "s", "--csv"], stdout=full, env=hps.env).returncode
+            == 1
+        )

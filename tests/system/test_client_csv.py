@@ -1,0 +1,125 @@
+"""`trials --csv` and `import`."""
+
+import csv
+import io
+import json
+
+import pytest
+from harness import LOSS, UNIT
+
+SPACE = {
+    "lr": {"type": "float", "low": 1e-4, "high": 1, "log": True},
+    "optimizer": ["sgd", "adam"],
+    "momentum": UNIT | {"step": 0.1, "when": {"optimizer": ["sgd"]}},
+    "batch_size": [32, 1024],
+}
+CLEAN = "lr,optimizer,momentum,batch_size,loss\n0.01,sgd,0.3,32,0.5\n0.125,adam,,1024,0.25\n"
+EXPECTED = [
+    ({"lr": 0.01, "optimizer": "sgd", "momentum": 0.3, "batch_size": 32}, 0.5),
+    ({"lr": 0.125, "optimizer": "adam", "batch_size": 1024}, 0.25),
+]
+
+
+def load(hps, text, name="s", **options):
+    (hps.root / "in.csv").write_text(text)
+    return hps.ctl("import", name, "in.csv", **options)
+
+
+def test_an_export_reads_back_exactly_and_holds_no_formula(hps):
+    awkward = [
+        "=1+1",
+        "@cmd",
+        "-x",
+        'a,"b";',
+        " padded ",
+        "two\nlines",
+        "",
+        "\x1b[m",
+        None,
+        True,
+        -2,
+        [1, 2],
+    ]
+    parameters = {"@kind": awkward, "value": UNIT, "step": {"type": "int", "low": -9, "high": 9}}
+    hps.create(parameters=parameters)
+    rows = [
+        {"params": {"@kind": kind, "value": 0.1 + 0.2, "step": -3}, "seconds": 1.5, "step": 4}
+        | {"value": -index / 7, "metrics": {"seconds": 9}, "pruned": index == 1}
+        for index, kind in enumerate(awkward)
+    ]
+    rows.append({"params": rows[0]["params"], "error": "=boom()", "seconds": 2})
+    hps.call("trial.add", study="s", trials=rows)
+    exported = hps.ctl("trials", "s", "--csv").stdout
+    for cell in (cell for row in csv.reader(io.StringIO(exported)) for cell in row):
+        assert not cell.startswith(("=", "+", "@", "-")) or float(cell) <= 0
+
+    hps.create("copy", parameters=parameters)
+    assert "Added 13" in load(hps, exported, "copy").stdout
+    fields = ("state", "params", "metrics", "seconds", "step")
+    original, copy = (
+        [json.dumps([t[f] for f in fields], sort_keys=True) for t in hps.trials(n)]
+        for n in ("s", "copy")
+    )
+    assert [json.loads(each) for each in original] == [json.loads(each) for each in copy]
+    assert json.loads(hps.ctl("import", "copy", "in.csv", "--json").stdout)["repeated"] == 13
+
+
+def test_a_long_export_loses_no_late_metric(hps):
+    hps.create()
+    rows = [{"params": {"x": 0.5}, "value": i} for i in range(2100)]
+    rows[-1]["metrics"] = {"late": 3}
+    hps.call("trial.add", study="s", trials=rows)
+    table = list(csv.DictReader(io.StringIO(hps.ctl("trials", "s", "--csv").stdout)))
+    assert [float(row["value"]) for row in table] == list(range(2100))
+    assert json.loads(table[-1]["other"])["metrics"] == {"late": 3}
+    assert len(hps.ctl("trials", "s").stdout.splitlines()) == 2101
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        "My runs\n\n" + CLEAN.upper().replace("BATCH_SIZE", "Batch size"),
+        CLEAN.replace(",1024,0.25", ',"1,024",25%')
+        .replace(",32,", ",32.0,")
+        .replace("0.01", "1E-2"),
+        CLEAN.replace("adam,,", "adam,0.9,").replace("0.3,", "0.30000000000000004,"),
+        ",number,value,duration,params_batch_size,params_lr,params_momentum,params_optimizer,state\n"
+        "0,0,0.5,0 days 00:00:01.5,32,0.01,0.3,sgd,COMPLETE\n"
+        "1,1,,0 days 00:00:00.1,,0.5,,,FAIL\n"
+        "2,2,,,32,0.5,,adam,RUNNING\n"
+        "3,3,0.25,0 days 01:00:00,1024,0.125,,adam,COMPLETE\n",
+    ],
+    ids=["clean", "windows", "german", "titled", "formatted", "computed", "optuna"],
+)
+def test_files_as_people_save_them_read_the_same(hps, text):
+    hps.create(parameters=SPACE, objective=LOSS)
+    load(hps, text)
+    assert [(trial["params"], trial["value"]) for trial in hps.trials()] == EXPECTED
+
+
+def test_a_bad_file_adds_nothing(hps):
+    hps.create(parameters=SPACE, objective=LOSS)
+    for text, message in [
+        (CLEAN.replace("adam", "adma"), 'line 3: optimizer: unknown value "adma"'),
+        (CLEAN.replace("0.25", "good"), "line 3: loss: expected a number"),
+        (CLEAN.replace("0.125", ""), "line 3: lr: has no value"),
+        (CLEAN.replace("loss", "los"), 'no column holds the metric "loss"; did you mean "los"'),
+        (CLEAN.replace("lr,", "rate,"), 'no column holds the parameter "lr"'),
+        (CLEAN.replace("momentum", "loss"), 'two columns are named "loss"'),
+        (CLEAN.replace("momentum", "params_beta"), 'unknown parameter "beta"'),
+    ]:
+        done = load(hps, text, check=False)
+        assert (done.returncode, hps.trials()) == (2, [])
+        assert message in done.stderr
+
+
+def test_results_from_a_wider_range_are_kept(hps):
+    hps.create(parameters=SPACE, objective=LOSS)
+    load(hps, CLEAN.replace("0.125", "5").replace(",32,", ",64,"))
+    assert [(t["params"]["lr"], t["params"]["batch_size"]) for t in hps.trials()] == [
+        (0.01, 64),
+        (5, 1024),
+    ]

@@ -1,0 +1,68 @@
+"""init and check, which need no daemon."""
+
+import json
+
+import pytest
+from harness import LOSS, UNIT, Daemon
+
+
+@pytest.fixture
+def user(tmp_path):
+    return Daemon(tmp_path)
+
+
+def test_init_turns_a_commands_numbers_into_parameters(user):
+    words = "--lr 1e-3 --batch-size=32 model.dropout=0.1 --epochs 12 --num-workers 4 --seed 1"
+    user.ctl(
+        "init", "--metric", "val_acc", "--", "echo", *words.split(), "--output-dir", "runs", "--amp"
+    )
+    spec = json.loads((user.root / "space.json").read_text())
+    assert " ".join(spec["command"]) == (
+        "echo --lr {lr} --batch-size={batch-size} model.dropout={model.dropout} --epochs 12 "
+        "--num-workers 4 --seed {seed} --output-dir {trial_dir} --amp"
+    )
+    assert (spec["objective"]["goal"], spec["max_steps"]) == ("maximize", 12)
+    assert [p["default"] for p in spec["parameters"].values()] == [1e-3, 32, 0.1]
+    assert "--batch-size=32" in user.ctl("check", "space.json").stdout
+    assert "there already" in user.ctl("init", check=False).stderr
+    assert json.loads((user.root / "space.json").read_text()) == spec
+
+
+def test_init_on_a_data_file_gives_a_study_that_learns(hps):
+    rows = [f"{'big' if i % 50 > 24 else 'small'},{i % 50},{i % 7}" for i in range(300)]
+    (hps.root / "sizes.csv").write_text("\n".join(["kind,length,noise", *rows]))
+    assert hps.ctl("init", "sizes.csv", "--target", "knid", check=False).returncode == 2
+    spec = json.loads(hps.ctl("init", "sizes.csv", "--target", "kind").stdout)
+    hps.create(**spec | {"budget": {"trials": 1}})
+    assert hps.wait("sizes")["best"]["value"] < 0.15
+
+
+@pytest.mark.parametrize(
+    ("log", "status", "finding"),
+    [
+        ("epoch 1 loss: 3\n\x1b[1mloss=9\rstep 2 loss=1/4\x1b[m", 0, "loss  0.25"),
+        ("loss=1\nloss=2 loss=3\n", 1, "-:2: a trial would fail here"),
+        ("val_loss=1\n", 1, 'no finite value for "loss"'),
+        ("loss=1\nloss=nan\n", 1, 'no finite value for "loss"'),
+    ],
+)
+def test_check_reads_a_log_as_a_trial_would(user, log, status, finding):
+    spec = {"command": ["true", "{x}"], "objective": LOSS, "parameters": {"x": UNIT}}
+    (user.root / "space.json").write_text(json.dumps(spec))
+    done = user.ctl("check", "space.json", "--log", "-", input=log, check=False)
+    assert done.returncode == status
+    assert finding in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ({"parameters": {"lr": UNIT | {"log": True}}}, "parameters.lr.low"),
+        ({"parameters": {"x": UNIT}, "command": ["no-such-program"], "objective": LOSS}, "PATH"),
+        ({"parameters": {"dropuot": UNIT}, "trainer": {"data": "spirals"}}, "dropout"),
+    ],
+)
+def test_check_refuses_what_submit_would(user, spec, message):
+    done = user.ctl("check", "-", input=json.dumps(spec), check=False)
+    assert done.returncode == 2
+    assert message in done.stderr

@@ -1,0 +1,223 @@
+"""The report and the dashboard, in Chromium."""
+
+import http.client
+import json
+import random
+import re
+import shutil
+import subprocess
+from urllib.parse import urlsplit
+
+import pytest
+from harness import HPSCTL, LOSS, UNIT, eventually, shell
+
+MARKUP = '</script><img src=x onerror="window.owned=1"><!--'
+SPACE = {
+    "lr": {"type": "float", "low": 1e-5, "high": 1, "log": True},
+    "size": [200, 512, 1000],
+    "momentum": UNIT | {"when": {"size": [200]}},
+}
+
+
+class Page:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, address):
+        self.driver.get(address)
+        self.settle()
+        return self
+
+    def settle(self):
+        eventually(lambda: self.run("return document.body.ariaBusy") == "false")
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    def texts(self, selector):
+        return self.run(
+            "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)",
+            selector,
+        )
+
+    def click(self, selector):
+        self.run("document.querySelector(arguments[0]).click()", selector)
+
+    def ticks(self, selector):
+        return [float(label) for label in self.texts(f"{selector} text[text-anchor=end]")]
+
+    def is_painted(self, selector):
+        return self.run(
+            "const canvas = document.querySelector(arguments[0] + ' canvas');"
+            "return canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)",
+            selector,
+        )
+
+    def brush(self, column, top, bottom):
+        """Drags along an axis of the parallel coordinates, between shares of its height."""
+        box = self.run(
+            "const axis = document.querySelectorAll('.brush .overlay')[arguments[0]];"
+            "axis.scrollIntoView({block: 'center'}); return axis.getBoundingClientRect().toJSON()",
+            column,
+        )
+        for kind, share in [
+            ("mousePressed", top),
+            ("mouseMoved", bottom),
+            ("mouseReleased", bottom),
+        ]:
+            place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + share * box["height"]}
+            event = {"type": kind, "button": "left", "clickCount": 1} | place
+            self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+        self.settle()
+
+
+@pytest.fixture(scope="module")
+def driver():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    if not shutil.which("chromedriver"):
+        pytest.skip("needs chromium-driver")
+    options = webdriver.ChromeOptions()
+    for option in (
+        "headless=new",
+        "no-sandbox",
+        "disable-gpu",
+        "window-size=1300,900",
+        "disable-dev-shm-usage",
+    ):
+        options.add_argument(f"--{option}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def page(driver):
+    yield Page(driver)
+    driver.get("about:blank")
+    assert [entry for entry in driver.get_log("browser") if entry["source"] != "network"] == []
+
+
+@pytest.fixture
+def dashboard(hps):
+    with subprocess.Popen(
+        [HPSCTL, "dashboard"], env=hps.env, stdout=subprocess.PIPE, text=True
+    ) as server:
+        yield server.stdout.readline().strip()
+        server.terminate()
+    assert server.returncode == 0
+
+
+def report(hps, page, name="s"):
+    hps.ctl("report", name, "-o", "report.html")
+    return page.open((hps.root / "report.html").as_uri())
+
+
+def add_trials(hps, count, value=lambda chance: 0.1 + chance.random() / 10):
+    chance = random.Random(count)
+    rows = []
+    for _ in range(count):
+        params = {"lr": 10 ** chance.uniform(-5, 0), "size": chance.choice(SPACE["size"])}
+        params |= {"momentum": chance.random()} if params["size"] == 200 else {}
+        rows.append({"params": params, "value": value(chance)})
+    hps.call("trial.add", study="s", trials=rows)
+    return rows
+
+
+def test_scales_sorting_and_brushing(hps, page):
+    hps.create(parameters=SPACE)
+    rows = add_trials(hps, 50) + add_trials(hps, 3, lambda chance: 1e30)
+    report(hps, page)
+    assert 0.1 <= min(page.ticks("#by-trial")) < max(page.ticks("#by-trial")) <= 0.2
+    assert {"1e-4", "0.01", "512", "momentum, when size is 200"} <= set(page.texts("#slices text"))
+    assert page.texts("#parallel text").count("inactive") == 1
+    assert all(page.is_painted(view) for view in ("#by-trial", "#parallel", "#slices"))
+    assert set(SPACE) <= set(page.texts("#importance .bars span"))
+    page.click("#outliers")
+    page.settle()
+    assert max(page.ticks("#by-trial")) > 1e20
+
+    assert page.texts("tbody td")[0] == str(hps.study()["best"]["trial"])
+    page.click("th:nth-child(4) button")
+    assert page.texts("tbody td")[0] == str(min(range(53), key=lambda i: rows[i]["params"]["lr"]))
+    page.brush(1, 0.03, 0.28)
+    assert set(page.texts("tbody td:nth-child(5)")) == {"1000"}
+    assert page.texts("#clear")[0].startswith(f"{sum(r['params']['size'] == 1000 for r in rows)} ")
+
+
+def test_a_row_leads_to_its_log_and_text_stays_text(hps, page):
+    hps.env["HPS_TEST_SECRET"] = "hunter2"
+    script = 'echo "$1"; echo step=1 loss=2; echo step=2 loss=1; [ $HPS_TRIAL = 0 ]'
+    parameters = {"<b>": [MARKUP], "__proto__": UNIT, "constructor": UNIT}
+    hps.create(MARKUP, **shell(script, "{<b>}", budget={"trials": 2}), parameters=parameters)
+    hps.wait(MARKUP)
+    report(hps, page, MARKUP)
+    assert "hunter2" not in (hps.root / "report.html").read_text()
+    assert all(page.is_painted(view) for view in ("#curves", "#by-time", "#timeline"))
+    page.click("tbody tr")
+    assert eventually(lambda: page.texts("#details pre"))[-1].startswith(MARKUP)
+    assert (
+        page.texts("h1") == [MARKUP]
+        and not page.texts("img")
+        and not page.run("return window.owned")
+    )
+    assert page.run("return performance.getEntriesByType('resource')") == []
+
+    hps.ctl("report", MARKUP, "--no-logs")
+    (written,) = hps.root.glob("<*.html")
+    assert "loss=2" not in json.dumps(embedded(written)["details"])
+
+
+def embedded(path):
+    return json.loads(re.search('id="data"[^>]*>(.*?)</script>', path.read_text())[1])
+
+
+def test_the_pareto_set_and_constraints_agree_with_best(hps, page):
+    objectives = [LOSS, {"metric": "speed", "goal": "maximize"}]
+    hps.create(parameters=SPACE, objective=objectives, constraints=[{"metric": "loss", "min": 0.2}])
+    add_trials(hps, 15, lambda chance: [chance.random(), chance.random()])
+    report(hps, page)
+    front = hps.call("study.best", study="s")["trials"]
+    assert page.is_painted("#pareto") and "infeasible" in page.texts("tbody .chip")
+    assert set(page.texts("tr.best td:first-child")) == {str(trial["trial"]) for trial in front}
+    assert (
+        page.texts(".winner .quiet")[1] == f"trial {min(front, key=lambda t: t['value'])['trial']}"
+    )
+
+
+def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):
+    hps.create(parameters=SPACE)
+    add_trials(hps, 10000)
+    report(hps, page)
+    assert "600 of 10,000 drawn" in page.texts("#parallel .note span")
+    assert len(page.texts("*")) < 1500
+
+
+def test_the_dashboard_follows_a_study_through_a_restart(hps, page, dashboard):
+    hps.create()
+    page.open(dashboard)
+    assert page.texts("#by-trial .empty") == ["No results yet."]
+    hps.call("trial.ask", study="s")
+    eventually(lambda: page.texts("tbody .chip") == ["running"])
+    hps.restart()
+    hps.call("trial.tell", study="s", trial=0, value=0.75)
+    eventually(lambda: page.texts(".winner b") == ["0.75"])
+
+
+def test_the_dashboard_needs_its_token_and_only_reads(hps, dashboard):
+    hps.create()
+    address = urlsplit(dashboard)
+
+    def status(path, method="GET", **headers):
+        connection = http.client.HTTPConnection(address.netloc)
+        connection.request(method, path, headers=headers)
+        with connection.getresponse() as response:
+            return response.status
+
+    assert address.hostname == "127.0.0.1"
+    assert status(address.path) == status(f"{address.path}study?study=s", Host="localhost:1") == 200
+    assert status("/") == status("/studies") == status(address.path[:-2] + "x/") == 403
+    assert status(address.path, Host="localhost.example.org") == 403
+    assert status(f"{address.path}study?study=s", "POST") == 405
+    assert status(f"{address.path}study.delete?study=s") == status(f"{address.path}study") == 404
+    assert hps.study()["state"] == "running"

@@ -1,0 +1,161 @@
+"""The Python package."""
+
+import math
+import multiprocessing
+import socket
+import sys
+import threading
+
+import pytest
+from harness import ROOT, eventually
+
+sys.path.insert(0, str(ROOT / "client/python"))
+import hps as package  # noqa: E402
+
+LINE = {"x": package.Float(-5, 5)}
+
+
+def create(hps, **spec):
+    return package.create_study("s", LINE, folder=hps.folder, **spec)
+
+
+def parabola(trial):
+    return (trial["x"] - 2) ** 2
+
+
+def test_optimize_finds_the_optimum_and_rows_are_flat(hps):
+    study = create(hps, goal="maximize", seed=1)
+    study.optimize(lambda trial: {"value": -parabola(trial), "x": 7}, trials=20)
+    assert study.best_params["x"] == pytest.approx(2, abs=0.2)
+    row = study.rows()[study.best_trial["trial"]]
+    assert (row["value"], row["x"], row["metrics.x"]) == (
+        study.best_value,
+        study.best_params["x"],
+        7,
+    )
+    assert create(hps, goal="maximize", seed=1).status()["counts"]["complete"] == 20
+
+
+def test_every_way_out_of_a_trial_ends_it(hps):
+    study = create(hps)
+    for exception, state in [(ValueError("bad"), "failed"), (KeyboardInterrupt(), "cancelled")]:
+        with pytest.raises(type(exception)), study.ask() as trial:
+            raise exception
+        assert hps.trial(trial.number)["state"] == state
+    with pytest.raises(RuntimeError, match="no result"), study.ask():
+        pass
+    with study.ask() as trial:
+        trial.report(3)
+        raise package.Pruned
+    with study.ask() as trial:
+        trial.report(2, step=0)
+    with study.ask() as trial:
+        trial.tell(math.nan)
+    with study.ask() as trial:
+        hps.call("trial.kill", study="s", trial=trial.number)
+        trial.tell(0)
+    ends = [(trial["state"], trial["value"]) for trial in study.trials()][2:]
+    assert ends == [
+        ("cancelled", None),
+        ("pruned", 3),
+        ("complete", 2),
+        ("failed", None),
+        ("cancelled", None),
+    ]
+    assert hps.trial(0)["error"] == "ValueError: bad"
+
+
+def test_reports_prune_and_catch_goes_on(hps):
+    def train(trial):
+        for step in range(1, 10):
+            trial.report(parabola(trial) + 1 / step)
+        return 1 / (trial.number != 3) * parabola(trial)
+
+    study = create(
+        hps, max_steps=9, pruner="median", sampler="random", seed=1, budget={"trials": 30}
+    )
+    study.enqueue({"x": 2})
+    study.optimize(train, catch=ZeroDivisionError)
+    counts = study.status()["counts"]
+    assert counts["pruned"] > 5 and counts["complete"] + counts["pruned"] + counts["failed"] == 30
+    assert study.best_params == {"x": 2}
+    with pytest.raises(package.StudyOver):
+        study.ask()
+
+
+def test_threads_and_forked_processes_share_a_budget(hps):
+    study = create(hps, sampler="random", budget={"trials": 120})
+    context = multiprocessing.get_context("fork")
+    workers = [
+        context.Process(target=study.optimize, args=(parabola, 30), kwargs={"jobs": 3})
+        for _ in range(2)
+    ]
+    for worker in workers:
+        worker.start()
+    study.optimize(parabola, jobs=4)
+    for worker in workers:
+        worker.join()
+    assert [worker.exitcode for worker in workers] == [0, 0]
+    assert [parabola(trial["params"]) for trial in study.trials()] == [
+        t["value"] for t in hps.trials()
+    ]
+    assert study.status()["counts"]["complete"] == 120
+
+
+def test_a_restart_in_the_middle_of_a_trial_loses_nothing(hps):
+    def objective(trial):
+        if trial.number == 2:
+            hps.crash()
+            threading.Timer(0.1, hps.start).start()
+        return parabola(trial)
+
+    study = create(hps, sampler="random")
+    study.optimize(objective, trials=5)
+    eventually(lambda: hps.connection)
+    assert [trial["state"] for trial in study.trials()] == ["complete"] * 5
+
+
+def test_a_lost_reply_doubles_nothing(hps, tmp_path):
+    """A go-between hangs up instead of passing on every other reply."""
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(str(tmp_path / "hpsd.sock"))
+    listener.listen()
+
+    def relay():
+        daemon = hps.connect()
+        for plan in ([False], [True, False]):
+            caller, _ = listener.accept()
+            with caller, caller.makefile("rb") as requests:
+                for passes_reply in plan:
+                    daemon.socket.sendall(requests.readline())
+                    reply = daemon.lines.readline()
+                    caller.sendall(reply if passes_reply else b"")
+
+    create(hps)
+    threading.Thread(target=relay, daemon=True).start()
+    study = package.Study("s", package.Connection(tmp_path))
+    study.connection._has_answered = True
+    assert study.ask().number == 0
+    with pytest.raises(package.NoDaemon, match="before it answered"):
+        study.add({"x": 0}, 1)
+    assert [trial["state"] for trial in hps.trials()] == ["running", "complete"]
+
+
+def test_errors_have_their_types(hps, tmp_path):
+    with pytest.raises(package.NoDaemon, match=f"hpsd start --dir {tmp_path}"):
+        package.list_studies(tmp_path)
+    with pytest.raises(package.NotFound):
+        package.load_study("absent", hps.folder)
+    with pytest.raises(ValueError, match=r"parameters\.x\.low"):
+        package.create_study("s", {"x": package.Float(0, 1, log=True)}, folder=hps.folder)
+    create(hps)
+    with pytest.raises(package.Conflict):
+        create(hps, seed=2)
+    assert create(hps, seed=2, update=True).status()["seed"] == 2
+
+
+def test_it_submits_commands_too(hps):
+    objective = {"metric": "loss", "goal": "minimize"}
+    study = create(hps, command=["echo", "loss={x}"], objective=objective, budget={"trials": 2})
+    assert study.wait()["state"] == "done"
+    assert study.best_value == study.best_params["x"]

@@ -1,0 +1,1 @@
+test('client_text', executable('test_text', 'test_text.c', dependencies: [client, cmocka]))
