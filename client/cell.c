@@ -8,11 +8,18 @@
 #include <math.h>
 #include <string.h>
 
+/* One line of plain text. A space at either end is spelled out, since readers trim those. */
 static void add_defused(struct text *text, const char *string)
 {
-    const char *first = string + strspn(string, " ");
-    text_add_string(text, *first && strchr("=+-@", *first) ? "'" : "");
-    text_add_visible(text, string, "");
+    AUTO_TEXT struct text line = {0};
+    for (const char *at = string; *at; at++) {
+        if ((*at == ' ' || *at == '\n') && (at == string || !at[1]))
+            text_printf(&line, "\\x%02x", *at);
+        else
+            text_add(&line, *at == '\n' ? " " : at, 1);
+    }
+    text_add_string(text, *string && strchr("=+-@", *string) ? "'" : "");
+    text_add_visible(text, line.length ? line.bytes : "", "");
 }
 
 void text_add_cell(struct text *text, const json_t *value)
@@ -23,9 +30,6 @@ void text_add_cell(struct text *text, const json_t *value)
     }
     AUTO_TEXT struct text plain = {0}, field = {0};
     text_add_value(&plain, value);
-    /* An error's lines of output would otherwise each end in \x0a. */
-    for (char *at = plain.bytes; (at = strchr(at, '\n'));)
-        *at = ' ';
     add_defused(&field, plain.bytes);
     /* Spreadsheets in much of the world split at semicolons, so those are quoted too. */
     if (field.length && !strpbrk(field.bytes, ",;\" ")) {

@@ -78,6 +78,12 @@ systemctl --user enable --now hpsd
 loginctl enable-linger
 ```
 
+To start it by hand, and run a search:
+
+```
+hpsd start && hpsctl submit space.json --wait
+```
+
 # SEE ALSO
 
 *hpsctl*(1), *hpstrain*(1), and the manual in share/doc/hps.

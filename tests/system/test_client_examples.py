@@ -78,8 +78,8 @@ def test_example_study(hps, name, trials):
     ("script", "least", "most"),
     [
         ("socket_client.py", 0, 1),
-        pytest.param("scikit-learn/tune.py 2", 0.05, 1, marks=needs_peers),
-        pytest.param("optuna/tune.py", 0, 0.2, marks=needs_peers),
+        pytest.param("scikit-learn/tune_svm.py 2", 0.05, 1, marks=needs_peers),
+        pytest.param("optuna/one_line.py", 0, 0.2, marks=needs_peers),
     ],
 )
 def test_example_script(hps, script, least, most):
