@@ -79,6 +79,18 @@ json_t *client_next_page(struct client *client, json_t *query, struct error *err
     return json_incref(page);
 }
 
+bool client_each_page(struct client *client, json_t *query,
+                      void (*take)(void *context, json_t *page), void *context, struct error *error)
+{
+    for (;;) {
+        AUTO_JSON json_t *page = client_next_page(client, query, error);
+        if (page)
+            take(context, page);
+        if (!json_array_size(page))
+            return page;
+    }
+}
+
 bool client_printed_json(const struct client *client, const json_t *result)
 {
     if (client->arguments.json) {

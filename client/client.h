@@ -33,6 +33,11 @@ bool client_trial_number(struct client *client, const char *operand, json_int_t 
  * advances `after` in `query`. */
 json_t *client_next_page(struct client *client, json_t *query, struct error *error);
 
+/* Hands each page of trial.list to `take`, the empty one at the end included. */
+bool client_each_page(struct client *client, json_t *query,
+                      void (*take)(void *context, json_t *page), void *context,
+                      struct error *error);
+
 /* With --json, prints the result and returns true. */
 bool client_printed_json(const struct client *client, const json_t *result);
 

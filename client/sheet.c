@@ -83,7 +83,7 @@ static json_t *read_value(const struct sheet *sheet, size_t index, struct error 
     double number;
     enum cell_kind kind = number_in(sheet, column, &number);
     json_t *value = cell_to_value(parameter, cell_in(sheet, column), error);
-    if (json_is_string(value) || kind == CELL_WORD)
+    if (json_is_string(value) || kind == CELL_WORD || json_number_or_nan(value) == number)
         return value;
     if (kind == CELL_NUMBER) {
         AUTO_TEXT struct text plain = {0};

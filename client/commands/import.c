@@ -1,115 +1,108 @@
-/* The whole file is read before anything is sent, so a bad row adds nothing. Trials that the study
- * has already are left out, so an import can be repeated, also after it was cut short. */
+/* The whole file is checked before anything is sent, so a bad row adds nothing. Trials that the
+ * study has already are left out, so an import can be repeated, also after it was cut short. */
 #include "client/client.h"
 #include "client/format.h"
 #include "client/sheet.h"
 #include "client/terminal.h"
+#include "core/hash.h"
 #include "core/memory.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* Keeps a request well below the daemon's limit. */
-enum { MOST_BATCH_BYTES = 1 << 20 };
+enum { MOST_BATCH_CELLS = 20000 };
 
 struct import {
+    struct client *client;
     const struct spec *spec;
-    json_t *known;   /* how often each trial of the study is there, by its fingerprint */
-    json_t *batches; /* lists of trials */
-    json_t *batch;   /* the last of them */
-    size_t batch_bytes;
+    double *point;
+    json_t *known; /* how often each trial of the study is there, by its fingerprint */
+    json_t *batch;
     json_int_t added, repeated, unfinished;
 };
 
-static char *fingerprint(const struct spec *spec, const json_t *trial)
+static uint64_t fingerprint(const struct import *import, const json_t *trial)
 {
-    struct text text = {0};
-    const json_t *params = json_object_get(trial, "params");
-    for (size_t i = 0; i < spec->space->count; i++) {
-        text_add_value(&text, json_object_get(params, spec->space->names[i]));
-        text_add_string(&text, "\n");
-    }
+    const struct spec *spec = import->spec;
+    space_place(spec->space, json_object_get(trial, "params"), import->point);
+    uint64_t hash = space_hash(spec->space, import->point), bits;
     for (size_t i = 0; i < spec->goals.objective_count && !string_at(trial, "error"); i++) {
         double loss = goals_loss(&spec->goals, i, json_object_get(trial, "metrics"));
-        if (!isnan(loss))
-            text_printf(&text, "%a", loss);
+        memcpy(&bits, &loss, sizeof bits);
+        hash = isnan(loss) ? hash : hash_mix(hash, bits);
     }
-    return text_take(&text);
+    return hash;
 }
 
 /* Changes how often a trial is known, and returns how often it was. */
-static json_int_t tally(struct import *import, const char *key, int change)
+static json_int_t tally(struct import *import, const json_t *trial, int change)
 {
+    char key[2 * sizeof(uint64_t) + 1];
+    snprintf(key, sizeof key, "%" PRIx64, fingerprint(import, trial));
     json_int_t before = integer_at(import->known, key);
     if (before + change >= 0)
         json_object_set_new(import->known, key, json_integer(before + change));
     return before;
 }
 
-static bool learn_known(struct import *import, struct client *client, struct error *error)
+static void learn_known(void *import, json_t *page)
 {
-    AUTO_JSON json_t *query = json_object();
-    for (;;) {
-        AUTO_JSON json_t *page = client_next_page(client, query, error);
-        for (size_t i = 0; i < json_array_size(page); i++) {
-            AUTO_FREE char *key = fingerprint(import->spec, json_array_get(page, i));
-            tally(import, key, +1);
-        }
-        if (!json_array_size(page))
-            return page;
-    }
+    for (size_t i = 0; i < json_array_size(page); i++)
+        tally(import, json_array_get(page, i), +1);
 }
 
-static void take(struct import *import, json_t *trial)
+static bool check_rows(struct sheet *sheet, const struct table *table, struct error *error)
 {
-    AUTO_FREE char *key = fingerprint(import->spec, trial);
-    if (tally(import, key, -1)) {
-        import->repeated++;
-        return;
-    }
-    if (!import->added++ || import->batch_bytes > MOST_BATCH_BYTES) {
-        import->batch = json_array();
-        json_array_append_new(import->batches, import->batch);
-        import->batch_bytes = 0;
-    }
-    json_array_append(import->batch, trial);
-    import->batch_bytes += json_dumpb(trial, NULL, 0, JSON_COMPACT);
-}
-
-static bool read_rows(struct import *import, const struct table *table, struct error *error)
-{
-    struct sheet *sheet = sheet_create(import->spec, table, error);
-    bool is_read = sheet;
-    for (size_t row = 0; is_read && row < table->rows; row++) {
+    for (size_t row = 0; row < table->rows; row++) {
         AUTO_JSON json_t *trial = sheet_read_row(sheet, row, error);
-        is_read = trial || fail_within(error, "line %zu", table_line(table, row));
-        import->unfinished += json_is_null(trial);
-        if (json_is_object(trial))
-            take(import, trial);
-    }
-    sheet_destroy(sheet);
-    return is_read;
-}
-
-static bool read_file(struct import *import, const char *path, struct error *error)
-{
-    struct table *table = table_read(path, error);
-    bool is_read = table && (read_rows(import, table, error) || fail_within(error, "%s", path));
-    table_destroy(table);
-    if (!is_read)
-        error->kind = ERROR_INVALID;
-    return is_read;
-}
-
-static bool send_batches(const struct import *import, struct client *client, struct error *error)
-{
-    for (size_t i = 0; i < json_array_size(import->batches); i++) {
-        AUTO_JSON json_t *result = client_call_study(
-            client, "trial.add", json_pack("{sO}", "trials", json_array_get(import->batches, i)),
-            error);
-        if (!result)
-            return false;
+        if (!trial)
+            return fail_within(error, "line %zu", table_line(table, row));
     }
     return true;
+}
+
+static bool send_batch(struct import *import, struct error *error)
+{
+    if (!json_array_size(import->batch))
+        return true;
+    AUTO_JSON json_t *result = client_call_study(import->client, "trial.add",
+                                                 json_pack("{sO}", "trials", import->batch), error);
+    import->added += integer_at(result, "added");
+    json_array_clear(import->batch);
+    return result;
+}
+
+static bool send_rows(struct import *import, struct sheet *sheet, const struct table *table,
+                      struct error *error)
+{
+    for (size_t row = 0; row < table->rows; row++) {
+        AUTO_JSON json_t *trial = sheet_read_row(sheet, row, error);
+        if (json_is_null(trial))
+            import->unfinished++;
+        else if (tally(import, trial, -1))
+            import->repeated++;
+        else
+            json_array_append(import->batch, trial);
+        if (json_array_size(import->batch) * table->columns >= MOST_BATCH_CELLS &&
+            !send_batch(import, error))
+            return false;
+    }
+    return send_batch(import, error);
+}
+
+static bool import_table(struct import *import, const struct table *table, const char *path,
+                         struct error *error)
+{
+    struct sheet *sheet = sheet_create(import->spec, table, error);
+    AUTO_JSON json_t *query = json_object();
+    bool is_done = sheet && check_rows(sheet, table, error)
+                       ? client_each_page(import->client, query, learn_known, import, error) &&
+                             send_rows(import, sheet, table, error)
+                       : fail_within(error, "%s", path);
+    sheet_destroy(sheet);
+    return is_done;
 }
 
 static void summarize(const struct import *import, const struct client *client)
@@ -127,15 +120,22 @@ static void summarize(const struct import *import, const struct client *client)
 
 static bool run(struct client *client, struct error *error)
 {
+    const char *path = client->arguments.operands[1];
     struct spec *spec = client_spec(client, NULL, error);
+    if (!spec)
+        return false;
     AUTO_JSON json_t *known = json_object();
-    AUTO_JSON json_t *batches = json_array();
-    struct import import = {.spec = spec, .known = known, .batches = batches};
-    bool is_done = spec && learn_known(&import, client, error) &&
-                   read_file(&import, client->arguments.operands[1], error) &&
-                   send_batches(&import, client, error);
+    AUTO_JSON json_t *batch = json_array();
+    AUTO_FREE double *point = NEW(double, spec->space->count);
+    struct import import = {
+        .client = client, .spec = spec, .point = point, .known = known, .batch = batch};
+    struct table *table = table_read(path, error);
+    if (!table)
+        error->kind = ERROR_INVALID;
+    bool is_done = table && import_table(&import, table, path, error);
     if (is_done)
         summarize(&import, client);
+    table_destroy(table);
     spec_release(spec);
     return is_done;
 }

@@ -15,17 +15,6 @@ struct logs {
     size_t bytes;
 };
 
-static bool add_trials(struct client *client, json_t *trials, struct error *error)
-{
-    for (json_int_t next = 0;;) {
-        AUTO_JSON json_t *page = feed_trials(client, next, error);
-        if (!json_array_size(page))
-            return page;
-        json_array_extend(trials, page);
-        next = integer_at(json_array_get(page, json_array_size(page) - 1), "trial") + 1;
-    }
-}
-
 static bool add_logs(struct logs *logs, const json_t *trials, bool from_the_end,
                      struct error *error)
 {
@@ -60,9 +49,9 @@ static json_t *gather(struct client *client, struct error *error)
 {
     AUTO_JSON json_t *study = feed_study(client, 0, error);
     AUTO_JSON json_t *insights = study ? feed_insights(client, 0, error) : NULL;
-    AUTO_JSON json_t *trials = json_array();
+    AUTO_JSON json_t *trials = insights ? feed_all_trials(client, 0, error) : NULL;
     AUTO_JSON json_t *details = json_object();
-    if (!insights || !add_trials(client, trials, error))
+    if (!trials)
         return NULL;
     const json_t *spec = json_object_get(study, "spec");
     struct logs logs = {.client = client, .details = details};

@@ -7,6 +7,8 @@
 #include "core/memory.h"
 
 struct printer {
+    const struct layout *layout;
+    struct spec *spec;
     struct columns columns;
     struct listing *listing;
     bool has_other;
@@ -14,14 +16,14 @@ struct printer {
 };
 
 struct layout {
-    void (*begin)(struct printer *printer, const struct spec *spec, const json_t *page);
+    void (*begin)(struct printer *printer, const json_t *page);
     void (*print)(struct printer *printer, const json_t *page);
     void (*end)(struct printer *printer);
 };
 
-static void begin_table(struct printer *printer, const struct spec *spec, const json_t *page)
+static void begin_table(struct printer *printer, const json_t *page)
 {
-    printer->columns = columns_choose(spec, page, DETAIL_USUAL);
+    printer->columns = columns_choose(printer->spec, page, DETAIL_USUAL);
     printer->listing = columns_listing(&printer->columns, terminal_of(stdout));
 }
 
@@ -39,9 +41,9 @@ static void end_table(struct printer *printer)
             plural((json_int_t)hidden));
 }
 
-static void begin_csv(struct printer *printer, const struct spec *spec, const json_t *page)
+static void begin_csv(struct printer *printer, const json_t *page)
 {
-    printer->columns = columns_choose(spec, page, DETAIL_ALL);
+    printer->columns = columns_choose(printer->spec, page, DETAIL_ALL);
     printer->has_other = json_array_size(page) == PAGE_SIZE;
     AUTO_TEXT struct text header = {0};
     for (size_t i = 0; i < printer->columns.count; i++) {
@@ -73,11 +75,7 @@ static void print_csv(struct printer *printer, const json_t *page)
     fputs(rows.bytes, stdout);
 }
 
-static void end_csv(struct printer *printer)
-{
-}
-
-static void begin_json(struct printer *printer, const struct spec *spec, const json_t *page)
+static void begin_json(struct printer *printer, const json_t *page)
 {
     fputs("{\"trials\":[", stdout);
 }
@@ -96,40 +94,37 @@ static void end_json(struct printer *printer)
 }
 
 static const struct layout table = {begin_table, print_table, end_table},
-                           csv = {begin_csv, print_csv, end_csv},
+                           csv = {begin_csv, print_csv, NULL},
                            json = {begin_json, print_json_rows, end_json};
 
-static bool print_pages(struct client *client, const struct spec *spec, const struct layout *layout,
-                        struct printer *printer, struct error *error)
+static void take_page(void *context, json_t *page)
 {
-    const char *state = arguments_option(&client->arguments, "state");
-    AUTO_JSON json_t *query =
-        json_pack("{so*sb}", "state", state ? json_lossy(state) : NULL, "brief", layout != &json);
-    for (size_t size = PAGE_SIZE; size && !ferror(stdout); printer->count += size) {
-        AUTO_JSON json_t *page = client_next_page(client, query, error);
-        if (!page)
-            return false;
-        if (!printer->count)
-            layout->begin(printer, spec, page);
-        layout->print(printer, page);
-        size = json_array_size(page);
-    }
-    layout->end(printer);
-    return true;
+    struct printer *printer = context;
+    if (!printer->count)
+        printer->layout->begin(printer, page);
+    printer->layout->print(printer, page);
+    printer->count += json_array_size(page);
+    if (!json_array_size(page) && printer->layout->end)
+        printer->layout->end(printer);
 }
 
 static bool run(struct client *client, struct error *error)
 {
-    bool wants_csv = arguments_option(&client->arguments, "csv");
-    if (wants_csv && client->arguments.json)
+    const char *state = arguments_option(&client->arguments, "state");
+    bool wants_csv = arguments_option(&client->arguments, "csv"),
+         wants_json = client->arguments.json;
+    if (wants_csv && wants_json)
         return fail(error, "give either --csv or --json, not both");
-    const struct layout *layout = wants_csv ? &csv : client->arguments.json ? &json : &table;
-    struct spec *spec = client_spec(client, NULL, error);
-    struct printer printer = {0};
-    bool printed = spec && print_pages(client, spec, layout, &printer, error);
+    AUTO_JSON json_t *query =
+        json_pack("{so*sb}", "state", state ? json_lossy(state) : NULL, "brief", !wants_json);
+    struct printer printer = {.layout = wants_csv    ? &csv
+                                        : wants_json ? &json
+                                                     : &table,
+                              .spec = client_spec(client, NULL, error)};
+    bool printed = printer.spec && client_each_page(client, query, take_page, &printer, error);
     listing_destroy(printer.listing);
     columns_clear(&printer.columns);
-    spec_release(spec);
+    spec_release(printer.spec);
     return printed;
 }
 

@@ -83,14 +83,26 @@ static json_t *for_the_page(json_t *trial)
     return slim;
 }
 
+static void add_page(void *trials, json_t *page)
+{
+    for (size_t i = 0; i < json_array_size(page); i++)
+        json_array_append_new(trials, for_the_page(json_array_get(page, i)));
+}
+
 json_t *feed_trials(struct client *client, json_int_t first, struct error *error)
 {
-    AUTO_JSON json_t *query =
-        json_pack("{sbso*}", "reports", true, "after", first ? json_integer(first - 1) : NULL);
-    json_t *page = client_next_page(client, query, error);
-    for (size_t i = 0; i < json_array_size(page); i++)
-        json_array_set_new(page, i, for_the_page(json_array_get(page, i)));
-    return page;
+    AUTO_JSON json_t *query = json_pack("{sbsI}", "reports", true, "after", first - 1);
+    AUTO_JSON json_t *page = client_next_page(client, query, error);
+    json_t *trials = page ? json_array() : NULL;
+    add_page(trials, page);
+    return trials;
+}
+
+json_t *feed_all_trials(struct client *client, json_int_t unused, struct error *error)
+{
+    AUTO_JSON json_t *query = json_pack("{sb}", "reports", true);
+    AUTO_JSON json_t *trials = json_array();
+    return client_each_page(client, query, add_page, trials, error) ? json_incref(trials) : NULL;
 }
 
 static json_t *get_trial(struct client *client, json_int_t number, struct error *error)

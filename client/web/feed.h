@@ -15,6 +15,7 @@ json_t *feed_insights(struct client *client, json_int_t unused, struct error *er
 
 /* A page of trials from this number on, each with a "curve" of [step, value, ...]. */
 json_t *feed_trials(struct client *client, json_int_t first, struct error *error);
+json_t *feed_all_trials(struct client *client, json_int_t unused, struct error *error);
 json_t *feed_trial(struct client *client, json_int_t number, struct error *error);
 
 /* A trial's "command", "dir", and the end of its "log". */
