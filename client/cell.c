@@ -4,9 +4,11 @@
 #include "client/format.h"
 #include "client/terminal.h"
 #include "core/fields.h"
+#include "core/memory.h"
 
 #include <math.h>
 #include <string.h>
+#include <utf8proc.h>
 
 /* One line of plain text. A space at either end is spelled out, since readers trim those. */
 static void add_defused(struct text *text, const char *string)
@@ -64,13 +66,20 @@ static json_t *literal(const char *cell)
     return json_loads(cell, JSON_DECODE_ANY, NULL);
 }
 
-/* The one listed string that differs from the text only in case, or NULL. */
-static json_t *string_in_any_case(const json_t *values, const char *cell)
+static bool look_alike(const char *first, const char *second)
+{
+    AUTO_FREE utf8proc_uint8_t *one = utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)first);
+    AUTO_FREE utf8proc_uint8_t *other = utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)second);
+    return one && other && strcmp((char *)one, (char *)other) == 0;
+}
+
+/* The one listed string that differs from the text only in case or Unicode form, or NULL. */
+static json_t *lookalike_string(const json_t *values, const char *cell)
 {
     json_t *found = NULL, *value;
     size_t index;
     json_array_foreach (values, index, value) {
-        if (!json_is_string(value) || strcasecmp(json_string_value(value), cell) != 0)
+        if (!json_is_string(value) || !look_alike(json_string_value(value), cell))
             continue;
         if (found)
             return NULL;
@@ -89,7 +98,7 @@ static json_t *listed_value(const json_t *values, const char *cell, const json_t
     json_array_foreach (values, index, value)
         if (meaning && json_same(value, meaning))
             return value;
-    return string_in_any_case(values, cell);
+    return lookalike_string(values, cell);
 }
 
 json_t *cell_to_value(const struct parameter *parameter, const char *cell, struct error *error)
@@ -100,9 +109,14 @@ json_t *cell_to_value(const struct parameter *parameter, const char *cell, struc
         return json_incref(listed);
     if (json_is_number(meaning) && parameter->type == PARAMETER_FLOAT)
         return json_real(json_number_value(meaning));
-    if (json_is_number(meaning) && parameter_is_ordered(parameter))
+    if (parameter->type == PARAMETER_INT
+            ? json_is_integer(meaning)
+            : json_is_number(meaning) && parameter_is_ordered(parameter))
         return json_incref(meaning);
     AUTO_JSON json_t *string = json_lossy(cell);
-    parameter_from_json(parameter, string, &(double){0}, error);
+    if (parameter->type == PARAMETER_INT)
+        fail(error, "expected a whole number, got %s", json_brief(string).text);
+    else
+        parameter_from_json(parameter, string, &(double){0}, error);
     return NULL;
 }

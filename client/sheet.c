@@ -93,7 +93,7 @@ static json_t *read_value(const struct sheet *sheet, size_t index, struct error 
     }
     /* pandas writes None as an empty cell. */
     if (!value && !(value = cell_to_value(parameter, "null", error)))
-        fail(error, "has no value");
+        fail_as(error, ERROR_NOT_FOUND, "has no value");
     return value;
 }
 
@@ -142,13 +142,13 @@ static json_t *read_metrics(const struct sheet *sheet, struct error *error)
 /* A number of seconds, or pandas's "0 days 00:01:02.5". */
 static double read_seconds(const struct sheet *sheet)
 {
-    const char *cell = cell_in(sheet, sheet->columns.seconds), *days_end = strstr(cell, " days ");
+    const char *cell = cell_in(sheet, sheet->columns.seconds), *days_end = strstr(cell, "days");
     double seconds = 0;
     if (!days_end) {
         number_in(sheet, sheet->columns.seconds, &seconds);
         return seconds;
     }
-    AUTO_FREE char *clock = xstrdup(days_end + strlen(" days "));
+    AUTO_FREE char *clock = xstrdup(days_end + strcspn(days_end, "0123456789"));
     for (char *rest = clock; rest;)
         seconds = 60 * seconds + strtod(strsep(&rest, ":"), NULL);
     return clock_round(strtod(cell, NULL) * 86400 + seconds);
@@ -182,8 +182,12 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
         return json_null();
     AUTO_JSON json_t *params = read_params(sheet, error);
     /* Optuna records a trial that stopped before all its values were chosen. */
-    if (!params)
-        return state == TRIAL_COMPLETE ? NULL : json_null();
+    if (!params && error->kind == ERROR_NOT_FOUND && state != TRIAL_COMPLETE)
+        return json_null();
+    if (!params) {
+        error->kind = ERROR_INVALID;
+        return NULL;
+    }
     AUTO_JSON json_t *metrics = read_metrics(sheet, error);
     if (!metrics)
         return NULL;

@@ -104,6 +104,7 @@ def test_a_bad_file_adds_nothing(hps):
     hps.create(parameters=SPACE, objective=LOSS)
     for text, message in [
         (CLEAN.replace("adam", "adma"), 'line 3: optimizer: unknown value "adma"'),
+        ("lr,optimizer,batch_size,loss,state\n0.1,adma,32,1,pruned\n", 'unknown value "adma"'),
         (CLEAN.replace("0.25", "good"), "line 3: loss: expected a number"),
         (CLEAN.replace("0.125", ""), "line 3: lr: has no value"),
         (CLEAN.replace("loss", "los"), 'no column holds the metric "loss"; did you mean "los"'),

@@ -83,11 +83,12 @@ static void time_left_goes_by_the_budget_that_ends_first(void **state)
 static void text_names_the_listed_value_that_it_spells(void **state)
 {
     static const char *const cases[][2] = {
-        {"1", "\"1\""},   {"2.0", "2"},         {"TRUE", "true"},  {"None", "null"},
-        {"ab", "\"ab\""}, {"RELU", "\"relu\""}, {"'=x", "\"=x\""}, {"aB", NULL},
+        {"1", "\"1\""},    {"2.0", "2"},     {"TRUE", "true"},
+        {"None", "null"},  {"ab", "\"ab\""}, {"RELU", "\"relu\""},
+        {"'=x", "\"=x\""}, {"aB", NULL},     {"e\u0301\u00a0x", "\"é x\""},
     };
     AUTO_JSON json_t *values =
-        json_loads("[\"1\", 2, true, null, \"ab\", \"AB\", \"relu\", \"=x\"]", 0, NULL);
+        json_loads("[\"1\", 2, true, null, \"ab\", \"AB\", \"relu\", \"=x\", \"é x\"]", 0, NULL);
     struct parameter parameter;
     struct error error;
     assert_true(parameter_parse(&parameter, "p", values, &error));
