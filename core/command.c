@@ -183,6 +183,11 @@ json_t *command_variables(const struct spec *spec, const char *study,
                                   "HPS_TRIAL_DIR", json_lossy(invocation->trial_dir), //
                                   "HPS_SEED", decimal(invocation->seed),              //
                                   "PYTHONUNBUFFERED", "1");
+    /* mpirun would pin all parallel trials to the same cores, and count cores its own way. */
+    if (spec->resources.tasks > 1 && spec->executor == EXECUTOR_LOCAL)
+        json_object_update_new(variables,
+                               json_pack("{ssss}", "OMPI_MCA_hwloc_base_binding_policy", "none",
+                                         "OMPI_MCA_rmaps_base_oversubscribe", "1"));
     for (size_t i = 0; i < COUNT(thread_counts); i++)
         json_object_set_new(variables, thread_counts[i], decimal(spec->resources.cpus));
     return variables;

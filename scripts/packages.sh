@@ -9,8 +9,7 @@ build='gcc libc6-dev meson ninja-build pkg-config python3 scdoc node-d3 libuv1-d
     libutf8proc-dev libmicrohttpd-dev'
 data='dataset-fashion-mnist'
 test='libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema sqlite3 git chromium
-    chromium-driver python3-selenium python3-pip python3-wheel xz-utils
-    libopenmpi-dev openmpi-bin iproute2'
+    chromium-driver python3-selenium python3-venv xz-utils libopenmpi-dev openmpi-bin iproute2'
 cluster='slurmctld slurmd slurm-client munge'
 lint='clang-format clang-tidy shellcheck'
 
@@ -45,7 +44,9 @@ $as_root apt-get update -qq
 # Ubuntu has Chromium only as a snap; the tests of pages are skipped without a browser.
 for package; do
     shift
-    [ "$package" = chromium ] && ! apt-cache show chromium 2>/dev/null | grep -q . ||
-        set -- "$@" "$package"
+    case $package in
+    chromium*) apt-cache show "$package" 2>/dev/null | grep -q . || continue ;;
+    esac
+    set -- "$@" "$package"
 done
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2

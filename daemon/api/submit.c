@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/preflight.h"
 #include "daemon/api/methods.h"
+#include "daemon/run/executor.h"
 #include "daemon/run/scheduler.h"
 #include "daemon/study/upkeep.h"
 #include "daemon/study/view.h"
@@ -199,7 +200,9 @@ static void check(void *context)
         submission->is_valid =
             (!call->study || spec_may_replace(submission->present, spec, error)) &&
             scheduler_can_fit(call->daemon->settings, spec, error) &&
-            preflight(spec, record->cwd, record->environment, error);
+            preflight(spec, record->cwd, record->environment, error) &&
+            (!executors[spec->executor]->check ||
+             executors[spec->executor]->check(spec, record, error));
     }
 }
 

@@ -219,19 +219,40 @@ bool api_trial_report(struct call *call)
     return true;
 }
 
-static bool add_trial(struct change *change, const struct fields *fields, double *point)
+/* Whether every active parameter has a place on its axis, if perhaps beyond the range. */
+static bool lies_on_the_axes(const struct space *space, const json_t *params, double *point)
 {
-    const struct space *space = change->spec->space;
+    size_t active = 0;
+    space_place(space, params, point);
+    for (size_t i = 0; i < space->count; i++) {
+        if (space_is_active(space, i, point) && isnan(point[i]))
+            return false;
+        active += !isnan(point[i]);
+    }
+    return active == json_object_size(params);
+}
+
+static json_t *read_params(const struct space *space, const struct fields *fields, bool outside)
+{
+    AUTO_FREE double *point = NEW(double, space->count);
+    json_t *params = field(fields, "params");
+    if (space_from_json(space, params, true, point, fields->error))
+        return space_to_json(space, point);
+    if (outside && lies_on_the_axes(space, params, point))
+        return json_incref(params);
+    fail(fields->error, "%s.%s", fields->path, fields->error->message);
+    return NULL;
+}
+
+static bool add_trial(struct change *change, const struct fields *fields, bool outside)
+{
     struct telling telling;
-    if (!FIELDS_ONLY(fields, "params", "value", "metrics", "error", "seconds", "step", "pruned"))
-        return false;
-    if (!space_from_json(space, field(fields, "params"), true, point, fields->error))
-        return fail(fields->error, "%s.%s", fields->path, fields->error->message);
-    if (!read_telling(fields, &change->spec->goals, &telling))
+    if (!FIELDS_ONLY(fields, "params", "value", "metrics", "error", "seconds", "step", "pruned") ||
+        !read_telling(fields, &change->spec->goals, &telling))
         return false;
     AUTO_JSON json_t *metrics = telling.metrics;
-    return conclude(change, change_new_trial(change, space_to_json(space, point)), &telling,
-                    fields);
+    json_t *params = read_params(change->spec->space, fields, outside);
+    return params && conclude(change, change_new_trial(change, params), &telling, fields);
 }
 
 bool api_trial_add(struct change *change, const struct fields *params)
@@ -239,11 +260,13 @@ bool api_trial_add(struct change *change, const struct fields *params)
     const json_t *trials = field(params, "trials");
     if (!json_is_array(trials))
         return field_fail(params, "trials", "expected a list of {\"params\", \"value\"}");
-    AUTO_FREE double *point = NEW(double, change->spec->space->count);
+    bool outside = false;
+    if (!field_bool(params, "outside", &outside))
+        return false;
     for (size_t i = 0; i < json_array_size(trials); i++) {
         AUTO_FREE char *path = xasprintf("trials[%zu]", i);
         if (!add_trial(change, &(struct fields){json_array_get(trials, i), path, params->error},
-                       point))
+                       outside))
             return false;
     }
     change->result = json_pack("{sIsI}", "added", (json_int_t)json_array_size(trials), "first",

@@ -102,9 +102,14 @@ static void inspect(struct attempt *attempt)
         executor->probe(attempt->executor_state, &attempt->job, has_ended, &sighting->verdict);
     /* It may have written its last just before it went. */
     sighting->is_over = attempt->presence == PRESENCE_GONE && read_journal(attempt);
+    if (!sighting->is_over || !job_revoke(&attempt->job))
+        return;
     /* A crash between the commit and the start is not the trial's doing. */
-    if (sighting->is_over && job_revoke(&attempt->job) && attempt->was_adopted)
-        sighting->is_blameless = true;
+    sighting->is_blameless = attempt->was_adopted;
+    if (!sighting->verdict.kind && !attempt->was_adopted && !attempt->kills)
+        sighting->verdict = (struct verdict){
+            VERDICT_LOST, "its supervisor never started; the machine that runs a trial must reach "
+                          "hps-supervisor and the state folder under the same paths as the daemon"};
 }
 
 static void look(void *context)

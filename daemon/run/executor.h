@@ -31,6 +31,9 @@ struct executor_type {
     void *(*create)(void); /* both may be NULL */
     void (*destroy)(void *state);
 
+    /* Refuses, at submit, a study whose jobs could never start. May be NULL. */
+    bool (*check)(const struct spec *spec, const struct study_record *study, struct error *error);
+
     enum start (*start)(void *state, struct job *job, struct error *error);
     /* `has_ended` tells that the journal has its last entry. */
     enum presence (*probe)(void *state, struct job *job, bool has_ended, struct verdict *verdict);
@@ -39,3 +42,4 @@ struct executor_type {
 };
 
 extern const struct executor_type executor_local, executor_slurm;
+extern const struct executor_type *const executors[EXECUTOR_KINDS];

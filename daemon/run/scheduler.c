@@ -11,7 +11,7 @@
 /* After this, `hpsd stop --kill-trials` leaves what will not die to the next daemon. */
 enum { KILLING_MILLISECONDS = 20000 };
 
-static const struct executor_type *const executors[EXECUTOR_KINDS] = {
+const struct executor_type *const executors[EXECUTOR_KINDS] = {
     [EXECUTOR_LOCAL] = &executor_local,
     [EXECUTOR_SLURM] = &executor_slurm,
 };

@@ -12,8 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The queue is listed this seldom, and at most this often while a job is known to be ending. */
-static const double calm_seconds = 30, eager_seconds = 2;
+/* Between listings of the queue: while a job is known to be ending; else more as all grow older,
+ * since most that die without a word do so at their start. */
+static const double eager_seconds = 2, young_seconds = 5, calm_seconds = 30;
 /* NFS may hide a file's last lines for up to a minute. */
 static const double late_file_seconds = 90;
 static const double command_seconds = 120;
@@ -40,6 +41,11 @@ static const char *const passing_troubles[] = {
     "in standby mode",
     "Connection refused",
 };
+
+/* Paths come as variables, so that neither a shell nor Slurm's % patterns ever read them. */
+static const char script[] =
+    "#!/bin/sh\n"
+    "exec \"$HPS_SUPERVISOR\" \"$HPS_ATTEMPT\" 2>>\"$HPS_ATTEMPT/" LOG_PREFIX "0\"\n";
 
 struct slurm {
     pthread_mutex_t mutex;
@@ -133,10 +139,10 @@ static json_t *current_listing(struct slurm *slurm, const struct job *job, doubl
 
 static enum presence probe(void *state, struct job *job, bool has_ended, struct verdict *verdict)
 {
-    bool is_new = clock_steady() - job->known_since < calm_seconds;
-    bool is_eager = has_ended || job->is_cancelled || (is_new && !job->command);
-    AUTO_JSON json_t *listing =
-        current_listing(state, job, is_eager ? eager_seconds : calm_seconds);
+    bool is_ending = has_ended || job->is_cancelled;
+    double age = clock_steady() - job->known_since;
+    double patience = is_ending ? eager_seconds : fmin(young_seconds + age / 4, calm_seconds);
+    AUTO_JSON json_t *listing = current_listing(state, job, patience);
     if (!listing)
         return PRESENCE_UNKNOWN;
     AUTO_JSON json_t *name = job_name(job, "");
@@ -175,19 +181,18 @@ static json_t *sbatch_arguments(const struct job *job)
     add_count(arguments, "--nodes=", resources->nodes);
     add_count(arguments, "--ntasks=", resources->tasks);
     json_array_extend(arguments, job->spec->executor_options);
-    AUTO_JSON json_t *fixed = json_pack(
-        "[osssos]", job_name(job, "--job-name="), "--no-requeue", "--export=ALL",
-        "--open-mode=append", json_sprintf("--chdir=%s", job->folder), "--output=" LOG_PREFIX "0");
+    AUTO_JSON json_t *fixed = json_pack("[ossss]", job_name(job, "--job-name="), "--no-requeue",
+                                        "--export=ALL", "--chdir=/", "--output=/dev/null");
     json_array_extend(arguments, fixed);
     return arguments;
 }
 
-static enum start start(void *state, struct job *job, struct error *error)
+static enum start run_sbatch(const struct job *job, const char *option, struct error *error)
 {
     AUTO_JSON json_t *arguments = sbatch_arguments(job);
+    json_array_append_new(arguments, json_string(option));
     AUTO_JSON json_t *environment = job_environment(job);
     AUTO_FREE char *program = sibling_program("hps-supervisor");
-    /* Paths reach the script as variables, so that no shell ever parses them. */
     json_object_set_new(environment, "HPS_SUPERVISOR", json_lossy(program));
     json_object_set_new(environment, "HPS_ATTEMPT", json_lossy(job->folder));
     struct launch launch = {arguments, environment, .folder = job->study->cwd};
@@ -195,8 +200,7 @@ static enum start start(void *state, struct job *job, struct error *error)
     if (!sbatch)
         return START_REFUSED;
     AUTO_TEXT struct text output = {0};
-    int status = process_run(&launch, "#!/bin/sh\nexec \"$HPS_SUPERVISOR\" \"$HPS_ATTEMPT\"\n",
-                             command_seconds, &output, error);
+    int status = process_run(&launch, script, command_seconds, &output, error);
     if (status <= 0)
         return status ? START_LATER : START_DONE;
     fail(error, "%.*s", (int)output.length - (output.length > 0), output.bytes);
@@ -204,6 +208,18 @@ static enum start start(void *state, struct job *job, struct error *error)
         if (strstr(output.bytes, passing_troubles[i]))
             return START_LATER;
     return START_REFUSED;
+}
+
+static enum start start(void *state, struct job *job, struct error *error)
+{
+    return run_sbatch(job, "--quiet", error);
+}
+
+static bool check(const struct spec *spec, const struct study_record *study, struct error *error)
+{
+    struct job job = {.folder = "/", .name = "check", .spec = (struct spec *)spec, .study = study};
+    return run_sbatch(&job, "--test-only", error) != START_REFUSED ||
+           fail_within(error, "executor");
 }
 
 static void kill_job(void *state, struct job *job)
@@ -220,6 +236,7 @@ const struct executor_type executor_slurm = {
     .retry_seconds = 10,
     .create = create,
     .destroy = destroy,
+    .check = check,
     .start = start,
     .probe = probe,
     .kill = kill_job,

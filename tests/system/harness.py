@@ -98,6 +98,7 @@ class Daemon:
         self.env = os.environ | {"HPS_DIR": str(self.folder), "CUDA_VISIBLE_DEVICES": ""}
         self.connection = None
         self.options = ["--cpus", "2"]
+        self.prefix = []
         self.pid = None
 
     def run(self, *command, check=True, **options):
@@ -112,7 +113,7 @@ class Daemon:
 
     def start(self, *options, prefix=()):
         self.options = options or self.options
-        self.run(*prefix, HPSD, "start", *self.options)
+        self.run(*self.prefix, *prefix, HPSD, "start", *self.options)
         self.connection = self.connect()
         self.pid = self.call("daemon.status")["pid"]
         return self
@@ -133,7 +134,7 @@ class Daemon:
     def close(self):
         """Leaves no daemon and no trial behind."""
         with suppress(AssertionError):
-            self.run(HPSD, "start")
+            self.run(*self.prefix, HPSD, "start")
         self.stop("--kill-trials")
 
     def connect(self):

@@ -227,6 +227,10 @@ def test_added_results_are_all_recorded_or_none(hps):
     assert hps.trials() == []
     assert hps.call("trial.add", study="s", trials=[good] * 2500) == {"added": 2500, "first": 0}
     assert len(hps.trials()) == 2500 and ask(hps)["trial"] == 2500
+    beyond = [{"params": {"x": 1.5}, "value": 0}]
+    assert "outside the range" in refusal(hps, "trial.add", study="s", trials=beyond)[1]
+    hps.call("trial.add", study="s", trials=beyond, outside=True)
+    assert hps.trial(2501)["params"] == {"x": 1.5} and 0 <= ask(hps)["params"]["x"] <= 1
 
 
 @pytest.mark.parametrize("sampler", ["tpe", "gp"])

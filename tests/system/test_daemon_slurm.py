@@ -1,0 +1,174 @@
+"""Trials on a real Slurm."""
+
+import os
+import shutil
+import signal
+import tempfile
+from contextlib import closing
+
+import pytest
+from cluster import Cluster
+from harness import Daemon, RpcError, eventually, is_alive, parent_of, shell
+
+pytestmark = pytest.mark.skipif(
+    not Cluster.is_possible(), reason="needs root, and Slurm with munge"
+)
+
+ONE = {"budget": {"trials": 1}}
+# It exits with 0 on SIGTERM, as a script that saves a checkpoint does.
+WAITS = """trap 'exit 0' TERM; echo loss=99; echo $SLURMD_NODENAME >>starts; echo $$ >pid
+    while [ ! -e go ]; do sleep 0.05; done; echo loss=1"""
+
+
+@pytest.fixture
+def cluster(request):
+    with (
+        tempfile.TemporaryDirectory(prefix="hps-slurm-") as folder,
+        closing(Cluster(folder)) as cluster,
+    ):
+        yield cluster.start(**getattr(request, "param", {}))
+
+
+@pytest.fixture
+def hps(cluster, tmp_path, no_sanitizer_reports):
+    daemon = Daemon(tmp_path, tmp_path / "state %j 'odd'")
+    daemon.env |= cluster.env | {"SQUEUE_NAMES": "a filter of the user's"}
+    daemon.prefix = cluster.enter
+    yield daemon.start()
+    daemon.close()
+
+
+def submit(hps, script, *arguments, options=(), **rest):
+    executor = {"type": "slurm", "options": list(options)}
+    return hps.create(**shell(script, *arguments, executor=executor, **rest))
+
+
+def starts(hps):
+    return (hps.root / "starts").read_text().split()
+
+
+def wrap(hps, program, before="", after=""):
+    """Puts some lines of shell around one of Slurm's programs."""
+    wrapper = hps.root / "bin" / program
+    wrapper.parent.mkdir(exist_ok=True)
+    wrapper.write_text(f'#!/bin/sh\n{before}\n{shutil.which(program)} "$@" || exit\n{after}\n')
+    wrapper.chmod(0o755)
+    hps.env["PATH"] = f"{wrapper.parent}:{os.environ['PATH']}"
+
+
+def test_resources_reports_logs_timeouts_and_one_poll_for_all(hps):
+    wrap(hps, "squeue", before=f"date +%s.%N >>{hps.root}/polls")
+    script = """echo "$SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE $SLURM_JOB_PARTITION $PWD"
+        echo loss=5; test $1 = 0 && sleep 999; echo loss=$1"""
+    resources = {"cpus": 2, "memory": "300M"}
+    submit(
+        hps,
+        script,
+        "{trial}",
+        options=["-p", "urgent"],
+        resources=resources,
+        timeout=2,
+        budget={"trials": 4},
+    )
+    eventually(lambda: hps.study()["counts"]["running"] == 4)
+    assert hps.call("daemon.status")["cpus"]["used"] == 0
+    hps.wait()
+    assert "timed out" in hps.trial(0)["error"]
+    assert [trial["value"] for trial in hps.trials()[1:]] == [1, 2, 3]
+    assert [report["value"] for report in hps.trial(3)["reports"]] == [5, 3]
+    assert hps.call("trial.log", study="s", trial=1)["text"].startswith(
+        f"2 300 urgent {hps.root}\n"
+    )
+    polls = list(map(float, (hps.root / "polls").read_text().split()))
+    assert all(later - earlier > 1.9 for earlier, later in zip(polls, polls[1:], strict=False))
+
+
+def test_a_trial_that_is_itself_a_parallel_job(hps):
+    script = "echo loss=$(srun sh -c 'echo $SLURMD_NODENAME' | sort -u | wc -l)"
+    submit(hps, script, resources={"nodes": 2, "tasks": 2}, **ONE)
+    assert hps.wait()["best"]["value"] == 2
+
+
+def test_pruning_and_cancelling_end_the_jobs(hps, cluster):
+    script = """if [ $1 -lt 8 ]; then for i in 1 2 3 4 5 6 7 8 9; do echo loss=1; done; exit; fi
+        echo $$ >pid$1; test $1 = 8 && for i in 1 2 3 4 5; do echo loss=1000; sleep 1; done; sleep 999"""
+    submit(hps, script, "{trial}", pruner="median", max_steps=9, budget={"trials": 8})
+    hps.wait()
+    hps.call("study.resume", study="s", trials=2)
+    pids = [hps.await_number("pid8"), hps.await_number("pid9")]
+    eventually(lambda: hps.trial(8)["state"] == "pruned" and not is_alive(pids[0]))
+    hps.call("study.cancel", study="s")
+    eventually(lambda: not cluster.run("squeue", "-h") and not is_alive(pids[1]))
+
+
+def test_a_refusal_shows_slurms_own_message(hps):
+    with pytest.raises(RpcError, match="executor: .*[Ii]nvalid partition"):
+        submit(hps, "true", options=["--partition=nowhere"])
+    assert hps.call("study.list") == {"studies": []}
+
+
+@pytest.mark.parametrize("cluster", [{"most_jobs": 2, "job_age": 2}], indirect=True)
+def test_a_queue_limit_makes_the_study_wait(hps):
+    submit(hps, "echo $1 >>starts; echo loss=1", "{trial}", budget={"trials": 3})
+    assert hps.wait(seconds=300)["counts"]["complete"] == 3
+    assert sorted(starts(hps)) == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize("mishap", ["preemption", "dead node"])
+def test_a_trial_that_slurm_ends_runs_again(hps, cluster, mishap):
+    submit(hps, WAITS, **ONE)
+    pid = hps.await_number("pid")
+    [node] = starts(hps)
+    if mishap == "preemption":
+        cluster.run(
+            "sbatch", "-p", "urgent", "-w", node, "-c", "2", "-o", "/dev/null", "--wrap", "true"
+        )
+    else:
+        cluster.run("scontrol", "update", f"nodename={node}", "state=down", "reason=test")
+    eventually(lambda: not is_alive(pid))
+    (hps.root / "go").touch()
+    assert hps.wait()["best"]["value"] == 1
+    assert hps.trial(0)["lost"] == 1 and len(starts(hps)) == 2
+
+
+def test_a_node_that_dies_without_a_word(hps, cluster):
+    submit(hps, WAITS, **ONE)
+    pid = hps.await_number("pid")
+    [node] = starts(hps)
+    cluster.halt(node)
+    supervisor = parent_of(pid)
+    processes = [parent_of(supervisor), supervisor, pid]
+    for how in (signal.SIGSTOP, signal.SIGKILL):
+        for process in processes:
+            os.kill(process, how)
+    cluster.run("scontrol", "update", f"nodename={node}", "state=down", "reason=test")
+    (hps.root / "go").touch()
+    assert hps.wait()["best"]["value"] == 1
+    assert len(set(starts(hps))) == 2
+
+
+def test_an_unreachable_controller_loses_nothing(hps, cluster):
+    submit(hps, WAITS, parallel=1, budget={"trials": 2})
+    hps.await_number("pid")
+    cluster.halt("slurmctld")
+    (hps.root / "go").touch()
+    eventually(lambda: "slurm_load_jobs" in (hps.folder / "hpsd.log").read_text())
+    assert hps.trial(0)["state"] == "running"
+    cluster.start_controller()
+    assert hps.wait()["counts"]["complete"] == 2 and len(starts(hps)) == 2
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_daemon_killed_around_sbatch_runs_the_trial_once(hps, cluster, when):
+    """Killed before, its sbatch submits late: after the next daemon has given the job up."""
+    pause = f"""case "$*" in *--test-only*) ;; *) mkdir {hps.root}/paused 2>/dev/null &&
+        {{ exec >/dev/null 2>&1; echo $$ >{hps.root}/sbatch; while [ ! -e {hps.root}/on ]; do sleep 0.05; done; }} ;; esac"""
+    wrap(hps, "sbatch", **{when: pause})
+    submit(hps, "echo run >>starts; echo loss=1", retries=0, **ONE)
+    sbatch = hps.await_number("sbatch")
+    hps.crash()
+    assert hps.start().wait()["counts"]["complete"] == 1
+    (hps.root / "on").touch()
+    eventually(lambda: not is_alive(sbatch) and not cluster.run("squeue", "-h"))
+    assert starts(hps) == ["run"]
+    assert len(cluster.run("squeue", "-h", "-t", "all").splitlines()) == 1 + (when == "before")
