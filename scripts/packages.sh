@@ -9,7 +9,8 @@ build='gcc libc6-dev meson ninja-build pkg-config python3 scdoc node-d3 libuv1-d
     libutf8proc-dev libmicrohttpd-dev'
 data='dataset-fashion-mnist'
 test='libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema sqlite3 git chromium
-    chromium-driver python3-selenium python3-venv xz-utils libopenmpi-dev openmpi-bin iproute2'
+    chromium-driver python3-selenium python3-pip python3-wheel xz-utils
+    libopenmpi-dev openmpi-bin iproute2'
 cluster='slurmctld slurmd slurm-client munge'
 lint='clang-format clang-tidy shellcheck'
 
