@@ -20,13 +20,13 @@ struct progress progress_of(const json_t *study)
     const char *state = string_at(study, "state");
     struct progress progress = {
         .complete = integer_at(counts, "complete"),
+        .failed = integer_at(counts, "failed"),
         .running = integer_at(counts, "running"),
         .budget = integer_at(budget, "trials"),
         .seconds = number_at(study, "seconds"),
         .is_over = strcmp(state, "running") != 0 && strcmp(state, "paused") != 0,
     };
-    progress.finished =
-        progress.complete + integer_at(counts, "pruned") + integer_at(counts, "failed");
+    progress.finished = progress.complete + integer_at(counts, "pruned") + progress.failed;
     double share = fmax((double)progress.finished / number_at(budget, "trials"),
                         progress.seconds / number_at(budget, "seconds"));
     progress.share = share > 1 || strcmp(state, "done") == 0 ? 1 : share;
@@ -84,6 +84,8 @@ static char *describe(const json_t *study, const struct progress *progress)
     const char *state = string_at(study, "state"), *reason = string_at(study, "reason");
     text_add_trial_count(&line, progress);
     text_add_string(&line, progress->budget ? "  " : " trials  ");
+    if (progress->failed)
+        text_printf(&line, "%lld failed  ", progress->failed);
     if (json_is_object(json_object_get(study, "best"))) {
         text_add_string(&line, "best ");
         text_add_best(&line, study, false);

@@ -5,7 +5,7 @@
 
 struct progress {
     json_int_t finished; /* trials that count against the budget */
-    json_int_t running, complete;
+    json_int_t running, complete, failed;
     json_int_t budget; /* in trials, or 0 */
     double share;      /* of the budget that will run out first; NaN without one */
     double seconds, seconds_left;

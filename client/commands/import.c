@@ -67,8 +67,9 @@ static bool send_batch(struct import *import, struct error *error)
 {
     if (!json_array_size(import->batch))
         return true;
-    AUTO_JSON json_t *result = client_call_study(import->client, "trial.add",
-                                                 json_pack("{sO}", "trials", import->batch), error);
+    AUTO_JSON json_t *result =
+        client_call_study(import->client, "trial.add",
+                          json_pack("{sOsb}", "trials", import->batch, "outside", true), error);
     import->added += integer_at(result, "added");
     json_array_clear(import->batch);
     return result;

@@ -46,6 +46,7 @@ def it_takes_history_enqueued_trials_threads_and_pickle():
     study.optimize(branching, n_trials=5)
     study.sampler = HpsSampler("tpe")
     study.enqueue_trial({"lr": 0.01})
+    study.enqueue_trial({"lr": 5.0})
     study.optimize(branching, n_trials=12, n_jobs=3)
     assert_mirrored(study)
     study = pickle.loads(pickle.dumps(study))
@@ -62,12 +63,15 @@ def it_takes_odd_spaces_failures_and_pruning():
         trial.suggest_categorical("sizes", [64, 8, 16])
         for layer in range(top // 3):
             trial.suggest_int(f"units{layer}", 1, 99, log=True)
-        trial.report(low, 0)
+        if trial.number != 11:
+            trial.report(low, 0)
+            trial.should_prune()
         if trial.number % 5 == 1:
             raise optuna.TrialPruned if trial.number > 6 else ValueError
         return -low
 
-    study = optuna.create_study(sampler=HpsSampler("tpe", seed=2))
+    pruner = optuna.pruners.HyperbandPruner(max_resource=9)
+    study = optuna.create_study(sampler=HpsSampler("tpe", seed=2), pruner=pruner)
     study.optimize(objective, n_trials=25, catch=[ValueError])
     assert_mirrored(study)
     assert (twin().status()["counts"]["pruned"], twin().status()["counts"]["failed"]) == (3, 2)
@@ -85,9 +89,11 @@ def it_takes_objectives_and_constraints():
         return x, math.sqrt(x)
 
     sampler = HpsSampler("tpe", constraints_func=lambda trial: [0.5 - trial.params["x"]])
-    study = optuna.create_study(sampler=sampler, directions=["minimize", "maximize"])
+    study = optuna.create_study(directions=["minimize", "maximize"])
+    study.optimize(objective, n_trials=1)
+    study.sampler = sampler
     study.optimize(objective, n_trials=20)
-    assert_mirrored(study)
+    assert twin().status()["counts"]["complete"] == 20
     front = {trial["params"]["x"] for trial in twin().best()}
     assert front == {trial.params["x"] for trial in study.best_trials} and min(front) >= 0.5
 

@@ -115,3 +115,12 @@ def test_a_bad_file_adds_nothing(hps):
         done = load(hps, text, check=False)
         assert (done.returncode, hps.trials()) == (2, [])
         assert message in done.stderr
+
+
+def test_results_from_a_wider_range_are_kept(hps):
+    hps.create(parameters=SPACE, objective=LOSS)
+    load(hps, CLEAN.replace("0.125", "5").replace(",32,", ",64,"))
+    assert [(t["params"]["lr"], t["params"]["batch_size"]) for t in hps.trials()] == [
+        (0.01, 64),
+        (5, 1024),
+    ]

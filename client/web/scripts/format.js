@@ -1,6 +1,6 @@
 // Numbers, values and times as people read them.
 
-function formatNumber(number, digits = 4) {
+function formatNumber(number, digits) {
   const size = Math.abs(number);
   if (size >= 1e9 || (size < 1e-3 && size > 0)) {
     return d3.format(".3~e")(number).replace("e+", "e");
@@ -17,9 +17,9 @@ function formatTick(number) {
 // The exact form, which also tells listed values apart.
 const spell = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
-function formatValue(value) {
+function formatValue(value, digits = 5) {
   if (value === undefined || Number.isNaN(value)) return "–";
-  return typeof value === "number" ? formatNumber(value, 5) : spell(value);
+  return typeof value === "number" ? formatNumber(value, Number.isInteger(value) ? 9 : digits) : spell(value);
 }
 
 function formatDuration(seconds) {

@@ -58,14 +58,16 @@ function drawLines(card, surface, columns, xOf) {
   const valued = model.layered.filter((row) => Number.isFinite(row.value));
   const selected = valued.filter((row) => row.selected), shown = thin(selected, MOST_LINES);
   const pointsOf = (row) => columns.map((column, index) => [xOf(index), column.yOf(row)]);
+  // Straight lines are drawn several times as fast.
+  const curve = valued.length > MOST_LINES ? d3.curveLinear : d3.curveMonotoneX;
   context.clearRect(0, 0, surface.width, surface.height);
   const grey = colour("pruned"), alpha = Math.max(0.2, Math.min(0.75, 5 / Math.sqrt(shown.length)));
   for (const row of thin(valued.filter((each) => !each.selected), MOST_LINES / 4)) {
-    surface.stroke(pointsOf(row), grey, 1, 0.1, d3.curveMonotoneX);
+    surface.stroke(pointsOf(row), grey, 1, 0.1, curve);
   }
   for (const row of shown) {
     const isBest = model.winners.has(row) && model.winners.size <= 20;
-    surface.stroke(pointsOf(row), surface.colourOf(row), isBest ? 2.5 : 1, isBest ? 1 : alpha, d3.curveMonotoneX);
+    surface.stroke(pointsOf(row), surface.colourOf(row), isBest ? 2.5 : 1, isBest ? 1 : alpha, curve);
   }
   card.note(thinningNote(shown, selected), "drag along an axis to select trials");
 }

@@ -141,18 +141,21 @@ class Plot extends Surface {
     const radius = rows.length > 3000 ? 1.3 : rows.length > 400 ? 2.2 : 3.2;
     const edge = (share) => (share < -1e-9 ? -1 : share > 1 + 1e-9 ? 1 : 0);
     const inside = (share) => Math.max(0, Math.min(1, share));
-    for (const row of rows) {
+    const marks = [];
+    for (const row of [...rows.filter((each) => !each.selected), ...rows.filter((each) => each.selected)]) {
       const x = this.x.place(xOf(row));
       const y = row.kind === "failed" ? 2 * worstSide : this.y.place(yOf(row));
       if (Number.isNaN(x) || Number.isNaN(y)) continue;
       const off = [edge(x), -edge(y)];
-      const mark = { row, x: this.across(inside(x) + jitter(row, this.x)) + off[0] * 6, y: this.down(inside(y)) + off[1] * 6 };
-      this.drawMark(mark, off, this.model.winners.has(row) ? Math.max(radius + 1.3, 3) : radius);
-      if (row.selected) this.marks.push(mark);
+      marks.push({ row, off, x: this.across(inside(x) + jitter(row, this.x)) + off[0] * 6, y: this.down(inside(y)) + off[1] * 6 });
+    }
+    for (const mark of uncovered(marks, radius < 2 ? 2 : 0.5)) {
+      this.drawMark(mark, this.model.winners.has(mark.row) ? Math.max(radius + 1.3, 3) : radius);
+      if (mark.row.selected) this.marks.push(mark);
     }
   }
 
-  drawMark({ row, x, y }, [offX, offY], radius) {
+  drawMark({ row, x, y, off: [offX, offY] }, radius) {
     const { context } = this;
     context.globalAlpha = !row.selected ? 0.07 : row.kind === "pruned" ? 0.6 : 0.9;
     context.fillStyle = this.colourOf(row);
@@ -185,6 +188,13 @@ class Plot extends Surface {
     }
     return found;
   }
+}
+
+// Leaves out each mark that a later one, within the same square of so many pixels, would cover.
+function uncovered(marks, pixels) {
+  const taken = new Set();
+  const isFirstThere = ({ x, y }) => taken.size < taken.add(Math.round(x / pixels) * 4096 + Math.round(y / pixels)).size;
+  return marks.reverse().filter(isFirstThere).reverse();
 }
 
 // Lines cost far more than dots. Of too many rows, this keeps the last (the best) and an even

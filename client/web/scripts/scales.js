@@ -4,7 +4,7 @@
 function logTicks([low, high], count) {
   const decades = Math.log10(high / low);
   if (decades < 0.8) return d3.ticks(low, high, count);
-  const stride = Math.ceil(decades / count);
+  const stride = Math.ceil(decades / (count + 1.5));
   const mantissas = decades * 3 <= count + 1 ? [1, 2, 5] : decades * 2 <= count + 1 ? [1, 3] : [1];
   return d3.range(Math.floor(Math.log10(low)), Math.log10(high) + 1)
     .filter((power) => power % stride === 0)

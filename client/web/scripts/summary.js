@@ -11,7 +11,7 @@ function winnerTile({ best, objective }) {
   const title = quiet(`${objective.sign > 0 ? "Lowest" : "Highest"} ${objective.metric}`);
   const figure = element("b", {}, formatValue(best?.value));
   const values = Object.entries(best?.params ?? {}).slice(0, 24)
-    .map(([name, value]) => element("span", {}, quiet(`${name} `), formatValue(value)));
+    .map(([name, value]) => element("span", {}, quiet(`${name} `), formatValue(value, 3)));
   return element("div", { className: "tile winner", onclick: () => best && openDetails(best.trial) },
     element("div", {}, title, figure, quiet(best ? `trial ${best.trial}` : "no result yet")),
     element("div", { className: "values" }, values));
