@@ -1,9 +1,7 @@
 """The report and the dashboard, in Chromium."""
 
 import http.client
-import json
 import random
-import re
 import shutil
 import subprocess
 from urllib.parse import urlsplit
@@ -54,9 +52,9 @@ class Page:
         )
 
     def brush(self, column, top, bottom):
-        """Drags along an axis of the parallel coordinates, between shares of its height."""
+        """Drags along the very line of an axis of the parallel coordinates, between shares of its height."""
         box = self.run(
-            "const axis = document.querySelectorAll('.brush .overlay')[arguments[0]];"
+            "const axis = document.querySelectorAll('.brush')[arguments[0]].nextSibling;"
             "axis.scrollIntoView({block: 'center'}); return axis.getBoundingClientRect().toJSON()",
             column,
         )
@@ -65,7 +63,7 @@ class Page:
             ("mouseMoved", bottom),
             ("mouseReleased", bottom),
         ]:
-            place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + share * box["height"]}
+            place = {"x": box["x"], "y": box["y"] + share * box["height"]}
             event = {"type": kind, "button": "left", "clickCount": 1} | place
             self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
         self.settle()
@@ -140,7 +138,7 @@ def test_scales_sorting_and_brushing(hps, page):
     assert page.texts("tbody td")[0] == str(hps.study()["best"]["trial"])
     page.click("th:nth-child(4) button")
     assert page.texts("tbody td")[0] == str(min(range(53), key=lambda i: rows[i]["params"]["lr"]))
-    page.brush(1, 0.03, 0.28)
+    page.brush(1, 0.02, 0.3)
     assert set(page.texts("tbody td:nth-child(5)")) == {"1000"}
     assert page.texts("#clear")[0].startswith(f"{sum(r['params']['size'] == 1000 for r in rows)} ")
 
@@ -165,11 +163,7 @@ def test_a_row_leads_to_its_log_and_text_stays_text(hps, page):
 
     hps.ctl("report", MARKUP, "--no-logs")
     (written,) = hps.root.glob("<*.html")
-    assert "loss=2" not in json.dumps(embedded(written)["details"])
-
-
-def embedded(path):
-    return json.loads(re.search('id="data"[^>]*>(.*?)</script>', path.read_text())[1])
+    assert '"details":{}' in written.read_text()
 
 
 def test_the_pareto_set_and_constraints_agree_with_best(hps, page):
