@@ -36,13 +36,24 @@ static void settle_descent(struct optimizer_settings *settings, const struct opt
     DEFAULT("clip", clip, shape->steps ? 1 : 0);
 }
 
+/* Many cheap updates teach a classifier more than a few exact ones, and keep an epoch near three
+ * of SGD. Deep chains need longer runs of CG, and small data can afford them. */
+static size_t cg_steps(const struct shape *shape, size_t rows)
+{
+    enum { AFFORDABLE_ROW_STEPS = 200000, MOST = 25 };
+    size_t least = shape->steps ? 20 : shape->reconstructs ? 15 : 5;
+    return clamp(AFFORDABLE_ROW_STEPS / rows, least, MOST);
+}
+
 static void settle_hf(struct optimizer_settings *settings, const struct options *options,
                       const struct shape *shape, size_t rows)
 {
-    DEFAULT("gradient-batch", gradient_batch, clamp(rows / 10, 200, 1000));
-    DEFAULT("curvature-batch", curvature_batch, MAX(200, settings->gradient_batch / 5));
-    DEFAULT("cg-steps", cg_steps, clamp(200000 / rows, 5, 25));
-    DEFAULT("damping", damping, 0.3);
+    enum { UPDATES = 10, FEWEST_ROWS = 200, MOST_ROWS = 1000, ROWS_PER_CURVATURE_ROW = 5 };
+    DEFAULT("gradient-batch", gradient_batch, clamp(rows / UPDATES, FEWEST_ROWS, MOST_ROWS));
+    DEFAULT("curvature-batch", curvature_batch,
+            MAX(FEWEST_ROWS, settings->gradient_batch / ROWS_PER_CURVATURE_ROW));
+    DEFAULT("cg-steps", cg_steps, cg_steps(shape, rows));
+    DEFAULT("damping", damping, shape->reconstructs ? 3 : 0.3);
     DEFAULT("structural-damping", structural_damping, shape->steps ? 0.03 : 0);
     DEFAULT("preconditioner", preconditioner,
             shape->steps ? PRECONDITIONER_NONE : PRECONDITIONER_FISHER);
