@@ -1,9 +1,11 @@
-/* Two things that a user can act on, each found in a few passes over the history: the best trials
- * crowd against the end of a range, or there has long been no better one. With several objectives,
- * either must hold for each of them. */
+/* Two things that a user can act on, each found in a few milliseconds: the best trials
+ * crowd against the end of a range, and for a reason; or there has long been no better one. With
+ * several objectives, either must hold for each of them. */
 #include "daemon/search/advice.h"
 
 #include "core/memory.h"
+#include "core/model/question.h"
+#include "daemon/search/landscape.h"
 
 #include <gsl/gsl_statistics.h>
 #include <inttypes.h>
@@ -11,11 +13,12 @@
 #include <sys/param.h>
 
 enum {
-    LEAST_RESULTS = 15,
+    EARLY_RESULTS = 15,
     LEAST_LEADERS = 5,
     MOST_LEADERS = 10,
     /* With two values, every value is at an edge. */
     LEAST_LEVELS = 3,
+    MOST_FITTED = 40,
     LEAST_PATIENCE = 30,
     PATIENCE_A_PARAMETER = 4,
 };
@@ -23,6 +26,9 @@ enum {
 /* On the unit scale: how near to the end the best trial is, and all but one of the other leaders.
  */
 static const double best_margin = 0.05, leader_margin = 0.15;
+
+/* The middle of the range is worse than the edge by this much, on the landscape's scale. */
+static const double least_slope = 0.04;
 
 /* Progress is a gain of this share of the way from a typical early result to the best. */
 static const double least_progress = 1e-3;
@@ -34,6 +40,7 @@ static const double stalled_share = 1.0 / 3;
 struct leaders {
     const struct observation *trials[MOST_LEADERS + 1];
     size_t count;
+    struct landscape *landscape; /* fitted only when it is needed */
 };
 
 static bool is_result(const struct history *history, const struct observation *observation)
@@ -87,6 +94,31 @@ static bool crowd_at(const struct leaders *leaders, const struct space *space, s
            distance_to_end(parameter, leaders->trials[0]->point[index], end) <= best_margin;
 }
 
+/* A sampler may well leave a parameter that does nothing at an end of its range. */
+static bool slopes_to_edge(struct leaders *leaders, const struct history *history, size_t objective,
+                           size_t index)
+{
+    struct error ignored;
+    if (!leaders->landscape)
+        leaders->landscape = landscape_fit(history, objective, MOST_FITTED, &ignored);
+    if (!leaders->landscape)
+        return false;
+    AUTO_FREE double *unit = NEW(double, history->space->count);
+    point_to_unit(history->space, leaders->trials[0]->point, unit);
+    double at_edge = landscape_at(leaders->landscape, unit);
+    unit[index] = 0.5;
+    return landscape_at(leaders->landscape, unit) - at_edge > least_slope;
+}
+
+/* None of the trainer's options goes below 0. */
+static bool can_widen(const struct spec *spec, const struct parameter *parameter, bool upper)
+{
+    if (!parameter_is_ordered(parameter) || parameter->levels < LEAST_LEVELS)
+        return false;
+    AUTO_JSON json_t *end = parameter_to_json(parameter, upper ? parameter->high : parameter->low);
+    return !spec->trainer || json_number_or_nan(end) != 0;
+}
+
 static json_t *edge_advice(const struct parameter *parameter, bool upper)
 {
     AUTO_JSON json_t *end = parameter_to_json(parameter, upper ? parameter->high : parameter->low);
@@ -99,11 +131,11 @@ static json_t *edge_advice(const struct parameter *parameter, bool upper)
                      parameter->name);
 }
 
-static void advise_on_edges(json_t *advice, const struct history *history)
+static void advise_on_edges(json_t *advice, const struct spec *spec, const struct history *history)
 {
     const struct space *space = history->space;
     size_t tried = count_tried(history, 0), objectives = history->objective_count;
-    if (tried < LEAST_RESULTS)
+    if (tried < EARLY_RESULTS)
         return;
     size_t wanted = (size_t)fmin(fmax(tried / 20.0, LEAST_LEADERS), MOST_LEADERS);
     AUTO_FREE struct leaders *leaders = NEW(struct leaders, objectives);
@@ -112,27 +144,28 @@ static void advise_on_edges(json_t *advice, const struct history *history)
 
     for (size_t index = 0; index < space->count; index++) {
         const struct parameter *parameter = &space->parameters[index];
-        if (!parameter_is_ordered(parameter) || parameter->levels < LEAST_LEVELS)
-            continue;
         for (int upper = 0; upper < 2; upper++) {
-            size_t agreeing = 0;
-            for (size_t i = 0; i < objectives; i++)
-                agreeing +=
-                    crowd_at(&leaders[i], space, index, upper ? parameter->high : parameter->low);
-            if (agreeing == objectives)
+            double end = upper ? parameter->high : parameter->low;
+            bool found = can_widen(spec, parameter, upper);
+            for (size_t i = 0; found && i < objectives; i++)
+                found = crowd_at(&leaders[i], space, index, end) &&
+                        slopes_to_edge(&leaders[i], history, i, index);
+            if (found)
                 json_array_append_new(advice, edge_advice(parameter, upper));
         }
     }
+    for (size_t i = 0; i < objectives; i++)
+        landscape_destroy(leaders[i].landscape);
 }
 
 /* The index of the first result that is as good as the best, near enough. `count` if none is. */
 static size_t last_progress(const double *losses, size_t count)
 {
-    double early[LEAST_RESULTS], best = INFINITY;
+    double early[EARLY_RESULTS], best = INFINITY;
     size_t early_count = 0;
     for (size_t i = 0; i < count; i++) {
         best = fmin(best, losses[i]);
-        if (!isnan(losses[i]) && early_count < LEAST_RESULTS)
+        if (!isnan(losses[i]) && early_count < EARLY_RESULTS)
             early[early_count++] = losses[i];
     }
     /* The lower quartile, since many early runs may diverge. */
@@ -185,7 +218,7 @@ static void advise_on_stalling(json_t *advice, const struct history *history)
 json_t *advice_compute(const struct spec *spec, const struct history *history)
 {
     json_t *advice = json_array();
-    advise_on_edges(advice, history);
+    advise_on_edges(advice, spec, history);
     advise_on_stalling(advice, history);
     return advice;
 }

@@ -153,15 +153,15 @@ static double surprise_at_tie(const struct examples *examples, const struct spac
     return surprises[finishers] / sqrt(squares / (prior_examples + (double)finishers - 1));
 }
 
-double forecast_deficit(const struct evidence *evidence, const struct curve *curve,
+double forecast_deficit(const struct precedents *precedents, const struct curve *curve,
                         const struct curve *rival, size_t objective)
 {
     double step = curve_last_step(curve);
     struct examples examples = {0};
-    for (size_t i = 0; i < evidence->finishers.count; i++)
-        if (curve_covers(evidence->finishers.items[i], step))
-            examples.curves[examples.count++] = evidence->finishers.items[i];
+    for (size_t i = 0; i < precedents->finishers.count; i++)
+        if (curve_covers(precedents->finishers.items[i], step))
+            examples.curves[examples.count++] = precedents->finishers.items[i];
     examples.curves[examples.count++] = curve;
     measure(&examples, rival, objective, step);
-    return -surprise_at_tie(&examples, evidence->spec->space);
+    return -surprise_at_tie(&examples, precedents->spec->space);
 }

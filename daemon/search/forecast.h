@@ -5,5 +5,5 @@
 
 /* The expected final deficit on one objective, in standard deviations: 0 is an even chance. The
  * rival is a finisher, and its curve covers the latest step of the other. */
-double forecast_deficit(const struct evidence *evidence, const struct curve *curve,
+double forecast_deficit(const struct precedents *precedents, const struct curve *curve,
                         const struct curve *rival, size_t objective);

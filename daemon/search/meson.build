@@ -1,9 +1,9 @@
 # Without their own folder on the include path, where search.h would hide the C library's.
 advice_library = static_library('advice',
-  'advice.c', 'boost.c', 'curve.c', 'forecast.c', 'importance.c', 'prune_auto.c',
+  'advice.c', 'curve.c', 'forecast.c', 'importance.c', 'landscape.c', 'prune_auto.c',
   'prune_baselines.c', 'pruner.c',
   implicit_include_directories: false,
-  dependencies: [core, gsl])
+  dependencies: gp)
 
 samplers = [tpe, gp]
 search_library = static_library('search',

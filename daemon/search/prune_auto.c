@@ -31,11 +31,11 @@ static const double alike_within = 0.25;
  * or a schedule can be slow to start in a way that no other trial gives a hint of. */
 enum { FEW_KINDS = 6 };
 
-static bool is_front_runner(const struct evidence *evidence, const struct curve *curve)
+static bool is_front_runner(const struct precedents *precedents, const struct curve *curve)
 {
-    const struct curves *recent = &evidence->recent;
+    const struct curves *recent = &precedents->recent;
     double step = curve_last_step(curve);
-    double share = fmin(front_steps * evidence->spec->max_steps / step, widest_front);
+    double share = fmin(front_steps * precedents->spec->max_steps / step, widest_front);
     struct standing standing = standing_among(recent, curve, step, curve_steady_at);
     return (double)standing.ahead < fmax(1, share * (double)recent->count);
 }
@@ -60,13 +60,13 @@ static bool is_fixed_tie(const struct curve *curve, const struct curve *rival, s
            curve_at(rival, objective, curve_first_step(rival)) == loss;
 }
 
-static bool will_end_behind(const struct evidence *evidence, const struct curve *curve,
+static bool will_end_behind(const struct precedents *precedents, const struct curve *curve,
                             const struct curve *rival)
 {
     for (size_t i = 0; i < curve->goals->objective_count; i++)
         if (!is_fixed_tie(curve, rival, i) &&
-            (is_catching_up(curve, rival, i, evidence->spec->max_steps) ||
-             forecast_deficit(evidence, curve, rival, i) < sure_deficit))
+            (is_catching_up(curve, rival, i, precedents->spec->max_steps) ||
+             forecast_deficit(precedents, curve, rival, i) < sure_deficit))
             return false;
     return true;
 }
@@ -79,72 +79,72 @@ static bool is_unbeaten(const struct curves *finishers, const struct curve *fini
     return true;
 }
 
-static bool is_outdone(const struct evidence *evidence, const struct curve *curve)
+static bool is_outdone(const struct precedents *precedents, const struct curve *curve)
 {
     double step = curve_last_step(curve);
     bool several = curve->goals->objective_count > 1;
     size_t rivals = 0;
-    for (size_t i = evidence->finishers.count; i-- && rivals < (several ? MOST_RIVALS : 1);) {
-        const struct curve *rival = evidence->finishers.items[i];
-        if (!curve_covers(rival, step) || !is_unbeaten(&evidence->finishers, rival) ||
+    for (size_t i = precedents->finishers.count; i-- && rivals < (several ? MOST_RIVALS : 1);) {
+        const struct curve *rival = precedents->finishers.items[i];
+        if (!curve_covers(rival, step) || !is_unbeaten(&precedents->finishers, rival) ||
             (several && !curve_dominates(rival, curve, step, curve_at)))
             continue;
-        if (will_end_behind(evidence, curve, rival))
+        if (will_end_behind(precedents, curve, rival))
             return true;
         rivals++;
     }
     return false;
 }
 
-static bool has_diverged(const struct evidence *evidence, const struct curve *curve)
+static bool has_diverged(const struct precedents *precedents, const struct curve *curve)
 {
     for (size_t i = 0; i < curve->goals->objective_count; i++)
         if (isfinite(curve_last_loss(curve, i)) || isinf(curve_at(curve, i, -INFINITY)))
             return false;
-    return evidence->finishers.count > 0;
+    return precedents->finishers.count > 0;
 }
 
 /* How many trials with about this value of a parameter have been, or are being, seen to the end. */
-static size_t count_alike(const struct evidence *evidence, size_t index, double unit)
+static size_t count_alike(const struct precedents *precedents, size_t index, double unit)
 {
-    bool ordered = parameter_is_ordered(&evidence->spec->space->parameters[index]);
+    bool ordered = parameter_is_ordered(&precedents->spec->space->parameters[index]);
     double within = ordered ? alike_within : 0;
     size_t count = 0;
-    for (size_t i = 0; i < evidence->finishers.count; i++)
-        count += fabs(evidence->finishers.items[i]->unit[index] - unit) <= within;
-    for (size_t i = 0; i < evidence->recent.count; i++) {
-        const struct curve *other = evidence->recent.items[i];
+    for (size_t i = 0; i < precedents->finishers.count; i++)
+        count += fabs(precedents->finishers.items[i]->unit[index] - unit) <= within;
+    for (size_t i = 0; i < precedents->recent.count; i++) {
+        const struct curve *other = precedents->recent.items[i];
         bool finisher = other->state == TRIAL_COMPLETE && other->feasible;
         count += other->audited && !finisher && fabs(other->unit[index] - unit) <= within;
     }
     return count;
 }
 
-static bool deserves_audit(const struct evidence *evidence, const struct curve *curve)
+static bool deserves_audit(const struct precedents *precedents, const struct curve *curve)
 {
     size_t stopped = 0;
-    for (size_t i = evidence->recent.count; i-- && !evidence->recent.items[i]->audited;)
-        stopped += evidence->recent.items[i]->state == TRIAL_PRUNED;
+    for (size_t i = precedents->recent.count; i-- && !precedents->recent.items[i]->audited;)
+        stopped += precedents->recent.items[i]->state == TRIAL_PRUNED;
 
-    const struct space *space = evidence->spec->space;
+    const struct space *space = precedents->spec->space;
     for (size_t i = 0; i < space->count; i++) {
         const struct parameter *parameter = &space->parameters[i];
         bool kind = !parameter_is_ordered(parameter) && parameter->levels <= FEW_KINDS;
         if (!isnan(curve->unit[i]) &&
-            AUDIT_SPACING * (count_alike(evidence, i, curve->unit[i]) + !kind) <= stopped)
+            AUDIT_SPACING * (count_alike(precedents, i, curve->unit[i]) + !kind) <= stopped)
             return true;
     }
     return false;
 }
 
-static enum verdict judge(const struct evidence *evidence, const struct curve *curve,
+static enum verdict judge(const struct precedents *precedents, const struct curve *curve,
                           double checkpoint)
 {
-    if (has_diverged(evidence, curve))
+    if (has_diverged(precedents, curve))
         return VERDICT_STOP;
-    if (curve->audited || is_front_runner(evidence, curve) || !is_outdone(evidence, curve))
+    if (curve->audited || is_front_runner(precedents, curve) || !is_outdone(precedents, curve))
         return VERDICT_GO_ON;
-    return deserves_audit(evidence, curve) ? VERDICT_AUDIT : VERDICT_STOP;
+    return deserves_audit(precedents, curve) ? VERDICT_AUDIT : VERDICT_STOP;
 }
 
 const struct prune_rule prune_auto = {

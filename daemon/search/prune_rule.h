@@ -5,7 +5,7 @@
 
 enum { MOST_FINISHERS = 32 };
 
-struct evidence {
+struct precedents {
     const struct spec *spec;
     struct curves recent;    /* the latest trials to report, whatever became of them */
     struct curves finishers; /* complete and feasible: the latest, and the best of all time */
@@ -18,7 +18,7 @@ struct prune_rule {
     double checkpoint_growth;
     bool needs_max_steps;
     /* `checkpoint` is the latest that the curve has passed, or else its first step. */
-    enum verdict (*judge)(const struct evidence *evidence, const struct curve *curve,
+    enum verdict (*judge)(const struct precedents *precedents, const struct curve *curve,
                           double checkpoint);
 };
 

@@ -23,7 +23,7 @@ enum { ELITE = 8 };
 
 struct pruner {
     const struct prune_rule *rule;
-    struct evidence evidence;
+    struct precedents precedents;
     void *running; /* a search tree of curves, by trial */
 };
 
@@ -67,7 +67,7 @@ struct pruner *pruner_create(const struct spec *spec)
         return NULL;
     struct pruner *pruner = NEW(struct pruner, 1);
     pruner->rule = rule;
-    pruner->evidence.spec = spec;
+    pruner->precedents.spec = spec;
     return pruner;
 }
 
@@ -81,15 +81,15 @@ void pruner_destroy(struct pruner *pruner)
     if (!pruner)
         return;
     tdestroy(pruner->running, release_node);
-    curves_clear(&pruner->evidence.recent);
-    curves_clear(&pruner->evidence.finishers);
+    curves_clear(&pruner->precedents.recent);
+    curves_clear(&pruner->precedents.finishers);
     free(pruner);
 }
 
 void pruner_begin(struct pruner *pruner, int64_t trial, const double *point)
 {
     pruner_end(pruner, trial, TRIAL_CANCELLED, false);
-    if (!tsearch(curve_create(pruner->evidence.spec, trial, point), &pruner->running,
+    if (!tsearch(curve_create(pruner->precedents.spec, trial, point), &pruner->running,
                  compare_trials))
         abort();
 }
@@ -98,14 +98,14 @@ void pruner_begin(struct pruner *pruner, int64_t trial, const double *point)
 static double checkpoint_before(const struct pruner *pruner, double step)
 {
     const double rounding = 1e-9;
-    double growth = pruner->rule->checkpoint_growth, max_steps = pruner->evidence.spec->max_steps;
+    double growth = pruner->rule->checkpoint_growth, max_steps = pruner->precedents.spec->max_steps;
     double unit = max_steps ? max_steps : 1;
     return unit * pow(growth, floor(log(step / unit) / log(growth) + rounding));
 }
 
 static enum verdict judge(const struct pruner *pruner, const struct curve *curve)
 {
-    double step = curve_last_step(curve), max_steps = pruner->evidence.spec->max_steps;
+    double step = curve_last_step(curve), max_steps = pruner->precedents.spec->max_steps;
     /* Step 0 is often the model before any training. */
     if (step <= 0 || (max_steps && step >= max_steps))
         return VERDICT_GO_ON;
@@ -114,7 +114,7 @@ static enum verdict judge(const struct pruner *pruner, const struct curve *curve
         (previous > 0 && checkpoint_before(pruner, previous) == checkpoint))
         return VERDICT_GO_ON;
     checkpoint = previous > 0 ? fmin(checkpoint, step) : step;
-    return pruner->rule->judge(&pruner->evidence, curve, checkpoint);
+    return pruner->rule->judge(&pruner->precedents, curve, checkpoint);
 }
 
 /* The verdict is reached here, so that replaying the reports also brings back the audits. */
@@ -124,7 +124,7 @@ void pruner_record(struct pruner *pruner, int64_t trial, double step, const doub
     if (!curve || !isfinite(step))
         return;
     if (!curve->count)
-        curves_add(&pruner->evidence.recent, curve);
+        curves_add(&pruner->precedents.recent, curve);
     curve_extend(curve, step, losses);
     enum verdict verdict = judge(pruner, curve);
     curve->audited |= verdict == VERDICT_AUDIT;
@@ -147,6 +147,6 @@ void pruner_end(struct pruner *pruner, int64_t trial, enum trial_state state, bo
     if (state != TRIAL_PRUNED)
         curve->feasible = state == TRIAL_COMPLETE && feasible;
     if (state == TRIAL_COMPLETE && feasible && curve->count)
-        add_finisher(&pruner->evidence.finishers, curve);
+        add_finisher(&pruner->precedents.finishers, curve);
     curve_release(curve);
 }

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
-TRAINING_ROWS = 50_000
 EPOCHS = 20
 MOMENTUM = 0.9
 
@@ -30,14 +29,14 @@ def labels_file(folder: Path, part: str) -> Path:
     return folder / part / f"{part}-labels-idx1-ubyte"
 
 
-def write_split(folder: Path) -> None:
+def write_split(folder: Path, training: int = 50_000, validation: int = 10_000) -> None:
     """Splits the training set once, so that all contenders validate on the same rows."""
     for path_of, header, row in ((images_file, 16, 28 * 28), (labels_file, 8, 1)):
         whole = gzip.decompress(
             (FASHION_MNIST / f"{path_of(folder, 'train').name}.gz").read_bytes()
         )
-        cut = header + TRAINING_ROWS * row
-        for part, rows in (("train", whole[header:cut]), ("val", whole[cut:])):
+        cut = header + training * row
+        for part, rows in (("train", whole[header:cut]), ("val", whole[-validation * row :])):
             path = path_of(folder, part)
             path.parent.mkdir(parents=True, exist_ok=True)
             count = struct.pack(">I", len(rows) // row)

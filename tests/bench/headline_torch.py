@@ -68,7 +68,7 @@ class Trainer:
     @torch.inference_mode()
     def validate(self, net: nn.Module) -> float:
         net.eval()
-        guesses = torch.cat([net(rows).argmax(1) for rows in self.val_images.split(500)])
+        guesses = torch.cat([net(rows).argmax(1) for rows in torch.split(self.val_images, 500)])
         return int((guesses != self.val_labels).sum()) / len(guesses)
 
     def errors(self, params: dict[str, Any], seed: int) -> Generator[float, None, None]:
@@ -84,7 +84,7 @@ class Trainer:
         )
         for epoch in range(EPOCHS):
             net.train()
-            batches = torch.randperm(len(self.labels)).split(params["batch_size"])
+            batches = torch.split(torch.randperm(len(self.labels)), params["batch_size"])
             for index, rows in enumerate(batches):
                 progress = (epoch + index / len(batches)) / EPOCHS
                 for group in optimizer.param_groups:

@@ -26,12 +26,14 @@ static void approach(struct study *study, const double *target, int count)
     const struct space *space = study->spec->space;
     for (int i = 0; i < count; i++) {
         double unit[MOST_PARAMETERS], point[MOST_PARAMETERS], spread = 1 - (double)i / count;
+        double loss = 0;
         for (size_t j = 0; j < space->count; j++) {
             double random = study_uniform(study);
             unit[j] = isnan(target[j]) ? random : target[j] + spread * (random - target[j]);
+            loss += isnan(target[j]) ? 0 : fabs(unit[j] - target[j]);
         }
         space_from_unit(space, unit, point);
-        study_add(study, point, spread);
+        study_add(study, point, loss);
     }
 }
 
@@ -51,15 +53,15 @@ static void either_end_of_any_ordered_range_is_an_edge(void **state)
                  "'layers': {'type': 'int', 'low': 1, 'high': 4}, 'batch': [16, 32, 64], "
                  "'kind': ['a', 'b', 'c'], 'pair': [1, 2], "
                  "'unused': {'type': 'float', 'low': 0, 'high': 1, 'when': {'kind': ['c']}}}");
-    approach(&study, (double[]){0, 0.3, 1, 1, 0, 1, 0}, 60);
+    approach(&study, (double[]){0, 0.3, 1, 1, 0, 1, NAN}, 60);
     assert_advice(&study, "rate layers batch");
 }
 
 static void a_few_trials_show_no_edge(void **state)
 {
     AUTO_STUDY struct study study = study_of(TWO_UNITS);
-    for (int i = 0; i < 8; i++)
-        study_add(&study, (double[]){1, 0.5}, i);
+    for (int i = 0; i < 12; i++)
+        study_add(&study, (double[]){0.001 * i * i, 0.5}, i);
     assert_advice(&study, "");
 }
 
@@ -73,6 +75,23 @@ static void random_trials_show_an_edge_too(void **state)
     AUTO_STUDY struct study study = study_of(TWO_UNITS);
     study_sample(&study, rising, 30);
     assert_advice(&study, "x");
+}
+
+static void a_parameter_that_does_nothing_has_no_edge(void **state)
+{
+    AUTO_STUDY struct study study = study_of(TWO_UNITS);
+    study_sample(&study, rising, 10);
+    for (int i = 10; i--;)
+        study_add(&study, (double[]){0.001 * i, 1}, 0.001 * i);
+    assert_advice(&study, "x");
+}
+
+static void the_trainer_is_not_told_to_go_below_zero(void **state)
+{
+    AUTO_STUDY struct study study =
+        study_of("'trainer': {'data': 'spirals'}, 'parameters': {'dropout': " UNIT "}");
+    study_sample(&study, rising, 30);
+    assert_advice(&study, "");
 }
 
 static void only_complete_and_feasible_trials_lead(void **state)
@@ -132,6 +151,8 @@ int main(void)
         cmocka_unit_test(either_end_of_any_ordered_range_is_an_edge),
         cmocka_unit_test(a_few_trials_show_no_edge),
         cmocka_unit_test(random_trials_show_an_edge_too),
+        cmocka_unit_test(a_parameter_that_does_nothing_has_no_edge),
+        cmocka_unit_test(the_trainer_is_not_told_to_go_below_zero),
         cmocka_unit_test(only_complete_and_feasible_trials_lead),
         cmocka_unit_test(a_stall_lasts_until_real_progress),
         cmocka_unit_test(failures_alone_are_no_stall),

@@ -28,9 +28,9 @@ static const double slope_shares[] = {0.8, 0.2, 0};
 static void shares_go_by_variance(void **state)
 {
     AUTO_STUDY struct study study = study_of(THREE_UNITS);
-    study_sample(&study, slopes, 30);
-    assert_shares(&study, 0, slope_shares, 0.1);
-    study_sample(&study, slopes, 170);
+    study_sample(&study, slopes, 20);
+    assert_shares(&study, 0, slope_shares, 0.03);
+    study_sample(&study, slopes, 2000);
     assert_shares(&study, 0, slope_shares, 0.03);
 }
 
@@ -75,8 +75,7 @@ static void it_does_not_matter_where_the_sampler_went(void **state)
         point[1] = 0.2 + 0.2 * point[1];
         study_add(&study, point, bowl(point));
     }
-    /* Among the trials themselves, y would have the larger share near the best. */
-    assert_shares(&study, 0, slope_shares, 0.12);
+    assert_shares(&study, 0, slope_shares, 0.03);
 }
 
 /* Variance 1/24, all of it from the interaction of `kind` and `rate` or from `rate` alone. */

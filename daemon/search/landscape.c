@@ -1,0 +1,157 @@
+#include "daemon/search/landscape.h"
+
+#include "core/memory.h"
+#include "core/model/question.h"
+#include "core/model/standing.h"
+#include "gp/fit.h"
+#include "gp/inputs.h"
+
+#include <gsl/gsl_statistics.h>
+#include <sys/param.h>
+
+/* A loss this many times further from the best than is usual is a run that diverged. Left as it
+ * is, one such run would be all the variance, so it counts as the worst of the others. */
+static const double diverged = 30;
+
+struct landscape {
+    const struct space *space;
+    double *rows; /* as the kernel reads them */
+    double *losses;
+    size_t count;
+    struct kernel *kernel;
+    struct posterior *posterior;
+};
+
+static void encode(const struct space *space, const double *point, double *row)
+{
+    point_to_unit(space, point, row);
+    inputs_encode(space, row, row);
+}
+
+static void gather(struct landscape *landscape, const struct history *history, size_t objective,
+                   enum trial_state state, double least_loss)
+{
+    for (size_t i = 0; i < history->count; i++) {
+        const struct observation *observation = &history->observations[i];
+        if (observation->state != state || !isfinite(observation->losses[objective]))
+            continue;
+        encode(landscape->space, observation->point,
+               landscape->rows + landscape->count * landscape->space->count);
+        landscape->losses[landscape->count++] = fmax(observation->losses[objective], least_loss);
+    }
+}
+
+static void swap(double *values, size_t width, size_t a, size_t b)
+{
+    for (size_t i = 0; i < width; i++) {
+        double value = values[a * width + i];
+        values[a * width + i] = values[b * width + i];
+        values[b * width + i] = value;
+    }
+}
+
+static double squared_distance(const struct kernel *kernel, const double *a, const double *b)
+{
+    double sum = 0;
+    for (size_t i = 0; i < kernel->axis_count; i++)
+        sum += MIN((a[i] - b[i]) * (a[i] - b[i]), kernel->reach[i]);
+    return sum;
+}
+
+/* A search crowds its trials near the best. This keeps some of them in an order where each is the
+ * furthest from those before it. */
+static void spread_out(struct landscape *landscape, size_t kept)
+{
+    const struct kernel *kernel = landscape->kernel;
+    size_t width = kernel->axis_count, count = landscape->count;
+    AUTO_FREE double *gaps = NEW(double, count);
+    for (size_t next = 1; next < kept; next++) {
+        const double *latest = landscape->rows + (next - 1) * width;
+        for (size_t i = next; i < count; i++) {
+            double gap = squared_distance(kernel, latest, landscape->rows + i * width);
+            gaps[i] = next == 1 ? gap : MIN(gap, gaps[i]);
+        }
+        size_t furthest = next + gsl_stats_max_index(gaps + next, 1, count - next);
+        swap(gaps, 1, next, furthest);
+        swap(landscape->losses, 1, next, furthest);
+        swap(landscape->rows, width, next, furthest);
+    }
+    landscape->count = kept;
+}
+
+/* Caps, scales and centres losses that are spread out. False if they are all the same. */
+static bool rescale(double *losses, size_t count)
+{
+    double best = gsl_stats_min(losses, 1, count);
+    double usual = finite_quantile(losses, LEAST_RESULTS, 0.6) - best, range = 0;
+    for (size_t i = 0; i < count; i++)
+        if (usual == 0 || losses[i] - best <= diverged * usual)
+            range = fmax(range, losses[i] - best);
+    if (range == 0)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        losses[i] = fmin(losses[i] - best, range) / (usual > 0 ? usual : range);
+    /* Away from all trials, the model falls back on the mean of the most scattered. */
+    double mean = gsl_stats_mean(losses, 1, MAX(count / 4, LEAST_RESULTS));
+    for (size_t i = 0; i < count; i++)
+        losses[i] -= mean;
+    return true;
+}
+
+static bool fit(struct landscape *landscape, size_t most, struct error *error)
+{
+    size_t results = landscape->count;
+    if (results < LEAST_RESULTS)
+        return fail_as(error, ERROR_CONFLICT,
+                       "this needs %d trials with a result, and there are %zu", LEAST_RESULTS,
+                       results);
+    spread_out(landscape, MIN(results, MAX(most, LEAST_RESULTS)));
+    if (!rescale(landscape->losses, landscape->count))
+        return fail_as(error, ERROR_CONFLICT,
+                       "no parameter has made a difference to the %zu results", results);
+    struct evidence evidence = {landscape->rows, landscape->losses, landscape->count, 0};
+    kernel_fit(landscape->kernel, &evidence);
+    landscape->posterior = posterior_create(landscape->kernel, &evidence);
+    return true;
+}
+
+struct landscape *landscape_fit(const struct history *history, size_t objective, size_t most,
+                                struct error *error)
+{
+    struct landscape *landscape = NEW(struct landscape, 1);
+    *landscape = (struct landscape){
+        .space = history->space,
+        .rows = NEW(double, history->count * history->space->count),
+        .losses = NEW(double, history->count),
+        .kernel = kernel_create(history->space, 0),
+    };
+    gather(landscape, history, objective, TRIAL_COMPLETE, -INFINITY);
+    /* Pruned trials are most of what is known about the bad regions, but none counts as good. */
+    gather(landscape, history, objective, TRIAL_PRUNED,
+           finite_quantile(landscape->losses, landscape->count, 0.5));
+    if (fit(landscape, most, error))
+        return landscape;
+    landscape_destroy(landscape);
+    return NULL;
+}
+
+void landscape_destroy(struct landscape *landscape)
+{
+    if (!landscape)
+        return;
+    posterior_destroy(landscape->posterior);
+    kernel_destroy(landscape->kernel);
+    free(landscape->rows);
+    free(landscape->losses);
+    free(landscape);
+}
+
+double landscape_at(const struct landscape *landscape, const double *unit)
+{
+    AUTO_FREE double *row = NEW(double, landscape->space->count);
+    space_from_unit(landscape->space, unit, row);
+    encode(landscape->space, row, row);
+    double mean;
+    posterior_predict(landscape->posterior, row, 1, &mean, NULL);
+    return mean;
+}

@@ -1,0 +1,16 @@
+/* One objective over the whole space, as a Gaussian process fitted to a study's results. */
+#pragma once
+
+#include "core/history.h"
+
+enum { LEAST_RESULTS = 10 };
+
+struct landscape;
+
+/* Fits at most `most` trials. Fails if there are too few results, or if all are the same. */
+struct landscape *landscape_fit(const struct history *history, size_t objective, size_t most,
+                                struct error *error);
+void landscape_destroy(struct landscape *landscape);
+
+/* The loss, less a constant, where 1 is the way from the best result to a usual one. */
+double landscape_at(const struct landscape *landscape, const double *unit);

@@ -1,0 +1,44 @@
+"""Importance and advice on the histories that the default sampler really leaves."""
+
+import pytest
+from harness import CONFLICT, UNIT, RpcError
+
+
+def advice(hps):
+    return [
+        (piece["kind"], piece.get("parameter"))
+        for piece in hps.call("study.advice", study="s")["advice"]
+    ]
+
+
+def test_importance_follows_the_variance_and_not_the_search(hps):
+    hps.create(parameters={"idle": UNIT, "minor": UNIT, "major": UNIT}, seed=1)
+    with pytest.raises(RpcError, match="needs 10 trials") as refusal:
+        hps.call("study.importance", study="s")
+    assert refusal.value.code == CONFLICT
+    hps.optimize(lambda idle, minor, major: 2 * (major - 0.3) ** 2 + (minor - 0.3) ** 2, 60)
+    shares = hps.call("study.importance", study="s")["importance"]
+    assert list(shares) == ["major", "minor", "idle"]
+    assert shares == pytest.approx({"major": 0.8, "minor": 0.2, "idle": 0}, abs=0.15)
+
+
+def test_status_names_an_edge_until_the_range_is_widened(hps):
+    def loss(x, y):
+        return (x - 1.5) ** 2 + (y - 0.4) ** 2
+
+    hps.create(parameters={"x": UNIT, "y": UNIT}, seed=1)
+    hps.optimize(loss, 20)
+    assert advice(hps) == [("edge", "x")]
+    assert "edge" in hps.ctl("status", "s").stdout
+    wider = {"name": "s", "seed": 1, "parameters": {"x": UNIT | {"high": 3}, "y": UNIT}}
+    hps.call("study.update", study="s", spec=wider)
+    assert advice(hps) == []
+
+
+def test_status_says_when_the_search_has_stopped_improving(hps):
+    hps.create(seed=1)
+    hps.optimize(lambda x: (x - 0.4) ** 2, 15)
+    assert advice(hps) == []
+    hps.optimize(lambda x: (x - 0.4) ** 2, 45)
+    assert advice(hps) == [("stalled", None)]
+    assert "stopped improving" in hps.ctl("status", "s").stdout

@@ -1,0 +1,114 @@
+"""Early stopping as users meet it: by trial.report, with their own command, and with hpstrain."""
+
+import sys
+
+import pytest
+from harness import LOSS, UNIT, eventually
+
+STEPS = 10
+PRUNERS = ["auto", "asha", "median"]
+
+
+def curve(step, x):
+    return x + 1 / step
+
+
+def run_trial(hps, value_at=curve, steps=range(1, STEPS + 1), **params):
+    if params:
+        hps.call("trial.enqueue", study="s", params=params)
+    trial = hps.call("trial.ask", study="s")
+    where = {"study": "s", "trial": trial["trial"]}
+    for step in steps:
+        value = value_at(step, **trial["params"])
+        if hps.call("trial.report", **where, step=step, value=value)["stop"]:
+            return hps.trial(trial["trial"])
+    return hps.call("trial.tell", **where)
+
+
+@pytest.mark.parametrize("pruner", PRUNERS)
+def test_reports_at_fractional_steps_stop_bad_trials_and_not_the_best(hps, pruner):
+    hps.create(pruner=pruner, max_steps=2.5, sampler="random", seed=1)
+    trials = [run_trial(hps, steps=[0.1, 0.25, 0.7, 1.5, 2.5]) for _ in range(40)]
+    assert min(trials, key=lambda trial: trial["params"]["x"])["state"] == "complete"
+    assert sum(trial["step"] for trial in trials) < 0.5 * 40 * 2.5
+
+
+@pytest.mark.parametrize("spec", [{}, {"pruner": "none", "max_steps": STEPS}])
+def test_nothing_is_stopped_without_a_full_length_or_a_pruner(hps, spec):
+    hps.create(sampler="random", **spec)
+    assert {run_trial(hps)["state"] for _ in range(15)} == {"complete"}
+
+
+def test_a_pruned_trial_is_never_the_best(hps):
+    hps.create(max_steps=STEPS, pruner="asha")
+    for x in (0.1, 0.2, 0.3):
+        run_trial(hps, lambda step, x: x - 0.2 if step < STEPS else 0.1 + x, x=x)
+    pruned = run_trial(hps, lambda step, x: 0.1, x=0.9)
+    assert (pruned["state"], pruned["value"]) == ("pruned", 0.1)
+    assert hps.call("study.best", study="s")["trials"][0]["value"] == 0.2
+
+
+@pytest.mark.parametrize("pruner", PRUNERS)
+def test_a_trial_that_is_worse_on_both_objectives_is_stopped(hps, pruner):
+    def both(step, x, y):
+        return [curve(step, x), -curve(step, y)]
+
+    objective = [LOSS, {"metric": "score", "goal": "maximize"}]
+    parameters = {"x": UNIT, "y": UNIT}
+    hps.create(parameters=parameters, objective=objective, max_steps=STEPS, pruner=pruner)
+    for x in range(6):
+        assert run_trial(hps, both, x=x / 50, y=0.1 - x / 50)["state"] == "complete"
+    assert run_trial(hps, both, x=0.9, y=0.9)["state"] == "pruned"
+
+
+def test_a_restart_changes_no_verdict(hps):
+    def slow_kind(step, x, kind):
+        return curve(step, x) + (kind == "slow") * 3 * (step < 4)
+
+    def history(restart):
+        parameters = {"x": UNIT, "kind": ["fast", "slow"]}
+        hps.create(parameters=parameters, max_steps=STEPS, sampler="random", seed=3)
+        trials = [run_trial(hps, slow_kind) for _ in range(20)]
+        if restart:
+            hps.restart()
+        trials += [run_trial(hps, slow_kind) for _ in range(50)]
+        hps.call("study.delete", study="s")
+        return [(trial["state"], trial["step"]) for trial in trials]
+
+    unbroken = history(restart=False)
+    assert ("pruned", 1) in unbroken[20:]
+    assert history(restart=True) == unbroken
+
+
+def test_a_script_that_never_flushes_is_stopped_as_it_runs(hps):
+    script = (
+        "import sys, time\n"
+        "x = float(sys.argv[1])\n"
+        "for epoch in range(1, 11):\n"
+        "    print(f'epoch {epoch} loss {x + 1 / epoch}')\n"
+        "    time.sleep(999 if x > 0.5 and epoch == 5 else 0)\n"
+    )
+    hps.create(
+        command=[sys.executable, "-S", "-c", script, "{x}"],
+        objective=LOSS,
+        max_steps=STEPS,
+        sampler="manual",
+        parallel=1,
+    )
+    for x in (0.04, 0.03, 0.02, 0.01, 0.9):
+        hps.call("trial.enqueue", study="s", params={"x": x})
+    eventually(lambda: hps.trial(4)["state"] not in ("queued", "running"), 20)
+    assert [trial["state"] for trial in hps.trials()] == ["complete"] * 4 + ["pruned"]
+
+
+def test_the_trainer_is_pruned_by_default(hps):
+    hps.create(
+        trainer={"data": "spirals", "epochs": 100, "units": 32},
+        parameters={"learning_rate": {"type": "float", "low": 1e-5, "high": 0.3, "log": True}},
+        sampler="sobol",
+        seed=1,
+        budget={"trials": 16},
+    )
+    study = hps.wait()
+    assert study["counts"]["pruned"] > 0
+    assert study["best"]["value"] < 0.02
