@@ -123,6 +123,10 @@ static void plan_attributes(const struct launch *launch, posix_spawnattr_t *attr
 
 pid_t process_start(const struct launch *launch, struct error *error)
 {
+    if (launch->folder && access(launch->folder, X_OK) < 0) {
+        fail_errno(error, "cannot enter the folder %s", launch->folder);
+        return -1;
+    }
     AUTO_FREE char *program = process_find_program(launch, error);
     if (!program)
         return -1;

@@ -1,5 +1,6 @@
 #include "core/rpc.h"
 
+#include "core/file.h"
 #include "core/memory.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 struct rpc {
@@ -51,10 +53,22 @@ char *state_folder(const char *option, struct error *error)
     return NULL;
 }
 
+char *state_folder_other_host(const char *folder)
+{
+    AUTO_FREE char *path = xasprintf("%s/" LOCK_FILE, folder);
+    AUTO_TEXT struct text holder = {0};
+    struct utsname here;
+    struct error ignored;
+    if (uname(&here) < 0 || !file_read(path, BUFSIZ, &holder, &ignored))
+        return NULL;
+    holder.bytes[strcspn(holder.bytes, "\n")] = '\0';
+    return *holder.bytes && strcmp(holder.bytes, here.nodename) != 0 ? xstrdup(holder.bytes) : NULL;
+}
+
 struct sockaddr_un rpc_address(int folder)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/hpsd.sock", folder);
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/" SOCKET_FILE, folder);
     return address;
 }
 
@@ -68,6 +82,20 @@ static bool peer_is_trusted(int socket)
     return peer.uid == geteuid() || peer.uid == 0;
 }
 
+static void fail_no_daemon(const char *folder, struct error *error)
+{
+    AUTO_FREE char *usual = state_folder(NULL, error);
+    AUTO_FREE char *host = state_folder_other_host(folder);
+    bool is_usual = usual && strcmp(usual, folder) == 0;
+    fail_as(error, ERROR_NOT_FOUND, "no daemon is running in %s; start one with: hpsd start%s%s",
+            folder, is_usual ? "" : " --dir ", is_usual ? "" : folder);
+    if (host)
+        fail_as(error, ERROR_CONFLICT,
+                "the daemon of %s was started on the host %s; use it there, or if it is gone, run "
+                "hpsd start",
+                folder, host);
+}
+
 struct rpc *rpc_connect(const char *folder, struct error *error)
 {
     int place = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -77,17 +105,10 @@ struct rpc *rpc_connect(const char *folder, struct error *error)
     bool connected = rpc->socket >= 0 &&
                      connect(rpc->socket, (struct sockaddr *)&address, sizeof address) == 0 &&
                      peer_is_trusted(rpc->socket);
-    struct error ignored;
-    AUTO_FREE char *usual = NULL;
-    if (!connected && (errno == ENOENT || errno == ECONNREFUSED)) {
-        usual = state_folder(NULL, &ignored);
-        bool is_usual = usual && strcmp(usual, folder) == 0;
-        fail_as(error, ERROR_NOT_FOUND,
-                "no daemon is running in %s; start one with: hpsd start%s%s", folder,
-                is_usual ? "" : " --dir ", is_usual ? "" : folder);
-    } else if (!connected) {
-        fail_errno(error, "cannot connect to %s/hpsd.sock", folder);
-    }
+    if (!connected && (errno == ENOENT || errno == ECONNREFUSED))
+        fail_no_daemon(folder, error);
+    else if (!connected)
+        fail_errno(error, "cannot connect to %s/" SOCKET_FILE, folder);
     if (place >= 0)
         close(place);
     if (connected)

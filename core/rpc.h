@@ -9,6 +9,12 @@
 /* `option`, else $HPS_DIR, else $XDG_STATE_HOME/hps, as an absolute path. The caller frees it. */
 char *state_folder(const char *option, struct error *error);
 
+#define SOCKET_FILE "hpsd.sock"
+#define LOCK_FILE "hpsd.lock" /* its first line names the daemon's host, until a clean stop */
+
+/* The host that the lock file names, if it is not this one; else NULL. The caller frees it. */
+char *state_folder_other_host(const char *folder);
+
 /* The socket in an open state folder. Going through the descriptor keeps the address short,
  * however long the folder's path is. */
 struct sockaddr_un rpc_address(int folder);

@@ -2,16 +2,17 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/rpc.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 static bool make_folders(const char *folder, struct error *error)
@@ -69,31 +70,30 @@ bool folder_prepare(const char *folder, struct error *error)
     return is_private;
 }
 
-/* The file names the host that has the folder, and is emptied by a clean stop. */
-static bool take_lock(int lock, const char *path, struct error *error)
+static bool take_lock(int lock, const char *folder, const char *path, struct error *error)
 {
-    char host[HOST_NAME_MAX + 1] = "", holder[sizeof host] = "";
-    gethostname(host, sizeof host - 1);
     bool is_free = flock(lock, LOCK_EX | LOCK_NB) == 0;
-    if ((!is_free && errno != EWOULDBLOCK) || pread(lock, holder, sizeof holder - 1, 0) < 0)
+    if (!is_free && errno != EWOULDBLOCK)
         return fail_errno(error, "cannot lock %s", path);
-    holder[strcspn(holder, "\n")] = '\0';
-    bool is_elsewhere = *holder && strcmp(holder, host) != 0;
-    if (!is_free && !is_elsewhere)
+    AUTO_FREE char *host = state_folder_other_host(folder);
+    if (!is_free && !host)
         return fail_as(error, ERROR_CONFLICT, "another daemon holds %s", path);
     /* Some network file systems keep each machine's locks to itself. */
-    if (is_elsewhere && (!is_free || file_is_remote(path)))
+    if (host && (!is_free || file_is_remote(path)))
         return fail_as(error, ERROR_FAILED,
-                       "the daemon of this folder runs on the host %s; use it there%s%s", holder,
+                       "the daemon of this folder runs on the host %s; use it there%s%s", host,
                        is_free ? ", or if it is surely gone, remove " : "", is_free ? path : "");
-    return dprintf(lock, "%s\n", host) > 0 || fail_errno(error, "cannot write %s", path);
+    struct utsname here;
+    return (uname(&here) == 0 && dprintf(lock, "%s\n", here.nodename) > 0 &&
+            fdatasync(lock) == 0) ||
+           fail_errno(error, "cannot write %s", path);
 }
 
 int folder_lock(const char *folder, struct error *error)
 {
     AUTO_FREE char *path = xasprintf("%s/" LOCK_FILE, folder);
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock < 0 ? fail_errno(error, "cannot open %s", path) : take_lock(lock, path, error))
+    if (lock < 0 ? fail_errno(error, "cannot open %s", path) : take_lock(lock, folder, path, error))
         return lock;
     if (lock >= 0)
         close(lock);

@@ -4,9 +4,7 @@
 #include "core/error.h"
 
 #define DATABASE_FILE "hps.db"
-#define SOCKET_FILE "hpsd.sock"
 #define LOG_FILE "hpsd.log"
-#define LOCK_FILE "hpsd.lock"
 #define TRIALS_FOLDER "trials"
 
 /* Makes the folder if need be, and sees that nobody else can read or plant anything in it. */

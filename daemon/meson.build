@@ -5,7 +5,8 @@ attempt_folder = static_library('attempt-folder', 'supervisor/log.c', 'superviso
   dependencies: core)
 
 # Small and apart from hpsd, so that it starts quickly and costs each trial little memory.
-supervisor = executable('hps-supervisor', 'supervisor/capture.c', 'supervisor/main.c',
+supervisor = executable('hps-supervisor',
+  'supervisor/capture.c', 'supervisor/main.c', 'supervisor/witness.c',
   link_with: attempt_folder,
   dependencies: core,
   install: true)

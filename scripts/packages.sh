@@ -11,7 +11,7 @@ data='dataset-fashion-mnist'
 test='libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema sqlite3 git chromium
     chromium-driver python3-selenium python3-pip python3-wheel xz-utils
     libopenmpi-dev openmpi-bin iproute2'
-cluster='slurmctld slurmd slurm-client munge'
+cluster='slurmctld slurmd slurm-client munge bindfs'
 lint='clang-format clang-tidy shellcheck'
 
 wanted=

@@ -82,7 +82,8 @@ static bool read_journal(struct attempt *attempt)
 {
     struct sighting *sighting = &attempt->sighting;
     attempt->has_read_all =
-        job_read_journal(&attempt->job, &sighting->journal_read, sighting->entries);
+        job_read_journal(&attempt->job, &sighting->journal_read, sighting->entries) ||
+        job_find_entry(sighting->entries, "end");
     return attempt->has_read_all;
 }
 

@@ -9,6 +9,7 @@
 #include "daemon/study/proposer.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 
 /* What a crash can take off a study's clock. */
 static const double budget_heartbeat = 1, running_heartbeat = 30;
@@ -161,6 +162,7 @@ static void on_alarm(uv_timer_t *alarm)
     if (now >= proposer_expiry(study)) {
         proposer_destroy(study->proposer);
         study->proposer = NULL;
+        malloc_trim(0);
     }
     if (study->held_until && now >= study->held_until) {
         study->held_until = 0;

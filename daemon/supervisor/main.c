@@ -8,6 +8,7 @@
 #include "daemon/supervisor/capture.h"
 #include "daemon/supervisor/folder.h"
 #include "daemon/supervisor/proc.h"
+#include "daemon/supervisor/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,7 +31,7 @@ static const double memory_poll_seconds = 0.1, kill_poll_seconds = 0.05;
 struct trial_run {
     struct capture *capture;
     struct pollfd sources[STREAMS + 1]; /* the two pipes, and then signals */
-    pid_t leader;
+    pid_t leader, witness;
     double started, seconds;
     bool has_exited, has_children, lost;
     struct error failure; /* the first cause; empty while there is none */
@@ -41,6 +42,8 @@ static void reap(struct trial_run *run)
     int status;
     pid_t pid;
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (pid == run->witness)
+            run->witness = 0;
         if (pid != run->leader)
             continue;
         run->has_exited = true;
@@ -123,6 +126,8 @@ static void watch(struct trial_run *run, double timeout, double memory)
 
 static void end_processes(struct trial_run *run)
 {
+    witness_dismiss(run->witness);
+    reap(run);
     if (run->has_exited)
         await_children(run, straggler_seconds);
     if (run->has_children) {
@@ -160,9 +165,11 @@ static bool start(struct trial_run *run, const json_t *job)
         run->sources[i] = (struct pollfd){.fd = pipes[i][0], .events = POLLIN};
     }
     run->has_children = run->leader > 0;
-    if (run->has_children)
-        capture_note(run->capture, "leader", proc_identify(run->leader));
-    return run->has_children;
+    if (!run->has_children)
+        return false;
+    run->witness = witness_start(run->leader);
+    capture_note(run->capture, "leader", proc_identify(run->leader));
+    return true;
 }
 
 static int take_over_signals(void)

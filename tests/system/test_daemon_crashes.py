@@ -158,4 +158,5 @@ def test_a_folder_that_another_host_has_is_refused_by_name(hps):
     refused = hps.run(HPSD, "start", check=False)
     assert refused.returncode == 1 and "host login-7" in refused.stderr
     hps.crash()
+    assert "host login-7" in hps.ctl("status", check=False).stderr
     assert hps.start().call("daemon.status")["studies"] == 0

@@ -3,10 +3,11 @@
 import json
 import mmap
 import os
+import shutil
 import sqlite3
 import struct
 import subprocess
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -58,19 +59,38 @@ def test_each_write_and_sync_fails_in_turn(stopped):
     assert hps.sql("PRAGMA integrity_check") == [("ok",)]
 
 
-@pytest.fixture
-def small_disk(tmp_path, no_sanitizer_reports):
+@contextmanager
+def daemon_on(tmp_path, *mount):
+    """A daemon whose state lies on the file system that the command mounts."""
     disk = tmp_path / "disk"
     disk.mkdir()
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=8m", "none", disk], capture_output=True
-    ).returncode:
-        pytest.skip("mounting a small file system needs root")
-    daemon = Daemon(tmp_path, disk / "state")
-    yield daemon.start()
-    (disk / "filler").unlink(missing_ok=True)
-    daemon.close()
-    subprocess.run(["umount", "--lazy", disk], check=True)
+    if os.geteuid() or not shutil.which(mount[0]) or subprocess.run([*mount, disk]).returncode:
+        pytest.skip(f"needs root, and {mount[0]}")
+    try:
+        with closing(Daemon(tmp_path, disk / "state")) as daemon:
+            yield daemon.start()
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+@pytest.fixture
+def small_disk(tmp_path, no_sanitizer_reports):
+    with daemon_on(tmp_path, "mount", "-t", "tmpfs", "-o", "size=8m", "none") as daemon:
+        yield daemon
+
+
+def test_a_network_file_system_is_used_without_shared_memory_and_by_one_host(tmp_path):
+    """FUSE stands in for NFS: hps treats the two alike."""
+    (tmp_path / "server").mkdir()
+    with daemon_on(tmp_path, "bindfs", tmp_path / "server") as hps:
+        hps.create(**shell("echo loss=$1", budget={"trials": 3}))
+        assert hps.wait()["counts"]["complete"] == 3 and not (hps.folder / "hps.db-shm").exists()
+        hps.crash()
+        assert len(hps.start().trials()) == 3
+        hps.stop()
+        (hps.folder / "hpsd.lock").write_text("login-7\n")
+        assert "host login-7" in hps.run(HPSD, "start", check=False).stderr
+        (hps.folder / "hpsd.lock").unlink()
 
 
 def test_work_goes_on_once_a_full_disk_has_room(small_disk):

@@ -164,6 +164,20 @@ def test_a_trial_whose_supervisor_is_killed_runs_again(hps, how):
     assert not any(map(is_alive, [pid, hps.await_number("child"), hps.await_number("detached")]))
 
 
+def test_a_script_that_exits_0_when_its_group_is_preempted_is_lost(hps):
+    script = "test -e pid && exec echo loss=1; trap 'exit 0' TERM; echo loss=99; sleep 999 & echo $$ >pid; wait"
+    hps.create(**shell(script, **ONE))
+    pid = hps.await_number("pid")
+    eventually(lambda: hps.trial(0)["reports"])
+    os.killpg(pid, signal.SIGTERM)
+    assert hps.wait()["best"]["value"] == 1 and hps.trial(0)["lost"] == 1
+
+
+def test_a_script_that_signals_its_own_group_is_not_lost(hps):
+    trial = run_one(hps, "sleep 999 & sleep 0.1; trap '' TERM; kill 0; sleep 0.1; echo loss=1")
+    assert (trial["state"], trial["lost"]) == ("complete", 0)
+
+
 def test_a_trial_that_is_always_lost_fails_after_its_retries(hps):
     trial = run_one(hps, "echo run >>runs; kill -9 $PPID", retries=1)
     assert trial["state"] == "failed" and "lost 2 times" in trial["error"]

@@ -1,0 +1,53 @@
+#include "daemon/supervisor/witness.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Pending signals come lowest first, so this one overtakes none of the others. */
+#define DISMISSAL SIGRTMIN
+
+static _Noreturn void keep_watch(pid_t supervisor, sigset_t *awaited)
+{
+    sigaddset(awaited, SIGTERM);
+    sigaddset(awaited, SIGINT);
+    sigaddset(awaited, SIGHUP);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    closefrom(0);
+    siginfo_t signal = {0};
+    while (getppid() == supervisor && signal.si_signo != DISMISSAL) {
+        if (sigwaitinfo(awaited, &signal) < 0 || signal.si_signo == DISMISSAL)
+            continue;
+        /* A script may tidy up with `kill 0`, and a sender that is gone may have been one. */
+        pid_t session = getsid(signal.si_pid);
+        if (!signal.si_pid || (session > 0 && session != getsid(0)))
+            kill(supervisor, signal.si_signo);
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+pid_t witness_start(pid_t group)
+{
+    sigset_t dismissal;
+    sigemptyset(&dismissal);
+    sigaddset(&dismissal, DISMISSAL);
+    sigprocmask(SIG_BLOCK, &dismissal, NULL);
+    pid_t supervisor = getpid(), witness = fork();
+    if (witness == 0)
+        keep_watch(supervisor, &dismissal);
+    if (witness < 0)
+        return 0;
+    setpgid(witness, group);
+    return witness;
+}
+
+void witness_dismiss(pid_t witness)
+{
+    if (!witness)
+        return;
+    kill(witness, DISMISSAL);
+    kill(witness, SIGCONT);
+    waitpid(witness, NULL, 0);
+}
