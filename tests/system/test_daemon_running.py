@@ -39,7 +39,7 @@ def test_trials_run_to_the_budget(hps):
 
 
 def test_what_a_trial_is_given(hps):
-    program = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ), os.getcwd(), os.listdir(os.environ['HPS_TRIAL_DIR'])])); print('loss 1')"  # noqa: E501
+    program = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ), os.getcwd(), os.listdir(os.environ['HPS_TRIAL_DIR'])])); print('loss 1')"
     hps.env["OWN"] = "a b"
     hps.create(
         command=[
@@ -186,7 +186,7 @@ def test_a_trial_that_is_always_lost_fails_after_its_retries(hps):
 
 @pytest.mark.parametrize("how", ["stop", "crash"])
 def test_trials_outlive_the_daemon(hps, how):
-    script = f"echo $$ >>pid$1; echo loss=5; test $1 = 0 && {AWAIT_GO}; while [ ! -e go$1 ]; do sleep 0.02; done; echo loss=$1"  # noqa: E501
+    script = f"echo $$ >>pid$1; echo loss=5; test $1 = 0 && {AWAIT_GO}; while [ ! -e go$1 ]; do sleep 0.02; done; echo loss=$1"
     hps.create(**shell(script, "{trial}", budget={"trials": 2}))
     pids = [hps.await_number(f"pid{n}") for n in (0, 1)]
     getattr(hps, how)()
@@ -214,7 +214,7 @@ def test_trials_killed_at_a_stop_run_again_without_using_a_retry(hps):
 
 def test_no_two_trials_share_a_gpu(stopped):
     hps = stopped.start("--cpus", "6", "--gpus", "3,5")
-    script = "mkdir gpu$CUDA_VISIBLE_DEVICES || exit; sleep 0.1; rmdir gpu$CUDA_VISIBLE_DEVICES; echo loss=$CUDA_VISIBLE_DEVICES"  # noqa: E501
+    script = "mkdir gpu$CUDA_VISIBLE_DEVICES || exit; sleep 0.1; rmdir gpu$CUDA_VISIBLE_DEVICES; echo loss=$CUDA_VISIBLE_DEVICES"
     hps.create(**shell(script, budget={"trials": 6}))
     assert hps.wait()["counts"]["complete"] == 6
     assert {trial["value"] for trial in hps.trials()} == {3, 5}
