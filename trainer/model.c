@@ -3,6 +3,7 @@
 #include "core/memory.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -94,14 +95,36 @@ bool model_write(const struct model *model, const char *path, struct error *erro
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    AUTO_FREE char *draft = xasprintf("%s.%d.part", path, getpid());
-    bool written = write_file(model, draft) && rename(draft, path) == 0;
+    AUTO_FREE char *linked = realpath(path, NULL);
+    const char *place = linked ? linked : path;
+    AUTO_FREE char *draft = xasprintf("%s.%d.part", place, getpid());
+    bool written = write_file(model, draft) && rename(draft, place) == 0;
     if (!written) {
         fail_errno(error, "cannot write %s", path);
         unlink(draft);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return written;
+}
+
+static bool begins_like_a_model(const char *path)
+{
+    char start[sizeof magic] = {0};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return memcmp(start, magic, size) == 0;
+}
+
+bool model_check_place(const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || !begins_like_a_model(path)))
+        return fail(error, "%s exists and is not a model; name another file", path);
+    AUTO_FREE char *copy = xstrdup(path);
+    return access(dirname(copy), W_OK | X_OK) == 0 || fail(error, "cannot write %s: %m", path);
 }
 
 static bool is_sound(const struct header *header)

@@ -34,6 +34,9 @@ struct model {
 /* SIGTERM and its like wait until the file is in place. */
 bool model_write(const struct model *model, const char *path, struct error *error);
 
+/* Refuses a place where no model can be written, or where one would replace some other file. */
+bool model_check_place(const char *path, struct error *error);
+
 bool model_read(struct model *model, const char *path, struct error *error);
 void model_release(struct model *model);
 

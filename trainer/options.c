@@ -35,7 +35,7 @@ static const struct option *find(const char *text, size_t length, struct error *
 }
 
 /* Reads `--name=value`, or `--name` with the value in `next`. Returns how many it used, or 0. */
-static size_t take(struct options *options, const char *argument, const char *next, bool replace,
+static size_t take(struct options *options, const char *argument, const char *next,
                    struct error *error)
 {
     if (!is_option(argument))
@@ -46,10 +46,7 @@ static size_t take(struct options *options, const char *argument, const char *ne
         return 0;
     bool takes_next = !*equals && next && !is_option(next);
     const char *text = *equals ? equals + 1 : takes_next ? next : "";
-    const char **given = &options->given[option - option_table];
-    if (*given && !replace)
-        return 1;
-    *given = text;
+    options->given[option - option_table] = text;
     if (!option_read(option, text, options, error))
         return fail_within(error, "--%s", option->name);
     return 1 + takes_next;
@@ -60,7 +57,7 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
 {
     *options = (struct options){0};
     for (size_t i = 0, used; i < count; i += used) {
-        used = take(options, arguments[i], i + 1 < count ? arguments[i + 1] : NULL, true, error);
+        used = take(options, arguments[i], i + 1 < count ? arguments[i + 1] : NULL, error);
         if (!used)
             return false;
     }
@@ -92,15 +89,21 @@ char *options_record(const struct options *options, size_t *size)
 
 bool options_inherit(struct options *options, const char *record, size_t size, struct error *error)
 {
-    struct options inherited = *options;
+    struct options saved = {0};
     for (const char *at = record; at < record + size; at += strlen(at) + 1)
-        if (!take(&inherited, at, NULL, false, error))
+        if (!take(&saved, at, NULL, error))
             return false;
-    /* A model's file has no say in what this run reads or writes besides its data. */
-    for (size_t i = 0; i < option_count; i++)
-        if (option_table[i].transient && inherited.given[i] != options->given[i])
-            return fail(error, "--%s does not belong in a saved model", option_table[i].name);
-    *options = inherited;
+    /* A rate that suited one optimizer would ruin another. */
+    bool switched =
+        options_given(options, "optimizer") && options->optimizer.method != saved.optimizer.method;
+    for (size_t i = 0; i < option_count; i++) {
+        const struct option *option = &option_table[i];
+        if (!saved.given[i] || options->given[i] || option->transient ||
+            (switched && option->methods))
+            continue;
+        options->given[i] = saved.given[i];
+        option_read(option, saved.given[i], options, error);
+    }
     return true;
 }
 

@@ -4,9 +4,7 @@
 #include "core/memory.h"
 #include "trainer/pretrain.h"
 
-#include <libgen.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* A run that is killed loses at most this much, and a short trial writes its model just once. */
@@ -57,23 +55,12 @@ void training_close(struct training *training)
     model_release(&training->resumed);
 }
 
-/* Finds out now, and not after hours, that there is nowhere to put the model. */
-static bool can_save(const char *path, struct error *error)
-{
-    struct stat status;
-    if (!path)
-        return true;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return fail(error, "--save: %s is not a plain file; name one", path);
-    AUTO_FREE char *copy = xstrdup(path);
-    return access(dirname(copy), W_OK | X_OK) == 0 ||
-           fail(error, "--save: cannot write %s: %m", path);
-}
-
 bool training_prepare(struct training *training, const struct options *options, struct error *error)
 {
-    if (!training_open(training, options, error) || !can_save(options->save, error))
+    if (!training_open(training, options, error))
         return false;
+    if (options->save && !model_check_place(options->save, error))
+        return fail_within(error, "--save");
     training->data = plan_open_data(&training->options, error);
     return training->data && training_plan(training, training->data, error);
 }

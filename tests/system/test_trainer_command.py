@@ -218,7 +218,9 @@ def test_a_resumed_run_is_the_same_as_an_unbroken_one(tmp_path, optimizer):
 
 def test_resuming_takes_another_optimizer_but_no_other_net_or_data(table, tmp_path):
     model = tmp_path / "model.hpm"
-    before = train(*SPIRALS, "--optimizer=adam", "--save", model)[-1]
+    before = train(*SPIRALS, "--optimizer=adam", "--learning-rate=0.0123", "--save", model)[-1]
+    assert "0.0123" in run("--resume", model).stderr
+    assert "0.0123" not in run("--resume", model, "--optimizer=sgd").stderr
     after = train("--resume", model, "--optimizer=lbfgs", "--epochs=15")[-1]
     assert after["step"] == 15 and after["train_loss"] < before["train_loss"]
     assert "other layers or units" in refusal(run("--resume", model, "--units=25"))
@@ -244,7 +246,7 @@ def test_a_damaged_model_is_refused(tmp_path):
 
 def test_a_model_that_cannot_be_saved_is_refused_first_or_leaves_the_old_one(tmp_path):
     assert "--save: cannot write" in refusal(run(*SPIRALS, "--save", tmp_path / "no/model.hpm"))
-    assert "not a plain file" in refusal(run(*SPIRALS, "--save", tmp_path))
+    assert "is not a model" in refusal(run(*SPIRALS, "--save", tmp_path))
     model = tmp_path / "model.hpm"
     train(*SPIRALS, "--epochs=1", "--save", model)
     old = model.read_bytes()
@@ -256,6 +258,16 @@ def test_a_model_that_cannot_be_saved_is_refused_first_or_leaves_the_old_one(tmp
     result = run(*SPIRALS, "--epochs=2", "--save", model, preexec_fn=limit_files)
     assert result.returncode == 1 and "--save: cannot write" in result.stderr
     assert model.read_bytes() == old and list(tmp_path.iterdir()) == [model]
+
+
+def test_saving_never_replaces_the_users_data_and_follows_a_link(table, tmp_path):
+    rows = table.read_bytes()
+    assert "is not a model" in refusal(run("--data", table, "--save", table))
+    assert table.read_bytes() == rows
+    (tmp_path / "empty").touch()
+    (tmp_path / "link").symlink_to("empty")
+    train(*SPIRALS, "--epochs=1", "--save", tmp_path / "link")
+    assert len(predict(tmp_path / "empty", "--data=spirals:5")) == 5
 
 
 def test_sigterm_ends_a_run_and_leaves_no_part_of_a_model(tmp_path):

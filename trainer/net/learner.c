@@ -2,23 +2,10 @@
 
 #include "core/memory.h"
 
-#include <string.h>
-#include <sys/param.h>
-
-/* Enough rows to repay loading the weights. A recurrent net keeps every step of each. */
-enum { CHUNK_ROWS = 264, RECURRENT_CHUNK_ROWS = 120 };
-
 struct learner {
     struct objective objective;
-    const struct net *net;
     const struct dataset *data;
-    struct regularization regularization;
-    struct engine *engine;
-
-    size_t capacity;
-    struct trace *outputs, *deltas, *changes;
-    struct matrix targets;
-    struct score *scores;
+    struct workspace *workspace;
     float *gradient; /* for descent on batches of several chunks */
 
     /* What `linearize` fixed: the outputs of every chunk of its batch. */
@@ -28,122 +15,19 @@ struct learner {
     size_t kept_count, kept_capacity;
 };
 
-/* Some rows on their way through the net. */
-struct chunk {
-    struct learner *learner;
-    struct pass pass;
-    const struct rows *rows;
-    struct batch batch;
-    float share; /* of each case in the objective */
-};
-
-static size_t chunk_count(const struct learner *learner, struct batch batch)
+static struct chunk training_chunk(const struct learner *learner, const float *weights,
+                                   struct batch batch, size_t index)
 {
-    return divide_up(batch.count, learner->capacity);
-}
-
-static struct chunk chunk_of(struct learner *learner, const float *weights, const struct rows *rows,
-                             struct batch batch, size_t index)
-{
-    size_t size = divide_up(batch.count, chunk_count(learner, batch));
-    float keep = batch.noise ? 1 - learner->regularization.dropout : 1;
-    return (struct chunk){
-        .learner = learner,
-        .pass = {learner->engine, weights, learner->outputs, learner->deltas, learner->changes, keep},
-        .rows = rows,
-        .batch = {batch.order, batch.first + index * size, MIN(size, batch.count - index * size),
-                  batch.noise},
-        .share = 1 / (float)batch.count,
-    };
-}
-
-static size_t output_count(const struct net *net)
-{
-    return net->shape.units[net->shape.layers - 1];
-}
-
-static float *last_level(const struct trace *trace, size_t row)
-{
-    return matrix_row(trace->levels[trace->net->shape.layers], row);
-}
-
-static void copy_targets(const struct chunk *chunk)
-{
-    const struct net *net = chunk->learner->net;
-    size_t width = output_count(net);
-    for (size_t i = 0; i < chunk->batch.count; i++) {
-        const float *targets = net->shape.reconstructs
-                                   ? matrix_row(chunk->pass.outputs->levels[net->shape.frozen], i)
-                                   : chunk->rows->targets + batch_row(chunk->batch, i) * width;
-        memcpy(matrix_row(chunk->learner->targets, i), targets, width * sizeof *targets);
-    }
-}
-
-static void feed_forward(const struct chunk *chunk)
-{
-    const struct learner *learner = chunk->learner;
-    const struct shape *shape = &learner->net->shape;
-    const struct pass *pass = &chunk->pass;
-    trace_gather(pass->outputs, learner->engine, chunk->rows, chunk->batch);
-    pass_forward(pass, 0, shape->frozen);
-    if (shape->reconstructs || (shape->loss == LOSS_SQUARED && chunk->rows->targets))
-        copy_targets(chunk);
-    if (chunk->batch.noise && learner->regularization.input_dropout)
-        pass_thin(pass, shape->frozen,
-                  shape->frozen ? shape->units[shape->frozen - 1] : chunk->rows->width,
-                  1 - learner->regularization.input_dropout);
-    if (shape->steps)
-        trace_unroll(pass->outputs, chunk->rows, chunk->batch);
-    pass_forward(pass, shape->frozen, net_links(learner->net));
-}
-
-static const struct loss_kernels *loss_of(const struct learner *learner)
-{
-    return &learner->engine->kernels->losses[learner->net->shape.loss];
-}
-
-static struct verdict verdict_of(const struct chunk *chunk, size_t row)
-{
-    return (struct verdict){
-        .outputs = last_level(chunk->pass.outputs, row),
-        .width = output_count(chunk->learner->net),
-        .deltas = last_level(chunk->pass.deltas, row),
-        .share = chunk->share,
-        .targets = matrix_row(chunk->learner->targets, row),
-    };
-}
-
-static void judge_cases(void *context, size_t first, size_t count)
-{
-    const struct chunk *chunk = context;
-    for (size_t row = first; row < first + count; row++) {
-        struct verdict verdict = verdict_of(chunk, row);
-        if (chunk->learner->net->shape.loss == LOSS_SOFTMAX)
-            verdict.class = (size_t)chunk->rows->classes[batch_row(chunk->batch, row)];
-        chunk->learner->scores[row] = loss_of(chunk->learner)->judge(&verdict);
-    }
-}
-
-/* Returns the chunk's part of its batch's mean loss. */
-static double judge(struct chunk *chunk)
-{
-    struct learner *learner = chunk->learner;
-    feed_forward(chunk);
-    engine_divide(learner->engine, chunk->batch.count, output_count(learner->net), judge_cases,
-                  chunk);
-    double loss = 0;
-    for (size_t row = 0; row < chunk->batch.count; row++)
-        loss += learner->scores[row].loss;
-    return loss * chunk->share;
+    return chunk_of(learner->workspace, weights, &learner->data->train, batch, index);
 }
 
 static double loss(struct objective *self, const float *weights, struct batch batch)
 {
     struct learner *learner = (struct learner *)self;
     double mean = 0;
-    for (size_t i = 0; i < chunk_count(learner, batch); i++) {
-        struct chunk chunk = chunk_of(learner, weights, &learner->data->train, batch, i);
-        mean += judge(&chunk);
+    for (size_t i = 0; i < chunk_count(learner->workspace, batch); i++) {
+        struct chunk chunk = training_chunk(learner, weights, batch, i);
+        mean += chunk_judge(&chunk);
     }
     return mean;
 }
@@ -152,9 +36,9 @@ static double backpropagate(struct learner *learner, const float *weights, struc
                             struct destination destination, const struct update *update)
 {
     double mean = 0;
-    for (size_t i = 0, count = chunk_count(learner, batch); i < count; i++) {
-        struct chunk chunk = chunk_of(learner, weights, &learner->data->train, batch, i);
-        mean += judge(&chunk);
+    for (size_t i = 0, count = chunk_count(learner->workspace, batch); i < count; i++) {
+        struct chunk chunk = training_chunk(learner, weights, batch, i);
+        mean += chunk_judge(&chunk);
         destination.accumulate = i > 0;
         destination.update = i + 1 == count ? update : NULL;
         pass_backward(&chunk.pass, &destination);
@@ -162,8 +46,8 @@ static double backpropagate(struct learner *learner, const float *weights, struc
     return mean;
 }
 
-static double gradient(struct objective *self, const float *weights, struct batch batch,
-                       float *sum, float *squares)
+static double gradient(struct objective *self, const float *weights, struct batch batch, float *sum,
+                       float *squares)
 {
     struct destination destination = {.gradient = sum, .squares = squares};
     double mean = backpropagate((struct learner *)self, weights, batch, destination, NULL);
@@ -176,15 +60,14 @@ static double descend(struct objective *self, const float *weights, struct batch
                       const struct update *update)
 {
     struct learner *learner = (struct learner *)self;
-    struct destination destination = {
-        .gradient = chunk_count(learner, batch) > 1 ? learner->gradient : NULL};
-    return backpropagate(learner, weights, batch, destination, update);
+    float *sum = chunk_count(learner->workspace, batch) > 1 ? learner->gradient : NULL;
+    return backpropagate(learner, weights, batch, (struct destination){.gradient = sum}, update);
 }
 
-static struct chunk kept_chunk(struct learner *learner, size_t index)
+static struct chunk kept_chunk(const struct learner *learner, size_t index)
 {
-    struct chunk chunk = chunk_of(learner, learner->linearized_weights, &learner->data->train,
-                                  learner->linearized, index);
+    struct chunk chunk =
+        training_chunk(learner, learner->linearized_weights, learner->linearized, index);
     chunk.pass.outputs = learner->kept[index];
     return chunk;
 }
@@ -192,35 +75,26 @@ static struct chunk kept_chunk(struct learner *learner, size_t index)
 static void linearize(struct objective *self, const float *weights, struct batch batch)
 {
     struct learner *learner = (struct learner *)self;
+    const struct workspace *workspace = learner->workspace;
     learner->linearized_weights = weights;
     learner->linearized = batch;
-    for (size_t i = 0; i < chunk_count(learner, batch); i++) {
+    for (size_t i = 0; i < chunk_count(workspace, batch); i++) {
         if (i == learner->kept_count) {
-            RESERVE(learner->kept, learner->kept_capacity, ++learner->kept_count);
-            learner->kept[i] = trace_create(learner->net, learner->capacity);
+            RESERVE(learner->kept, learner->kept_capacity, i + 1);
+            learner->kept[learner->kept_count++] = trace_create(workspace->net, workspace->capacity);
         }
         struct chunk chunk = kept_chunk(learner, i);
-        judge(&chunk);
-    }
-}
-
-static void curve_cases(void *context, size_t first, size_t count)
-{
-    const struct chunk *chunk = context;
-    for (size_t row = first; row < first + count; row++) {
-        struct verdict verdict = verdict_of(chunk, row);
-        loss_of(chunk->learner)->curve(&verdict, last_level(chunk->pass.changes, row));
+        chunk_judge(&chunk);
     }
 }
 
 static void curve(struct objective *self, const float *direction, float structural, float *product)
 {
     struct learner *learner = (struct learner *)self;
-    for (size_t i = 0; i < chunk_count(learner, learner->linearized); i++) {
+    for (size_t i = 0; i < chunk_count(learner->workspace, learner->linearized); i++) {
         struct chunk chunk = kept_chunk(learner, i);
         pass_change(&chunk.pass, direction);
-        engine_divide(learner->engine, chunk.batch.count, output_count(learner->net), curve_cases,
-                      &chunk);
+        chunk_curve(&chunk);
         pass_backward(&chunk.pass, &(struct destination){.gradient = product,
                                                          .accumulate = i > 0,
                                                          .structural = structural * chunk.share});
@@ -229,26 +103,19 @@ static void curve(struct objective *self, const float *direction, float structur
 
 static void constrain(struct objective *self, float *weights)
 {
-    const struct learner *learner = (struct learner *)self;
-    net_limit_norms(learner->net, learner->engine, learner->regularization.max_norm, weights);
-}
-
-static size_t capacity_for(const struct net *net)
-{
-    return net->shape.steps ? RECURRENT_CHUNK_ROWS : CHUNK_ROWS;
+    const struct workspace *workspace = ((struct learner *)self)->workspace;
+    net_limit_norms(workspace->net, workspace->engine, workspace->regularization.max_norm, weights);
 }
 
 double learner_floats(const struct net *net, size_t linearized)
 {
-    size_t traces = 3 + divide_up(linearized, capacity_for(net));
-    return (double)traces * (double)trace_floats(net, capacity_for(net));
+    size_t capacity = workspace_capacity(net), traces = 3 + divide_up(linearized, capacity);
+    return (double)traces * (double)trace_floats(net, capacity);
 }
 
 struct learner *learner_create(const struct net *net, const struct dataset *data,
                                const struct regularization *regularization, struct engine *engine)
 {
-    size_t capacity = capacity_for(net);
-    size_t target_stride = padded(output_count(net));
     struct learner *learner = NEW(struct learner, 1);
     *learner = (struct learner){
         .objective = {.space = {.engine = engine, .size = net->size},
@@ -260,16 +127,8 @@ struct learner *learner_create(const struct net *net, const struct dataset *data
                       .linearize = linearize,
                       .curve = curve,
                       .constrain = regularization->max_norm ? constrain : NULL},
-        .net = net,
         .data = data,
-        .regularization = *regularization,
-        .engine = engine,
-        .capacity = capacity,
-        .outputs = trace_create(net, capacity),
-        .deltas = trace_create(net, capacity),
-        .changes = trace_create(net, capacity),
-        .targets = {floats_create(capacity * target_stride), target_stride},
-        .scores = NEW(struct score, capacity),
+        .workspace = workspace_create(net, engine, regularization),
         .gradient = floats_create(net->size),
     };
     return learner;
@@ -279,15 +138,11 @@ void learner_destroy(struct learner *learner)
 {
     if (!learner)
         return;
-    trace_destroy(learner->outputs);
-    trace_destroy(learner->deltas);
-    trace_destroy(learner->changes);
     for (size_t i = 0; i < learner->kept_count; i++)
         trace_destroy(learner->kept[i]);
     free(learner->kept);
-    floats_destroy(learner->targets.values);
     floats_destroy(learner->gradient);
-    free(learner->scores);
+    workspace_destroy(learner->workspace);
     free(learner);
 }
 
@@ -296,17 +151,18 @@ struct objective *learner_objective(struct learner *learner)
     return &learner->objective;
 }
 
-static double error_of(const struct chunk *chunk, size_t row)
+static double error_of(const struct learner *learner, const struct chunk *chunk, size_t row)
 {
-    const struct learner *learner = chunk->learner;
-    struct verdict verdict = verdict_of(chunk, row);
-    if (learner->net->shape.loss == LOSS_SOFTMAX)
-        return learner->scores[row].error;
-    if (learner->net->shape.reconstructs)
-        return learner->scores[row].error / (double)verdict.width;
+    const struct workspace *workspace = learner->workspace;
+    struct verdict verdict = chunk_verdict(chunk, row);
+    if (workspace->net->shape.loss == LOSS_SOFTMAX)
+        return workspace->scores[row].error;
+    if (workspace->net->shape.reconstructs)
+        return workspace->scores[row].error / (double)verdict.width;
     double sum = 0;
     for (size_t i = 0; i < verdict.width; i++) {
-        double miss = (double)(verdict.outputs[i] - verdict.targets[i]) * learner->data->target_scale[i];
+        double miss = verdict.outputs[i] - verdict.targets[i];
+        miss *= learner->data->target_scale[i];
         sum += miss * miss;
     }
     return sum / (double)verdict.width;
@@ -316,12 +172,12 @@ struct score learner_evaluate(struct learner *learner, const float *weights,
                               const struct rows *rows, struct batch batch)
 {
     struct score total = {0};
-    for (size_t i = 0; i < chunk_count(learner, batch); i++) {
-        struct chunk chunk = chunk_of(learner, weights, rows, batch, i);
-        judge(&chunk);
+    for (size_t i = 0; i < chunk_count(learner->workspace, batch); i++) {
+        struct chunk chunk = chunk_of(learner->workspace, weights, rows, batch, i);
+        chunk_judge(&chunk);
         for (size_t row = 0; row < chunk.batch.count; row++) {
-            total.loss += learner->scores[row].loss;
-            total.error += error_of(&chunk, row);
+            total.loss += learner->workspace->scores[row].loss;
+            total.error += error_of(learner, &chunk, row);
         }
     }
     return total;
@@ -329,14 +185,15 @@ struct score learner_evaluate(struct learner *learner, const float *weights,
 
 void learner_predict(struct learner *learner, const float *weights, FILE *stream)
 {
+    const struct workspace *workspace = learner->workspace;
     struct batch all = {.count = learner->data->test.count};
-    for (size_t i = 0; i < chunk_count(learner, all); i++) {
-        struct chunk chunk = chunk_of(learner, weights, &learner->data->test, all, i);
-        if (learner->net->shape.reconstructs)
-            judge(&chunk);
+    for (size_t i = 0; i < chunk_count(workspace, all); i++) {
+        struct chunk chunk = chunk_of(workspace, weights, &learner->data->test, all, i);
+        if (workspace->net->shape.reconstructs)
+            chunk_judge(&chunk); /* which turns sums into pixels */
         else
-            feed_forward(&chunk);
+            chunk_feed(&chunk);
         for (size_t row = 0; row < chunk.batch.count; row++)
-            dataset_print_prediction(learner->data, last_level(learner->outputs, row), stream);
+            dataset_print_prediction(learner->data, chunk_verdict(&chunk, row).outputs, stream);
     }
 }

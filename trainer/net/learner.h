@@ -1,13 +1,7 @@
-/* A net and its data as an objective. A batch of any size goes through the net a chunk at a time,
- * so memory does not grow with it and a chunk's outputs stay in the cache. */
+/* A net and its data: as an objective to an optimizer, and as scores and predictions to users. */
 #pragma once
 
-#include "trainer/net/pass.h"
-
-struct regularization {
-    double dropout, input_dropout;
-    double max_norm; /* of a hidden unit's incoming weights; 0 for no limit */
-};
+#include "trainer/net/chunk.h"
 
 struct learner;
 
