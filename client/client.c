@@ -36,6 +36,12 @@ json_t *client_call_study(struct client *client, const char *method, json_t *par
     return client_call(client, method, params, error);
 }
 
+json_t *client_call_trial(struct client *client, const char *method, json_int_t number,
+                          struct error *error)
+{
+    return client_call_study(client, method, json_pack("{sI}", "trial", number), error);
+}
+
 struct spec *client_spec(struct client *client, json_t **study, struct error *error)
 {
     AUTO_JSON json_t *found = client_call_study(client, "study.get", NULL, error);

@@ -22,6 +22,10 @@ json_t *client_call(struct client *client, const char *method, json_t *params, s
 json_t *client_call_study(struct client *client, const char *method, json_t *params,
                           struct error *error);
 
+/* For a method that takes only the study and a trial. */
+json_t *client_call_trial(struct client *client, const char *method, json_int_t number,
+                          struct error *error);
+
 /* The study's spec, and in `*study`, unless that is NULL, the study itself. */
 struct spec *client_spec(struct client *client, json_t **study, struct error *error);
 

@@ -34,9 +34,8 @@ static void take(struct scores *scores, const json_t *trial)
 static bool revisit_unfinished(struct scores *scores, struct client *client, struct error *error)
 {
     for (size_t left = json_array_size(scores->unfinished); left; left--) {
-        AUTO_JSON json_t *trial = client_call_study(
-            client, "trial.get", json_pack("{sO}", "trial", json_array_get(scores->unfinished, 0)),
-            error);
+        json_int_t number = json_integer_value(json_array_get(scores->unfinished, 0));
+        AUTO_JSON json_t *trial = client_call_trial(client, "trial.get", number, error);
         if (!trial)
             return false;
         json_array_remove(scores->unfinished, 0);

@@ -6,8 +6,7 @@ static bool run(struct client *client, struct error *error)
     json_int_t number;
     if (!client_trial_number(client, client->arguments.operands[1], &number, error))
         return false;
-    AUTO_JSON json_t *trial =
-        client_call_study(client, "trial.kill", json_pack("{sI}", "trial", number), error);
+    AUTO_JSON json_t *trial = client_call_trial(client, "trial.kill", number, error);
     if (trial && !client_printed_json(client, trial))
         show("Trial %lld is %s\n", number, string_at(trial, "state"));
     return trial;

@@ -58,8 +58,7 @@ static bool rerun(struct client *client, const json_t *study, const struct spec 
 {
     if (!spec_runs_trials(spec))
         return fail(error, "%s has no command or trainer to rerun", client->study);
-    AUTO_JSON json_t *trial =
-        client_call_study(client, "trial.get", json_pack("{sI}", "trial", number), error);
+    AUTO_JSON json_t *trial = client_call_trial(client, "trial.get", number, error);
     const char *output = arguments_option(&client->arguments, "output");
     AUTO_FREE char *folder = trial ? make_folder(output, number, error) : NULL;
     if (!folder)

@@ -91,8 +91,7 @@ static bool show_trial(struct client *client, struct error *error)
     json_int_t number;
     if (!client_trial_number(client, client->arguments.operands[1], &number, error))
         return false;
-    AUTO_JSON json_t *trial =
-        client_call_study(client, "trial.get", json_pack("{sI}", "trial", number), error);
+    AUTO_JSON json_t *trial = client_call_trial(client, "trial.get", number, error);
     if (!trial || client_printed_json(client, trial))
         return trial;
     struct spec *spec = client_spec(client, NULL, error);

@@ -105,14 +105,9 @@ json_t *feed_all_trials(struct client *client, json_int_t unused, struct error *
     return client_each_page(client, query, add_page, trials, error) ? json_incref(trials) : NULL;
 }
 
-static json_t *get_trial(struct client *client, json_int_t number, struct error *error)
-{
-    return client_call_study(client, "trial.get", json_pack("{sI}", "trial", number), error);
-}
-
 json_t *feed_trial(struct client *client, json_int_t number, struct error *error)
 {
-    AUTO_JSON json_t *trial = get_trial(client, number, error);
+    AUTO_JSON json_t *trial = client_call_trial(client, "trial.get", number, error);
     return trial ? for_the_page(trial) : NULL;
 }
 
@@ -123,7 +118,7 @@ static void add_line(void *context, const char *line)
 
 json_t *feed_details(struct client *client, json_int_t number, struct error *error)
 {
-    AUTO_JSON json_t *trial = get_trial(client, number, error);
+    AUTO_JSON json_t *trial = client_call_trial(client, "trial.get", number, error);
     AUTO_JSON json_t *piece =
         trial ? client_call_study(client, "trial.log",
                                   json_pack("{sIsi}", "trial", number, "offset", -LOG_BYTES), error)

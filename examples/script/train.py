@@ -1,4 +1,4 @@
-"""Logistic regression by SGD on made-up data. It needs nothing but Python, and knows nothing of hps."""
+"""Logistic regression by SGD on made-up data. It needs only Python, and knows nothing of hps."""
 
 import argparse
 import math

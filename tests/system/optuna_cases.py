@@ -1,4 +1,4 @@
-"""The Optuna sampler with real Optuna. test_client_examples.py runs this under the peers' Python."""
+"""Cases with real Optuna and pandas, which test_client_examples.py runs under the peers' Python."""
 
 import io
 import math

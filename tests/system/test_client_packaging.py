@@ -72,8 +72,8 @@ def test_the_schema_and_the_parser_agree(validator):
     assert validator.is_valid(WHOLE) and not complaint(WHOLE)
     # Rules that tie values together, or need the machine, are beyond a schema.
     beyond = re.compile(
-        r"\.when\b.*(unknown|not one of|at least one)|\.default: |\.pattern: |must be at least (low|min)"
-        r"|wider than|on the PATH|name the metric|only the slurm|slurm needs"
+        r"\.when\b.*(unknown|not one of|at least one)|\.default: |\.pattern: "
+        r"|at least (low|min)|wider than|on the PATH|name the metric|only the slurm|slurm needs"
     )
     for path, spec in variations(WHOLE):
         refusal = complaint(spec)
@@ -127,7 +127,8 @@ def test_completion(hps):
     def complete(*words):
         script = (
             'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))\n'
-            '_hpsctl hpsctl "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf "%s\\n" "${COMPREPLY[@]}"'
+            '_hpsctl hpsctl "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"\n'
+            'printf "%s\\n" "${COMPREPLY[@]}"'
         )
         arguments = ["bash", ROOT / "packaging/hpsctl.bash", "hpsctl", *words]
         environment = users_environment(hps) | ({"HPS_DIR": "/nowhere"} if "--dir" in words else {})

@@ -47,12 +47,13 @@ class Page:
     def is_painted(self, selector):
         return self.run(
             "const canvas = document.querySelector(arguments[0] + ' canvas');"
-            "return canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)",
+            "const {width, height} = canvas;"
+            "return canvas.getContext('2d').getImageData(0, 0, width, height).data.some(Boolean)",
             selector,
         )
 
     def brush(self, column, top, bottom):
-        """Drags along the very line of an axis of the parallel coordinates, between shares of its height."""
+        """Drags along the very line of a parallel axis, between shares of its height."""
         box = self.run(
             "const axis = document.querySelectorAll('.brush')[arguments[0]].nextSibling;"
             "axis.scrollIntoView({block: 'center'}); return axis.getBoundingClientRect().toJSON()",

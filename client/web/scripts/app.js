@@ -36,7 +36,11 @@ function drawControls(model) {
   byId("clear").hidden = !model.choices.brushes.size;
   byId("clear").textContent = `${formatCount(selected)} selected · clear`;
   byId("objective").hidden = model.objectives.length < 2;
-  setOptions(byId("objective"), model.objectives.map(({ metric }) => metric), model.objective.metric);
+  setOptions(
+    byId("objective"),
+    model.objectives.map(({ metric }) => metric),
+    model.objective.metric,
+  );
 }
 
 function* drawAll(model) {
@@ -88,7 +92,9 @@ async function refresh() {
   byId("studies").hidden = names.length < 2;
   byId("name").hidden = names.length > 1;
   if (name !== app.source?.name) adopt(new LiveSource(name));
-  const openedWasUnfinished = app.source.trials?.some((t) => t.trial === app.choices.opened && isUnfinished(t));
+  const openedWasUnfinished = app.source.trials?.some(
+    (t) => t.trial === app.choices.opened && isUnfinished(t),
+  );
   if (await app.source.refresh()) await redraw();
   if (openedWasUnfinished || app.choices.opened == null) await drawDetails(app.source, app.model);
   if (await app.source.refreshInsights()) await redraw();
@@ -101,7 +107,10 @@ async function followLive() {
     let problem = "";
     if (!document.hidden && !app.choices?.isDragging) {
       await refresh().catch((error) => {
-        problem = error instanceof TypeError ? "The dashboard has ended. Start it again with: hpsctl dashboard" : error.message;
+        problem =
+          error instanceof TypeError
+            ? "The dashboard has ended. Start it again with: hpsctl dashboard"
+            : error.message;
       });
     }
     Object.assign(byId("problem"), { textContent: problem, hidden: !problem });
@@ -111,7 +120,8 @@ async function followLive() {
 }
 
 byId("studies").onchange = ({ target }) => (location.hash = encodeURIComponent(target.value));
-byId("objective").onchange = ({ target }) => choose({ objective: target.selectedIndex, order: null });
+byId("objective").onchange = ({ target }) =>
+  choose({ objective: target.selectedIndex, order: null });
 byId("outliers").onchange = ({ target }) => choose({ outliers: target.checked });
 byId("clear").onclick = () => choose({ brushes: new Map() });
 onkeydown = ({ key }) => key === "Escape" && app.model && openDetails(null);
@@ -120,7 +130,8 @@ matchMedia("(prefers-color-scheme: dark)").onchange = redraw;
 
 const embedded = JSON.parse(byId("data").textContent);
 if (embedded) {
-  byId("freshness").textContent = `as of ${d3.timeFormat("%Y-%m-%d %H:%M")(embedded.written * 1000)}`;
+  byId("freshness").textContent =
+    `as of ${d3.timeFormat("%Y-%m-%d %H:%M")(embedded.written * 1000)}`;
   adopt(new ReportSource(embedded));
   redraw();
 } else {

@@ -13,7 +13,10 @@ const quiet = (text) => element("span", { className: "quiet" }, text);
 const chip = (state) => element("span", { className: `chip ${state}` }, state);
 
 function definitions(pairs) {
-  const items = pairs.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
+  const items = pairs.flatMap(([name, value]) => [
+    element("dt", {}, name),
+    element("dd", {}, value),
+  ]);
   return element("dl", {}, items);
 }
 
@@ -47,7 +50,9 @@ class Card {
   slots(count) {
     const slots = this.body.children;
     if (slots.length !== count || slots[0].className !== "plot") {
-      this.body.replaceChildren(...d3.range(count).map(() => element("div", { className: "plot" })));
+      this.body.replaceChildren(
+        ...d3.range(count).map(() => element("div", { className: "plot" })),
+      );
     }
     return [...slots];
   }

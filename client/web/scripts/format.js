@@ -11,7 +11,9 @@ function formatNumber(number, digits) {
 // Ticks may lie close together, so they keep all their digits.
 function formatTick(number) {
   const isPlain = !number || (Math.abs(number) >= 1e-3 && Math.abs(number) < 1e7);
-  return d3.format(isPlain ? ".12~r" : ".11~e")(number).replace("e+", "e");
+  return d3
+    .format(isPlain ? ".12~r" : ".11~e")(number)
+    .replace("e+", "e");
 }
 
 // The exact form, which also tells listed values apart.
@@ -19,12 +21,19 @@ const spell = (value) => (typeof value === "string" ? value : JSON.stringify(val
 
 function formatValue(value, digits = 5) {
   if (value === undefined || Number.isNaN(value)) return "–";
-  return typeof value === "number" ? formatNumber(value, Number.isInteger(value) ? 9 : digits) : spell(value);
+  return typeof value === "number"
+    ? formatNumber(value, Number.isInteger(value) ? 9 : digits)
+    : spell(value);
 }
 
 function formatDuration(seconds) {
   if (seconds < 59.5) return `${+seconds.toPrecision(seconds < 10 ? 2 : 3)}s`;
-  const units = [[86400, "d"], [3600, "h"], [60, "m"], [1, "s"]];
+  const units = [
+    [86400, "d"],
+    [3600, "h"],
+    [60, "m"],
+    [1, "s"],
+  ];
   const whole = Math.round(seconds);
   const first = units.findIndex(([length]) => whole >= length);
   const [[large, largeName], [small, smallName]] = units.slice(first);

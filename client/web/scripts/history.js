@@ -5,9 +5,11 @@
 function workingTimes(model) {
   const rows = model.rows.filter((row) => row.started).sort((a, b) => a.started - b.started);
   const spans = new Map();
-  let idle = 0, busyUntil = 0;
+  let idle = 0,
+    busyUntil = 0;
   for (const row of rows) {
-    const end = Math.max(row.finished ?? model.now, row.started), gap = row.started - busyUntil;
+    const end = Math.max(row.finished ?? model.now, row.started),
+      gap = row.started - busyUntil;
     if (!busyUntil || gap > Math.max(2, 0.1 * (busyUntil - idle))) idle += gap;
     busyUntil = Math.max(busyUntil, end);
     spans.set(row, [row.started - idle, end - idle]);
@@ -19,10 +21,18 @@ function drawHistory(card, model, x, xTitle, xOf) {
   const rows = model.layered.filter((row) => !Number.isNaN(xOf(row)));
   if (!rows.some((row) => Number.isFinite(row.value))) return card.sayEmpty("No results yet.");
   const { metric, sign } = model.objective;
-  const plot = new Plot(card.slots(1)[0], model, { x, y: valueAxis(model), xTitle, yTitle: metric });
+  const plot = new Plot(card.slots(1)[0], model, {
+    x,
+    y: valueAxis(model),
+    xTitle,
+    yTitle: metric,
+  });
   const records = [];
-  for (const row of rows.filter((each) => each.kind === "complete").sort((a, b) => xOf(a) - xOf(b))) {
-    if (!records.length || sign * row.value < sign * records.at(-1)[1]) records.push([xOf(row), row.value]);
+  for (const row of rows
+    .filter((each) => each.kind === "complete")
+    .sort((a, b) => xOf(a) - xOf(b))) {
+    if (!records.length || sign * row.value < sign * records.at(-1)[1])
+      records.push([xOf(row), row.value]);
   }
   if (records.length) records.push([d3.max(rows, xOf), records.at(-1)[1]]);
   plot.line(records, colour("best"), 2, 1, d3.curveStepAfter);
@@ -38,6 +48,13 @@ function drawByTrial(card, model) {
 
 function drawByTime(card, model) {
   const { spans, total } = workingTimes(model);
-  if (model.best && !spans.size) return card.sayEmpty("These results were imported, and have no times.");
-  drawHistory(card, model, durationAxis(total), "working time", (row) => spans.get(row)?.[1] ?? NaN);
+  if (model.best && !spans.size)
+    return card.sayEmpty("These results were imported, and have no times.");
+  drawHistory(
+    card,
+    model,
+    durationAxis(total),
+    "working time",
+    (row) => spans.get(row)?.[1] ?? NaN,
+  );
 }

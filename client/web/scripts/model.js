@@ -14,14 +14,27 @@ function describeParameter(name, entry, trials) {
   const seen = trials.map(read).filter((value) => value !== undefined);
   const isNumber = (value) => typeof value === "number";
   const parameter = { name, read, sometimesAbsent: seen.length < trials.length, when: entry?.when };
-  const listed = Array.isArray(entry) ? entry : entry?.type === "bool" ? [false, true] : entry?.values;
+  const listed = Array.isArray(entry)
+    ? entry
+    : entry?.type === "bool"
+      ? [false, true]
+      : entry?.values;
   if (!listed && seen.every(isNumber)) {
     const extent = d3.extent([...seen, entry?.low, entry?.high]);
     const step = entry?.step ?? (entry?.type === "int" ? 1 : 0);
-    return { ...parameter, extent, step, log: entry?.log && extent[0] > 0, whole: entry?.type === "int" };
+    return {
+      ...parameter,
+      extent,
+      step,
+      log: entry?.log && extent[0] > 0,
+      whole: entry?.type === "int",
+    };
   }
-  const values = [...new Map([...(listed ?? []), ...seen].map((v) => [JSON.stringify(v), v])).values()];
-  const isSorted = values.every(isNumber) && (Array.isArray(entry) || values.length > listed?.length);
+  const values = [
+    ...new Map([...(listed ?? []), ...seen].map((v) => [JSON.stringify(v), v])).values(),
+  ];
+  const isSorted =
+    values.every(isNumber) && (Array.isArray(entry) || values.length > listed?.length);
   return { ...parameter, values: isSorted ? values.sort(d3.ascending) : values };
 }
 
@@ -29,9 +42,12 @@ class Model {
   constructor(source, choices) {
     const { study, trials, insights } = source;
     Object.assign(this, { study, insights, choices, now: source.now() });
-    this.objectives = study.objectives.map(({ metric, goal }, index) => (
-      { metric, index, sign: goal === "maximize" ? -1 : 1, read: (row) => metricOf(row, metric) }
-    ));
+    this.objectives = study.objectives.map(({ metric, goal }, index) => ({
+      metric,
+      index,
+      sign: goal === "maximize" ? -1 : 1,
+      read: (row) => metricOf(row, metric),
+    }));
     this.objective = this.objectives[choices.objective] ?? this.objectives[0];
     this.rows = trials.map((trial) => ({
       ...trial,
@@ -42,23 +58,34 @@ class Model {
     this.rank();
     const names = new Set(Object.keys(study.spec.parameters));
     for (const trial of trials) for (const name in trial.params) names.add(name);
-    this.parameters = [...names].map((name) => describeParameter(name, own(study.spec.parameters, name), trials));
+    this.parameters = [...names].map((name) =>
+      describeParameter(name, own(study.spec.parameters, name), trials),
+    );
   }
 
   rank() {
     this.ranked = this.rows.filter((row) => row.kind === "complete");
-    const lead = (a, b) => (tied, { sign, read }) => tied || sign * (read(a) - read(b));
+    const lead =
+      (a, b) =>
+      (tied, { sign, read }) =>
+        tied || sign * (read(a) - read(b));
     const deciders = [this.objective, ...this.objectives];
     this.ranked.sort((a, b) => deciders.reduce(lead(a, b), 0));
     this.ranked.forEach((row, index) => (row.rank = index / Math.max(this.ranked.length - 1, 1)));
     this.best = this.ranked[0];
     const front = new Set(this.insights.front);
-    this.winners = new Set(this.objectives.length > 1
-      ? this.rows.filter((row) => front.has(row.trial))
-      : this.ranked.slice(0, 1));
+    this.winners = new Set(
+      this.objectives.length > 1
+        ? this.rows.filter((row) => front.has(row.trial))
+        : this.ranked.slice(0, 1),
+    );
     // Drawn in this order, the best come out on top.
     const others = this.ranked.filter((row) => !this.winners.has(row)).reverse();
-    this.layered = [...this.rows.filter((row) => row.kind !== "complete"), ...others, ...this.winners];
+    this.layered = [
+      ...this.rows.filter((row) => row.kind !== "complete"),
+      ...others,
+      ...this.winners,
+    ];
   }
 
   // The values that an objective's axis should make room for.

@@ -7,9 +7,14 @@ const PADDING = 9; // between the ends of a scale and the frame, where off-scale
 // The colour of each row: by rank if complete, else by kind.
 function palette(model) {
   const SHADES = 24;
-  const ramp = d3.piecewise(d3.interpolateLab, d3.range(4).map((index) => colour(`rank-${index}`)));
+  const ramp = d3.piecewise(
+    d3.interpolateLab,
+    d3.range(4).map((index) => colour(`rank-${index}`)),
+  );
   const shades = d3.quantize(ramp, SHADES);
-  const kinds = Object.fromEntries(["best", "pruned", "failed", "running", "infeasible"].map((k) => [k, colour(k)]));
+  const kinds = Object.fromEntries(
+    ["best", "pruned", "failed", "running", "infeasible"].map((k) => [k, colour(k)]),
+  );
   return (row) => {
     if (model.winners.has(row)) return kinds.best;
     if (row.kind === "complete") return shades[Math.round(row.rank * (SHADES - 1))];
@@ -32,8 +37,15 @@ function showTooltip(event, row, model) {
   tooltip.hidden = !row;
   if (!row) return;
   const results = model.objectives.map(({ metric, read }) => [metric, formatValue(read(row))]);
-  const params = Object.entries(row.params).slice(0, 20).map(([name, value]) => [name, formatValue(value)]);
-  tooltip.replaceChildren(element("b", {}, `Trial ${row.trial} `), chip(row.kind), definitions(results), definitions(params));
+  const params = Object.entries(row.params)
+    .slice(0, 20)
+    .map(([name, value]) => [name, formatValue(value)]);
+  tooltip.replaceChildren(
+    element("b", {}, `Trial ${row.trial} `),
+    chip(row.kind),
+    definitions(results),
+    definitions(params),
+  );
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   const fitsRight = event.clientX + width + 30 < innerWidth;
   tooltip.style.left = `${fitsRight ? event.clientX + 14 : event.clientX - width - 14}px`;
@@ -69,18 +81,33 @@ class Surface {
   }
 
   label(x, y, text, anchor = "middle") {
-    return this.svg.append("text").attr("x", x).attr("y", y).attr("dy", "0.32em").attr("text-anchor", anchor).text(text);
+    return this.svg
+      .append("text")
+      .attr("x", x)
+      .attr("y", y)
+      .attr("dy", "0.32em")
+      .attr("text-anchor", anchor)
+      .text(text);
   }
 
   rule(x1, y1, x2, y2) {
     const crisp = (position) => Math.round(position) + 0.5;
-    this.svg.append("line").attr("x1", crisp(x1)).attr("y1", crisp(y1)).attr("x2", crisp(x2)).attr("y2", crisp(y2));
+    this.svg
+      .append("line")
+      .attr("x1", crisp(x1))
+      .attr("y1", crisp(y1))
+      .attr("x2", crisp(x2))
+      .attr("y2", crisp(y2));
   }
 
   stroke(points, style, width, alpha = 1, curve = d3.curveLinear) {
     Object.assign(this.context, { strokeStyle: style, lineWidth: width, globalAlpha: alpha });
     this.context.beginPath();
-    d3.line().curve(curve).defined(([x, y]) => Number.isFinite(x + y)).context(this.context)(points);
+    d3
+      .line()
+      .curve(curve)
+      .defined(([x, y]) => Number.isFinite(x + y))
+      .context(this.context)(points);
     this.context.stroke();
   }
 }
@@ -98,20 +125,26 @@ class Plot extends Surface {
     }
     this.drawXAxis(xTitle);
     if (yTitle) {
-      this.label(0, 0, shorten(yTitle, 30)).classed("title", true)
+      this.label(0, 0, shorten(yTitle, 30))
+        .classed("title", true)
         .attr("transform", `translate(7, ${(this.top + this.bottom) / 2}) rotate(-90)`);
     }
     this.rowAt = this.nearest;
   }
 
   drawXAxis(title) {
-    const room = this.right - this.left, ticks = this.x.ticks(Math.max(room / 75, 3));
+    const room = this.right - this.left,
+      ticks = this.x.ticks(Math.max(room / 75, 3));
     const letters = this.x.isList ? Math.floor(room / ticks.length / LETTER_WIDTH) : Infinity;
     for (const { at, label } of ticks) {
       if (!this.x.isList) this.rule(this.across(at), this.top, this.across(at), this.bottom);
       this.label(this.across(at), this.bottom + 11, shorten(label, letters));
     }
-    this.label(this.left + room / 2, this.bottom + 29, shorten(title, Math.floor(room / LETTER_WIDTH))).classed("title", true);
+    this.label(
+      this.left + room / 2,
+      this.bottom + 29,
+      shorten(title, Math.floor(room / LETTER_WIDTH)),
+    ).classed("title", true);
   }
 
   across(share) {
@@ -125,7 +158,10 @@ class Plot extends Surface {
   // Lines run out of the frame where their values leave the scale.
   line(values, ...style) {
     const bounded = (share) => Math.max(-50, Math.min(50, share));
-    const points = values.map(([x, y]) => [this.across(bounded(this.x.place(x))), this.down(bounded(this.y.place(y)))]);
+    const points = values.map(([x, y]) => [
+      this.across(bounded(this.x.place(x))),
+      this.down(bounded(this.y.place(y))),
+    ]);
     this.context.save();
     this.context.beginPath();
     this.context.rect(this.left, this.top, this.right - this.left, this.bottom - this.top);
@@ -142,12 +178,20 @@ class Plot extends Surface {
     const edge = (share) => (share < -1e-9 ? -1 : share > 1 + 1e-9 ? 1 : 0);
     const inside = (share) => Math.max(0, Math.min(1, share));
     const marks = [];
-    for (const row of [...rows.filter((each) => !each.selected), ...rows.filter((each) => each.selected)]) {
+    for (const row of [
+      ...rows.filter((each) => !each.selected),
+      ...rows.filter((each) => each.selected),
+    ]) {
       const x = this.x.place(xOf(row));
       const y = row.kind === "failed" ? 2 * worstSide : this.y.place(yOf(row));
       if (Number.isNaN(x) || Number.isNaN(y)) continue;
       const off = [edge(x), -edge(y)];
-      marks.push({ row, off, x: this.across(inside(x) + jitter(row, this.x)) + off[0] * 6, y: this.down(inside(y)) + off[1] * 6 });
+      marks.push({
+        row,
+        off,
+        x: this.across(inside(x) + jitter(row, this.x)) + off[0] * 6,
+        y: this.down(inside(y)) + off[1] * 6,
+      });
     }
     for (const mark of uncovered(marks, radius < 2 ? 2 : 0.5)) {
       this.drawMark(mark, this.model.winners.has(mark.row) ? Math.max(radius + 1.3, 3) : radius);
@@ -172,7 +216,10 @@ class Plot extends Surface {
     if (offX || offY) {
       const angle = Math.atan2(offY, offX);
       for (const turn of [0, 2.1, 4.2]) {
-        context.lineTo(x + 1.2 * radius * Math.cos(angle + turn), y + 1.2 * radius * Math.sin(angle + turn));
+        context.lineTo(
+          x + 1.2 * radius * Math.cos(angle + turn),
+          y + 1.2 * radius * Math.sin(angle + turn),
+        );
       }
     } else {
       context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -181,7 +228,8 @@ class Plot extends Surface {
   }
 
   nearest(x, y) {
-    let found = null, least = 12;
+    let found = null,
+      least = 12;
     for (const mark of this.marks) {
       const distance = Math.hypot(mark.x - x, mark.y - y);
       if (distance <= least) [found, least] = [mark.row, distance];
@@ -193,7 +241,8 @@ class Plot extends Surface {
 // Leaves out each mark that a later one, within the same square of so many pixels, would cover.
 function uncovered(marks, pixels) {
   const taken = new Set();
-  const isFirstThere = ({ x, y }) => taken.size < taken.add(Math.round(x / pixels) * 4096 + Math.round(y / pixels)).size;
+  const isFirstThere = ({ x, y }) =>
+    taken.size < taken.add(Math.round(x / pixels) * 4096 + Math.round(y / pixels)).size;
   return marks.reverse().filter(isFirstThere).reverse();
 }
 
@@ -201,10 +250,16 @@ function uncovered(marks, pixels) {
 // sample of the others.
 function thin(rows, most) {
   if (rows.length <= most) return rows;
-  const top = Math.floor(most / 4), stride = (rows.length - top) / (most - top);
-  return [...d3.range(most - top).map((index) => rows[Math.floor(index * stride)]), ...rows.slice(-top)];
+  const top = Math.floor(most / 4),
+    stride = (rows.length - top) / (most - top);
+  return [
+    ...d3.range(most - top).map((index) => rows[Math.floor(index * stride)]),
+    ...rows.slice(-top),
+  ];
 }
 
 function thinningNote(shown, all) {
-  return shown.length < all.length && `${formatCount(shown.length)} of ${formatCount(all.length)} drawn`;
+  return (
+    shown.length < all.length && `${formatCount(shown.length)} of ${formatCount(all.length)} drawn`
+  );
 }

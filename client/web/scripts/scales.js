@@ -6,7 +6,8 @@ function logTicks([low, high], count) {
   if (decades < 0.8) return d3.ticks(low, high, count);
   const stride = Math.ceil(decades / (count + 1.5));
   const mantissas = decades * 3 <= count + 1 ? [1, 2, 5] : decades * 2 <= count + 1 ? [1, 3] : [1];
-  return d3.range(Math.floor(Math.log10(low)), Math.log10(high) + 1)
+  return d3
+    .range(Math.floor(Math.log10(low)), Math.log10(high) + 1)
     .filter((power) => power % stride === 0)
     .flatMap((power) => mantissas.map((mantissa) => +`${mantissa}e${power}`))
     .filter((tick) => tick >= low && tick <= high);
@@ -22,22 +23,29 @@ function numberAxis(extent, { log = false, whole = false, step = 0 } = {}) {
       return log && value <= 0 ? -Infinity : scale(value);
     },
     ticks(count) {
-      const values = low === high ? [low] : log ? logTicks(extent, count) : d3.ticks(low, high, count);
-      return values.filter((value) => !whole || Number.isInteger(value))
+      const values =
+        low === high ? [low] : log ? logTicks(extent, count) : d3.ticks(low, high, count);
+      return values
+        .filter((value) => !whole || Number.isInteger(value))
         .map((value) => ({ at: this.place(value), label: formatTick(value) }));
     },
   };
 }
 
 function durationAxis(seconds) {
-  const steps = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400];
+  const steps = [
+    1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400,
+  ];
   return {
     place: (value) => (seconds ? value / seconds : 0),
     ticks(count) {
       const wanted = seconds / count;
-      const step = wanted < 1 ? d3.tickStep(0, seconds, count)
-        : steps.find((length) => length >= wanted) ?? Math.ceil(wanted / 86400) * 86400;
-      return d3.range(0, seconds * 1.0001, step || 1)
+      const step =
+        wanted < 1
+          ? d3.tickStep(0, seconds, count)
+          : (steps.find((length) => length >= wanted) ?? Math.ceil(wanted / 86400) * 86400);
+      return d3
+        .range(0, seconds * 1.0001, step || 1)
         .map((value) => ({ at: this.place(value), label: formatDuration(value) }));
     },
   };
@@ -52,7 +60,8 @@ function listAxis(values) {
     place: (value) => at(indices.get(JSON.stringify(value))),
     ticks(count) {
       const stride = Math.ceil(values.length / (2 * count));
-      return values.map((value, index) => ({ at: at(index), label: spell(value) }))
+      return values
+        .map((value, index) => ({ at: at(index), label: spell(value) }))
         .filter((tick, index) => index % stride === 0);
     },
   };
@@ -72,7 +81,8 @@ function bulkOf(distances) {
 // An objective's axis runs from the best value to `reach` times as far as the bulk lies. It is
 // logarithmic where the values that matter span orders of magnitude.
 function objectiveAxis(values, { sign }, reach) {
-  const LOG_RATIO = 10, withOutliers = reach === Infinity;
+  const LOG_RATIO = 10,
+    withOutliers = reach === Infinity;
   const sorted = [...new Set(values)].sort((a, b) => sign * (a - b));
   if (!sorted.length) return numberAxis([0, 1]);
   const best = sorted[0];

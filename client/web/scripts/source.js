@@ -62,7 +62,10 @@ class LiveSource {
     for (const [index, trial] of this.trials.entries()) {
       if (isUnfinished(trial)) this.trials[index] = await this.read("trial", trial.trial);
     }
-    for (let page; (page = await this.read("trials", (this.trials.at(-1)?.trial ?? -1) + 1)).length; ) {
+    for (
+      let page;
+      (page = await this.read("trials", (this.trials.at(-1)?.trial ?? -1) + 1)).length;
+    ) {
       this.trials.push(...page);
     }
   }
