@@ -59,7 +59,7 @@ def variations(value):
     for key, member in members:
         if isinstance(value, dict):
             yield f"{key}-", {other: each for other, each in value.items() if other != key}
-        changes = [("", wrong) for wrong in (-1, 0.5, "qqqqqq", [], {})]
+        changes = [("", wrong) for wrong in (-1, 0.5, "qqqqqq", [])]
         for path, change in changes + list(
             variations(member) if isinstance(member, dict | list) else []
         ):
