@@ -237,7 +237,7 @@ def test_hpstrain_itself_needs_no_mpi():
     ("strategy", "optimizer"), [("model", "sgd"), ("sandblaster", "lbfgs"), ("downpour", "adagrad")]
 )
 def test_across_network_namespaces(strategy, optimizer):
-    isolate = "unshare --map-root-user --net --mount-proc --pid --kill-child".split()
+    isolate = ["unshare", "--map-root-user", "--net", "--mount-proc", "--pid", "--kill-child"]
     probe = [*isolate, "ip", "link", "add", "bridge0", "type", "bridge"]
     if not shutil.which("unshare") or subprocess.run(probe, capture_output=True).returncode:
         pytest.skip("network namespaces cannot be made here")

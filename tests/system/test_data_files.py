@@ -1,0 +1,110 @@
+"""Users' files through the real hpstrain."""
+
+import csv
+import gzip
+import io
+import json
+import random
+import subprocess
+
+import pytest
+from harness import HPSTRAIN, ROOT
+
+PUBLIC = ROOT.parent / "shared/data"
+
+
+def hpstrain(*arguments, **options):
+    done = subprocess.run([HPSTRAIN, *arguments], capture_output=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.decode().splitlines()
+
+
+def course(path, target, *more, **options):
+    named = [f"--target={target}"] if target else []
+    lines = hpstrain(f"--data={path}", *named, "--hidden=32", *more, **options)
+    return [(line["train_loss"], line["val_error"]) for line in map(json.loads, lines)]
+
+
+def flats():
+    draw = random.Random(1)
+    yield ["id", "area", "district", "remark", "price"]
+    for number in range(300):
+        area, district = round(draw.uniform(30, 120), 2), draw.choice(["Süd", "North, old", "East"])
+        price = round(5000 + 10 * (area if number % 50 else 75) + 300 * (district == "Süd"), 1)
+        remark = f'seen "{draw.random()}"\ntwice'
+        yield [number, area if number % 50 else "", district, remark, price]
+
+
+def saved(rows, separator=",", above="", **dialect):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, **dialect).writerows(rows)
+    return above + text.getvalue()
+
+
+def with_decimal_commas(rows):
+    def cell(value):
+        return str(value).replace(".", ",") if str(value).replace(".", "", 1).isdigit() else value
+
+    return [[cell(value) for value in row] for row in rows]
+
+
+def savings(rows):
+    """The same table as other programs would save it."""
+    german = saved(with_decimal_commas(rows), ";", above="Export" + ";" * len(rows[0]) + "\r\n\r\n")
+    yield german.encode("cp1252")
+    yield saved(rows, quoting=csv.QUOTE_ALL).encode("utf-8-sig")
+    yield saved(rows, "\t").encode("utf-16")
+    yield gzip.compress(saved([[*row[::-1], ""] for row in rows], lineterminator="\r").encode())
+
+
+def assert_same_however_saved(rows, target, expected, folder):
+    for number, content in enumerate(savings(rows)):
+        (folder / f"{number}.csv").write_bytes(content)
+        assert course(folder / f"{number}.csv", target) == expected, number
+
+
+def test_a_table_trains_alike_however_it_is_saved(tmp_path):
+    rows = list(flats())
+    expected = course("/dev/stdin", "price", input=saved(rows).encode())
+    assert_same_however_saved(rows, "price", expected, tmp_path)
+
+
+def test_errors_and_predictions_are_in_the_users_units(tmp_path):
+    data, new, model = tmp_path / "flats.csv", tmp_path / "new.csv", tmp_path / "model"
+    data.write_text(saved(flats()))
+    assert 1 < course(data, "price", "--epochs=60", f"--save={model}")[-1][1] < 80**2
+    new.write_text("District;AREA\nsüd;100,5\nEast;50\n")
+    prices = map(float, hpstrain("predict", f"--model={model}", f"--data={new}"))
+    assert list(prices) == pytest.approx([6305, 5500], abs=40)
+
+    course(data, "district", "--epochs=200", f"--save={model}")
+    new.write_text("price,area\n6300,100\n")
+    assert hpstrain("predict", f"--model={model}", f"--data={new}") == ["Süd"]
+
+
+def test_a_bad_cell_is_refused_with_its_place(tmp_path):
+    rows = list(flats())
+    rows[3][1] = "large"
+    (tmp_path / "flats.csv").write_text(saved(rows))
+    done = subprocess.run([HPSTRAIN, "--data=flats.csv"], capture_output=True, cwd=tmp_path)
+    assert done.returncode == 2
+    assert b'flats.csv: line 6, column 2 (area): expected a number, got "large"' in done.stderr
+
+
+@pytest.mark.skipif(not PUBLIC.exists(), reason="the public data files are absent")
+@pytest.mark.parametrize(
+    ("name", "target", "separator", "worst"),
+    [
+        ("titanic.csv", "Survived", ",", 0.25),
+        ("winequality-white.csv", "quality", ";", 0.5),
+        ("concrete.csv", "strength", ",", 100),
+        ("heart_scale", None, None, 0.25),
+        ("mnist", None, None, 0.1),
+    ],
+)
+def test_public_files_train_unedited(name, target, separator, worst, tmp_path):
+    errors = course(PUBLIC / name, target, *(["--epochs=2"] if name == "mnist" else []))
+    assert errors[-1][1] < worst
+    if separator:
+        rows = list(csv.reader(io.StringIO((PUBLIC / name).read_text()), delimiter=separator))
+        assert_same_however_saved(rows, target, errors, tmp_path)
