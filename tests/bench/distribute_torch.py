@@ -34,13 +34,13 @@ def main(folder: Path, units: int, method: str) -> None:
     )
     started = time.perf_counter()
     for step in range(1, 100):
-        for rows in torch.randperm(len(labels))[rank::ranks].split(BATCH):
+        for rows in torch.split(torch.randperm(len(labels))[rank::ranks], BATCH):
             loss = nn.functional.cross_entropy(replica(images.index_select(0, rows)), labels[rows])
             optimizer.zero_grad()
             torch.autograd.backward(loss)
             optimizer.step()
         with torch.no_grad():
-            guesses = torch.cat([net(part).argmax(1) for part in val_images.split(500)])
+            guesses = torch.cat([net(part).argmax(1) for part in torch.split(val_images, 500)])
             error = (guesses != val_labels).float().mean() / ranks
         dist.all_reduce(error)
         if rank == 0:
