@@ -109,6 +109,14 @@ static struct fit try_separator(const char *text, size_t size, char separator)
     return best;
 }
 
+/* One name above lines such as 1,5 heads one column with decimal commas. */
+static bool is_one_column(const char *text, size_t size)
+{
+    size_t name = strcspn(text, ",\r\n");
+    return text[name] != ',' && *text != '#' &&
+           name + strspn(text + name, "0123456789,-\r\n") == size;
+}
+
 static struct fit find_separator(const char *text, size_t size)
 {
     struct fit best = try_separator(text, size, separators[0]);
@@ -117,6 +125,8 @@ static struct fit find_separator(const char *text, size_t size)
         if (fit.agreeing > best.agreeing)
             best = fit;
     }
+    if (best.separator == ',' && best.cells == 2 && is_one_column(text, size))
+        return (struct fit){.separator = ';', .cells = 1};
     if (2 * best.agreeing >= best.records)
         return best;
     struct fit spaced = try_separator(text, size, ' ');

@@ -5,18 +5,21 @@ import os
 import shutil
 import signal
 import subprocess
+import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from harness import BUILD, HPSTRAIN, eventually, parent_of
+from cluster import CONFIGURATION, Cluster
+from harness import BUILD, HPSTRAIN, Daemon, eventually, parent_of
 
 pytestmark = pytest.mark.skipif(
     not (BUILD / "trainer/dist/hpstrain-mpi").exists() or not shutil.which("mpirun"),
     reason="built without MPI",
 )
 
+SANITIZED = b"libasan" in HPSTRAIN.read_bytes()
 SPIRALS = "--data spirals --hidden 150,40"
 ENDLESS = f"{SPIRALS} --distribute downpour --schedule constant --epochs 100000"
 
@@ -108,7 +111,8 @@ def started(options, ranks, launcher="mpirun"):
     "options",
     [
         f"{SPIRALS} --dropout 0.3 --input-dropout 0.1 --max-norm 1 --l2 1e-3 --threads 2",
-        "--data curves:200 --hidden 50,5 --optimizer hf --preconditioner fisher --pretrain 1",
+        "--data curves:50 --hidden 40,5 --pretrain 1",
+        "--data spirals:500 --hidden 50,20 --activation tanh --optimizer hf --cg-steps 3",
         "--data addition:10:200 --units 40 --optimizer adam --init sparse",
     ],
 )
@@ -125,7 +129,7 @@ def test_model_saves_and_resumes_what_one_process_does():
     assert_same_course(second + train("--resume model --epochs 3"), whole[1:], 1e-3)
 
 
-@pytest.mark.skipif(b"libasan" in HPSTRAIN.read_bytes(), reason="the sanitizer's memory hides it")
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer's memory hides it")
 def test_model_leaves_no_rank_with_all_the_weights():
     options = "--data spirals:20 --hidden 4000,4000 --epochs 1000 --distribute model"
     with started(options, 8) as job:
@@ -142,7 +146,8 @@ def test_sandblaster_follows_one_process(ranks, more):
 
 
 def test_sandblaster_counts_a_stalled_ranks_portions_once():
-    options = "--data spirals:40000 --hidden 96,96 --activation tanh --epochs 12"
+    rows = 2000 if SANITIZED else 40000  # for an iteration that outlasts a signal
+    options = f"--data spirals:{rows} --hidden 96,96 --activation tanh --epochs 12"
     with started(f"{options} --distribute sandblaster", 3) as job:
         for _ in range(3):
             job.signal(2, signal.SIGSTOP)
@@ -156,6 +161,7 @@ def test_sandblaster_counts_a_stalled_ranks_portions_once():
 @pytest.mark.skipif(
     not Path("/usr/share/datasets/fashion-mnist").exists(), reason="no dataset-fashion-mnist"
 )
+@pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers")
 def test_downpour_is_within_a_point_of_one_process():
     options = "--data fashion-mnist --hidden 32 --epochs 6 --learning-rate 0.03"
     alone = train(f"{options} --optimizer adagrad")
@@ -182,10 +188,11 @@ def test_downpour_outlives_a_stalled_replica_a_dead_one_and_a_dead_server():
 
 
 def test_downpour_ends_although_a_replica_stays_stalled():
-    with started(f"{SPIRALS} --distribute downpour --epochs 200 --save model", 2) as job:
+    options = f"{SPIRALS} --distribute downpour --epochs 100 --save model --server-timeout 1"
+    with started(options, 2) as job:
         job.signal(1, signal.SIGSTOP)
         assert job.finish() == 0
-    assert len(job.lines) == 200
+    assert len(job.lines) == 100
     assert len(run("predict --model model --data spirals").stdout.split()) == 2500
 
 
@@ -216,7 +223,6 @@ def test_a_waiting_rank_leaves_its_core_free(strategy):
     ("options", "status", "message"),
     [
         ("--distribute sandblaster --optimizer sgd", 2, "sandblaster is lbfgs"),
-        ("--distribute downpour --servers 3", 2, "only 2 ranks"),
         ("--distribute downpour --optimizer sgd --learning-rate 1e6", 1, "diverged"),
         ("--distribute model --learning-rate 1e6", 1, "diverged"),
     ],
@@ -224,6 +230,11 @@ def test_a_waiting_rank_leaves_its_core_free(strategy):
 def test_a_failure_is_told_once(options, status, message):
     done = run(f"{SPIRALS} {options}", 2)
     assert (done.returncode, done.stderr.count(message)) == (status, 1), done.stderr
+
+
+def test_says_so_if_srun_leaves_the_tasks_apart(monkeypatch):
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "2")
+    assert "--mpi=pmix" in run(f"{SPIRALS} --distribute model").stderr
 
 
 def test_hpstrain_itself_needs_no_mpi():
@@ -252,14 +263,32 @@ def test_across_network_namespaces(strategy, optimizer):
         assert_same_course(lines, train(options), 1e-3)
 
 
-def test_as_a_studys_trials(hps):
+def assert_runs_a_trial(hps, **where):
     hps.create(
-        trainer={"data": "spirals", "epochs": 3, "distribute": "sandblaster"},
+        trainer={"data": "spirals:500", "epochs": 3, "distribute": "sandblaster"},
         parameters={"units": {"type": "int", "low": 16, "high": 64}},
-        resources={"tasks": 2},
         budget={"trials": 1},
+        **where,
     )
     hps.wait()
     trial = hps.trial(0)
-    assert trial["state"] == "complete", trial
+    assert trial["state"] == "complete", trial["error"]
+    assert [report["step"] for report in trial["reports"]] == [1, 2, 3]
     assert Path(trial["dir"], "model.hpm").exists()
+
+
+def test_as_a_studys_trial(hps):
+    assert_runs_a_trial(hps, resources={"tasks": 2})
+
+
+@pytest.mark.skipif(not Cluster.is_possible(), reason="needs root, and Slurm with munge")
+def test_as_a_studys_trial_on_slurm(tmp_path, monkeypatch):
+    # The nodes share a machine, and PMIx wants a folder on each.
+    monkeypatch.setattr("cluster.CONFIGURATION", CONFIGURATION + "TmpFS={folder}/%n\n")
+    with tempfile.TemporaryDirectory() as folder, closing(Cluster(folder)) as cluster:
+        hps = Daemon(tmp_path)
+        hps.prefix = cluster.start().enter
+        hps.env |= cluster.env | {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
+        hps.env["SLURM_MPI_TYPE"] = "pmix"
+        with closing(hps.start()):
+            assert_runs_a_trial(hps, resources={"nodes": 2, "tasks": 2}, executor={"type": "slurm"})

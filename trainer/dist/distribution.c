@@ -60,8 +60,18 @@ bool distribution_settle(struct options *options, struct error *error)
     return program && (settings->strategy == STRATEGY_MODEL || settle_optimizer(options, error));
 }
 
+/* MPI would then either abort in its own words, or let each task train alone. */
+static bool srun_left_tasks_apart(void)
+{
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    return tasks && strtol(tasks, NULL, 10) > 1 && !getenv("PMIX_RANK") && !getenv("PMI_RANK");
+}
+
 bool distribution_launch(const char *const *arguments, size_t count, struct error *error)
 {
+    if (srun_left_tasks_apart())
+        return fail(error, "--distribute: srun did not connect its tasks; give it --mpi=pmix, or "
+                           "set SLURM_MPI_TYPE=pmix");
     AUTO_FREE char *program = find_program(error);
     if (!program)
         return false;

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 
 /* Open MPI leaks, from libraries that are unloaded before LeakSanitizer could name them. */
@@ -20,6 +21,18 @@ static bool (*const strategies[])(struct world *, struct training *, struct erro
     [STRATEGY_SANDBLASTER] = train_sandblaster,
 };
 
+/* Each replica's gradient is stale by the others' steps. Past a few replicas only smaller steps
+ * keep the error near one process's; and staleness acts as momentum (Mitliagkas et al. 2016). */
+static void suit_defaults_to_replicas(struct training *training, size_t replicas)
+{
+    enum { FEW_REPLICAS = 3, SMALLEST_BATCH = 16 };
+    struct optimizer_settings *settings = &training->plan.optimizer;
+    if (!options_given(&training->options, "batch-size") && replicas > FEW_REPLICAS)
+        settings->batch_size = MAX(settings->batch_size * FEW_REPLICAS / replicas, SMALLEST_BATCH);
+    if (!options_given(&training->options, "momentum"))
+        settings->momentum /= (double)replicas;
+}
+
 static bool prepare(struct world *world, struct training *training, int argc, char **argv,
                     struct error *error)
 {
@@ -30,13 +43,8 @@ static bool prepare(struct world *world, struct training *training, int argc, ch
     const struct distribution_settings *settings = &training->options.distribution;
     if (!settings->strategy)
         return fail(error, "--distribute: is required here; run hpstrain itself");
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    if (world->ranks == 1 && tasks && strtol(tasks, NULL, 10) > 1 &&
-        !getenv("OMPI_COMM_WORLD_SIZE"))
-        return fail(
-            error,
-            "--distribute: srun started %s tasks that do not know each other; give it --mpi=pmix",
-            tasks);
+    if (settings->strategy == STRATEGY_DOWNPOUR)
+        suit_defaults_to_replicas(training, world->ranks);
     world->patience = settings->patience;
     world->servers = settings->servers ? settings->servers : divide_up(world->ranks, 2);
     return world->servers <= world->ranks ||

@@ -7,7 +7,7 @@
 
 static_assert(sizeof(struct heading) == LINE * sizeof(float), "letters are counted in lines");
 
-static const double parting_seconds = 2;
+static const double patiences_to_part = 0.2; /* the results are out, so little is at stake */
 
 void post_open(struct post *post, struct world *world)
 {
@@ -149,6 +149,7 @@ static void tell_others(struct post *post, uint32_t kind)
 void post_close(struct post *post)
 {
     struct world *world = post->world;
+    double parting_seconds = patiences_to_part * world->patience;
     if (world->rank == 0) {
         tell_others(post, KIND_STOP);
         world->broken = !drain(post, KIND_GOODBYE, world->ranks - 1, parting_seconds);

@@ -85,6 +85,7 @@ static void tells_a_header_from_data(void **state)
     expect("colour,size\nred,big\nred,small\n", "colour|size/red|big/red|small");
     expect("red,big\nred,small\nblue,big\n", "/red|big/red|small/blue|big");
     expect("x\n1\n2\n", "x/1/2");
+    expect("x\n1,5\n-2\n3,125\n", "x/1.5/-2/3.125");
     expect("x,y\n", "x|y");
 }
 
