@@ -120,13 +120,23 @@ struct listing *columns_listing(const struct columns *columns, struct terminal t
     return listing;
 }
 
+/* Of an error that quotes output, the cause and the last line say the most. */
+static void list_error(const char *error, struct listing *listing)
+{
+    const char *last = strrchr(error, '\n');
+    if (last)
+        listing_add(listing, STYLE_DIM, "%.*s: %s", (int)strcspn(error, ";\n"), error, last + 1);
+    else
+        listing_add(listing, STYLE_DIM, "%s", error);
+}
+
 static void list_cell(const struct trial_column *column, const json_t *trial,
                       struct listing *listing)
 {
     const json_t *value = column_value(column, trial);
     const char *string = json_is_string(value) ? json_string_value(value) : "";
     if (!column->group && strcmp(column->key, "error") == 0)
-        listing_add(listing, STYLE_DIM, "%.*s", (int)strcspn(string, "\n"), string);
+        list_error(string, listing);
     else if (column->group || strcmp(column->key, "state") != 0)
         listing_add_value(listing, STYLE_PLAIN, value);
     else if (strcmp(string, "complete") == 0 && json_is_false(json_object_get(trial, "feasible")))

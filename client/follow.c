@@ -170,12 +170,20 @@ json_t *follow_study(struct client *client, const struct view *view, struct erro
     return NULL;
 }
 
-static bool fail_with_outcome(const json_t *study, struct error *error)
+static bool fail_with_outcome(const struct client *client, const json_t *study, struct error *error)
 {
-    const char *reason = string_at(study, "reason");
-    return fail_as(error, ERROR_FAILED, "%s ended (%s) with no complete trial%s%s",
-                   string_at(study, "name"), string_at(study, "state"), reason ? ": " : "",
-                   reason ? reason : "");
+    const char *state = string_at(study, "state"), *reason = string_at(study, "reason");
+    if (strcmp(state, "failed") != 0)
+        return fail_as(error, ERROR_FAILED, "%s is %s, with no complete trial%s%s", client->study,
+                       state, reason ? ": " : "", reason ? reason : "");
+    AUTO_FREE char *resume = client_suggest(client, "resume"),
+                   *delete = client_suggest(client, "delete");
+    say("\n%s\n\n", reason);
+    return fail_as(error, ERROR_FAILED,
+                   "%s failed, with no complete trial\n"
+                   "  Go on, once the program is fixed:  %s\n"
+                   "  Or, to submit it afresh:           %s",
+                   client->study, resume, delete);
 }
 
 bool follow_and_conclude(struct client *client, const struct view *view, struct error *error)
@@ -192,7 +200,7 @@ bool follow_and_conclude(struct client *client, const struct view *view, struct 
     }
     bool printed = client_printed_json(client, study);
     if (!progress.complete)
-        return fail_with_outcome(study, error);
+        return fail_with_outcome(client, study, error);
     if (string_at(study, "warning"))
         say("Warning: %s\n", string_at(study, "warning"));
     if (string_at(study, "reason"))

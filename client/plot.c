@@ -99,8 +99,9 @@ void text_add_plot(struct text *text, const struct plot *plot, const struct term
     int columns = MIN(terminal->width, WIDEST) - LABEL_WIDTH - 4;
     if (columns <= 2 * LABEL_WIDTH || rows < 2)
         return;
-    AUTO_FREE unsigned char *dots = NEW(unsigned char, (size_t)columns *rows);
-    AUTO_FREE unsigned char *steps = NEW(unsigned char, (size_t)columns *rows);
+    size_t size = (size_t)columns * rows;
+    AUTO_FREE unsigned char *dots = NEW(unsigned char, size);
+    AUTO_FREE unsigned char *steps = NEW(unsigned char, size);
     struct canvas canvas = {plot, columns, rows, dots, steps};
     paint(&canvas);
     for (int row = 0; row < rows; row++)

@@ -47,7 +47,8 @@ def test_a_study_without_a_complete_trial_fails_the_wait(hps):
     write(hps, **shell("echo no such dataset; exit 3"))
     done = hps.ctl("submit", "space.json", "--wait", check=False)
     assert (done.returncode, done.stdout) == (1, "")
-    assert "no such dataset" in done.stderr
+    assert "no such dataset" in done.stderr and "hpsctl resume space" in done.stderr
+    assert "exit status 3: no such dataset" in hps.ctl("trials", "space").stdout
     assert hps.ctl("wait", "space", check=False).returncode == 1
     assert "no complete trial" in hps.ctl("best", "space", check=False).stderr
     assert "no such dataset" in hps.ctl("status", "space", 0).stdout

@@ -96,6 +96,7 @@ async function refresh() {
     (t) => t.trial === app.choices.opened && isUnfinished(t),
   );
   if (await app.source.refresh()) await redraw();
+  else drawSummary(Object.assign(app.model, { study: app.source.study }));
   if (openedWasUnfinished || app.choices.opened == null) await drawDetails(app.source, app.model);
   if (await app.source.refreshInsights()) await redraw();
 }

@@ -29,6 +29,8 @@ async function fetchFeed(feed, query = {}) {
 class LiveSource {
   // Insights cost the daemon real work, so they get at most this share of the time.
   static INSIGHT_SHARE = 0.05;
+  // Beyond this, reading whole pages again is quicker.
+  static MOST_SINGLE_READS = 50;
 
   constructor(name) {
     this.name = name;
@@ -46,19 +48,23 @@ class LiveSource {
     return this.read("details", number);
   }
 
+  // Whether anything but the study's clock may have changed.
   async refresh() {
     const study = await this.read("study");
+    const gist = (each) => JSON.stringify({ ...each, seconds: 0 });
+    const hasChanged = study.counts.running > 0 || gist(study) !== gist(this.study);
     if (study.created !== this.study?.created) {
       Object.assign(this, { trials: [], insights: NO_INSIGHTS, insightsOf: null, insightsDue: 0 });
-    } else if (!study.counts.running && JSON.stringify(study) === JSON.stringify(this.study)) {
-      return false;
     }
-    await this.readTrials();
+    if (hasChanged) await this.readTrials();
     this.study = study;
-    return true;
+    return hasChanged;
   }
 
   async readTrials() {
+    if (this.trials.filter(isUnfinished).length > LiveSource.MOST_SINGLE_READS) {
+      this.trials = this.trials.slice(0, this.trials.findIndex(isUnfinished));
+    }
     for (const [index, trial] of this.trials.entries()) {
       if (isUnfinished(trial)) this.trials[index] = await this.read("trial", trial.trial);
     }
