@@ -1,11 +1,10 @@
 /* A point's score is the logarithm of its expected improvement, times the chance that it meets the
- * constraints, over its cost. Improvement is on what the model believes of the results rather than
- * on the results themselves, so that a lucky trial does not set the bar. */
+ * constraints. For several objectives the improvement is in hypervolume. */
 #include "gp/acquisition.h"
 
 #include "core/memory.h"
+#include "core/model/bias.h"
 #include "core/model/climb.h"
-#include "core/model/cost.h"
 #include "core/model/standing.h"
 #include "gp/improvement.h"
 
@@ -17,13 +16,17 @@ enum { FEWEST_STARTS = 4, MOST_FRONT = 96 };
 /* The reference point lies this far beyond the front's worst values, on the warped scales. */
 static const double reference_margin = 0.5;
 
+/* A kernel fitted to few trials is too sure of itself: at this many, its variances are doubled. */
+static const double unsure_trials = 10;
+
 struct acquisition {
     const struct surrogate *surrogate;
     struct region *region; /* NULL while no result meets the constraints */
-    struct regression *cost_penalty;
+    struct bias *bias;
+    double inflation;
 };
 
-/* What is believed of each of the surrogate's rows, and how they compare. */
+/* The results at the surrogate's rows, and how they compare. */
 struct results {
     size_t count, objectives;
     double *values;    /* a row of objectives for each */
@@ -39,7 +42,7 @@ static double violation_of(const struct surrogate *surrogate, const struct histo
         return member->state == TRIAL_FAILED ? INFINITY : standing_violation(history, member);
     }
     for (size_t k = surrogate->objective_count; k < surrogate->output_count; k++)
-        if (surrogate_belief(surrogate, k, index) > surrogate->outputs[k].bound)
+        if (surrogate_result(surrogate, k, index) > surrogate->outputs[k].targets->bound)
             return INFINITY;
     return 0;
 }
@@ -65,7 +68,7 @@ static void compare_results(struct results *results, const struct surrogate *sur
     for (size_t i = 0; i < results->count; i++) {
         results->violation[i] = violation_of(surrogate, history, i);
         for (size_t k = 0; k < results->objectives; k++)
-            results->values[i * results->objectives + k] = surrogate_belief(surrogate, k, i);
+            results->values[i * results->objectives + k] = surrogate_result(surrogate, k, i);
     }
     for (size_t i = 0; i < results->count; i++) {
         size_t count = 0;
@@ -109,7 +112,7 @@ static double log_promise(const struct acquisition *acquisition, const double *m
     double sum =
         acquisition->region ? region_log_improvement(acquisition->region, means, deviations) : 0;
     for (size_t k = surrogate->objective_count; k < surrogate->output_count; k++)
-        sum += log_normal_cdf((surrogate->outputs[k].bound - means[k]) / deviations[k]);
+        sum += log_normal_cdf((surrogate->outputs[k].targets->bound - means[k]) / deviations[k]);
     return sum;
 }
 
@@ -131,16 +134,15 @@ static void score(void *context, const double *units, size_t count, double *scor
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < outputs; k++) {
             mean[k] = means[k * count + i];
-            deviation[k] = sqrt(variances[k * count + i]);
+            deviation[k] = sqrt(acquisition->inflation * variances[k * count + i]);
         }
-        scores[i] = log_promise(acquisition, mean, deviation);
-        if (acquisition->cost_penalty)
-            scores[i] -= regression_predict(acquisition->cost_penalty, units + i * axes);
+        scores[i] = log_promise(acquisition, mean, deviation) +
+                    bias_at(acquisition->bias, units + i * axes);
     }
 }
 
 void acquisition_maximize(const struct surrogate *surrogate, const struct question *question,
-                          double *point)
+                          const struct guide *guide, double *point)
 {
     const struct digest *digest = surrogate->digest;
     size_t count = digest->count + surrogate->pending_count;
@@ -158,9 +160,11 @@ void acquisition_maximize(const struct surrogate *surrogate, const struct questi
                 starts[start_count++] = digest->members[i]->unit;
 
     struct acquisition acquisition = {surrogate, undominated_region(&results),
-                                      cost_penalty_fit(question, digest)};
+                                      bias_create(question, digest),
+                                      1 + unsure_trials / (double)digest->count};
     struct random random = question_random(question);
-    climb(&(struct climb){score, &acquisition, starts, start_count}, question, &random, point);
+    climb(&(struct climb){score, &acquisition, starts, start_count, guide}, question, &random,
+          point);
     region_destroy(acquisition.region);
-    regression_destroy(acquisition.cost_penalty);
+    bias_destroy(acquisition.bias);
 }

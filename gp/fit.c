@@ -11,29 +11,34 @@ static const double most_evaluations = 25;
 static const double tolerance = 0.02; /* in the log likelihood */
 static const double latent_bound = 5;
 
-static const double length = 0.3;
-static const double relevance_own = 2;
-static const double relevance_common = 0.5;
-static const double weight_total = 1;
-static const double weight_own = 1;
-static const double weight_linked = 0.5;
-static const double weight_common = 1;
-static const double sharpness = 4;
-static const double sharpness_own = 0.5;
-static const double sharpness_common = 1;
-static const double noise = 0.005;
-static const double noise_spread = 2.5;
-static const double offset = 0.01;
-static const double slope = 0.5;
+static const double length = 0.27;
+static const double relevance_own = 1.45;
+static const double relevance_common = 0.45;
+static const double weight_total = 3.5;
+static const double weight_own = 0.4;
+static const double weight_linked = 0.6;
+static const double weight_common = 1.4;
+static const double sharpness = 1.7;
+static const double sharpness_own = 0.45;
+static const double sharpness_common = 0.9;
+static const double noise = 0.003;
+static const double noise_spread = 1.6;
+static const double offset = 0.04;
+static const double bend = 0.6;
+static const double bend_spread = 2;
+
+/* For the targets' derivative by the bend. */
+static const double nudge = 1e-5;
 
 struct latent {
-    double noise;
+    double noise, bend;
     struct axis common;
     struct axis own[];
 };
 
 struct problem {
     struct kernel *kernel, gradient;
+    struct targets *targets;
     struct posterior *posterior;
 };
 
@@ -54,13 +59,14 @@ static void set_parameters(struct kernel *kernel, const struct latent *latent)
     }
     kernel->noise = noise * exp(noise_spread * latent->noise);
     kernel->offset = offset;
-    kernel->slope = slope;
+    kernel->bend = bend + bend_spread * latent->bend;
 }
 
 /* The chain rule through set_parameters. */
 static void pull_back(const struct kernel *gradient, struct latent *latent)
 {
-    *latent = (struct latent){.noise = noise_spread * gradient->noise};
+    *latent = (struct latent){.noise = noise_spread * gradient->noise,
+                              .bend = bend_spread * gradient->bend};
     for (size_t j = 0; j < gradient->axis_count; j++) {
         const struct axis *axis = &gradient->axes[j];
         latent->own[j] = (struct axis){
@@ -74,12 +80,28 @@ static void pull_back(const struct kernel *gradient, struct latent *latent)
     }
 }
 
+/* Of the results before the warp, with its gradient. */
+static double log_likelihood(struct problem *problem)
+{
+    struct targets *targets = problem->targets;
+    struct posterior *posterior = problem->posterior;
+    double change = targets_bend(targets, problem->kernel->bend + nudge);
+    AUTO_FREE double *nudged = xmemdup(targets->residuals, targets->count * sizeof *nudged);
+    double log_jacobian = targets_bend(targets, problem->kernel->bend);
+    posterior_refresh(posterior);
+
+    change -= log_jacobian;
+    for (size_t i = 0; i < targets->count; i++)
+        change -= (nudged[i] - targets->residuals[i]) * posterior->weights[i] / posterior->scale;
+    problem->gradient.bend = change / nudge;
+    return posterior_likelihood(posterior, &problem->gradient) + log_jacobian;
+}
+
 static double log_posterior(unsigned size, const double *latent, double *gradient, void *data)
 {
     struct problem *problem = data;
     set_parameters(problem->kernel, (const struct latent *)latent);
-    posterior_refresh(problem->posterior);
-    double value = posterior_likelihood(problem->posterior, &problem->gradient);
+    double value = log_likelihood(problem);
     pull_back(&problem->gradient, (struct latent *)gradient);
     for (unsigned i = 0; i < size; i++) {
         value -= latent[i] * latent[i] / 2;
@@ -88,7 +110,15 @@ static double log_posterior(unsigned size, const double *latent, double *gradien
     return value;
 }
 
-void kernel_fit(struct kernel *kernel, const struct evidence *evidence)
+struct posterior *kernel_condition(const struct kernel *kernel, const double *rows,
+                                   struct targets *targets, size_t pending_count)
+{
+    targets_bend(targets, kernel->bend);
+    return posterior_create(kernel, &(struct evidence){rows, targets->residuals, targets->doubts,
+                                                       targets->count, pending_count});
+}
+
+void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targets)
 {
     size_t size =
         (sizeof(struct latent) + kernel->axis_count * sizeof(struct axis)) / sizeof(double);
@@ -98,7 +128,8 @@ void kernel_fit(struct kernel *kernel, const struct evidence *evidence)
     struct problem problem = {
         .kernel = kernel,
         .gradient = {.axis_count = kernel->axis_count, .axes = axes},
-        .posterior = posterior_create(kernel, evidence),
+        .targets = targets,
+        .posterior = kernel_condition(kernel, rows, targets, 0),
     };
     nlopt_opt optimizer = nlopt_create(NLOPT_LD_LBFGS, (unsigned)size);
     nlopt_set_max_objective(optimizer, log_posterior, &problem);

@@ -13,7 +13,7 @@ static const double refit_growth = 0.1;
 
 struct gp {
     struct digest *digest, *fitted;
-    struct transfer *transfer;
+    struct features *features;
     struct kernel **kernels; /* one for each output */
     size_t output_count;
 };
@@ -34,7 +34,7 @@ static void destroy(void *state)
     for (size_t i = 0; i < gp->output_count; i++)
         kernel_destroy(gp->kernels[i]);
     free(gp->kernels);
-    transfer_destroy(gp->transfer);
+    features_destroy(gp->features);
     digest_destroy(gp->digest);
     digest_destroy(gp->fitted);
     free(gp);
@@ -56,29 +56,34 @@ static size_t fit_length(const struct history *history)
 static void refit(struct gp *gp, const struct question *question, size_t length)
 {
     digest_update(gp->fitted, question->history, length);
-    struct surrogate *surrogate = surrogate_create(question, gp->transfer, gp->fitted);
+    struct surrogate *surrogate = surrogate_create(question, gp->features, gp->fitted);
     surrogate_fit(surrogate, gp->kernels);
     surrogate_destroy(surrogate);
 }
 
-static void propose(void *state, const struct question *question, double *point)
+void gp_propose(void *state, const struct question *question, const struct guide *guide,
+                double *point)
 {
     struct gp *gp = state;
-    if (!gp->transfer) {
-        gp->transfer = transfer_create(question);
+    if (!gp->features) {
+        gp->features = features_create(question);
         for (size_t i = 0; i < gp->output_count; i++)
-            gp->kernels[i] =
-                kernel_create(question->spec->space, transfer_feature_count(gp->transfer));
+            gp->kernels[i] = kernel_create(question->spec->space, features_count(gp->features));
     }
     size_t length = fit_length(question->history);
     if (length != gp->fitted->seen)
         refit(gp, question, length);
 
     digest_update(gp->digest, question->history, question->history->count);
-    struct surrogate *surrogate = surrogate_create(question, gp->transfer, gp->digest);
+    struct surrogate *surrogate = surrogate_create(question, gp->features, gp->digest);
     surrogate_condition(surrogate, gp->kernels);
-    acquisition_maximize(surrogate, question, point);
+    acquisition_maximize(surrogate, question, guide, point);
     surrogate_destroy(surrogate);
+}
+
+static void propose(void *state, const struct question *question, double *point)
+{
+    gp_propose(state, question, NULL, point);
 }
 
 const struct sampler_type sampler_gp = {.create = create, .destroy = destroy, .propose = propose};

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-static const double choice_reach = 0.5;
+static const double choice_reach = 0.22;
 
 /* How far outside the unit scale a trial from a wider space is taken to lie, at most. */
 static const double margin = 10;

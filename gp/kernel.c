@@ -33,9 +33,9 @@ VECTORIZED void kernel_row(const struct kernel *kernel, const struct columns *po
         }
     }
     for (size_t j = 0; j < kernel->feature_count; j++, column += points->stride) {
-        double scale = kernel->slope * row[kernel->axis_count + j];
+        double x = row[kernel->axis_count + j];
         for (size_t i = 0; i < count; i++)
-            covariances[i] += scale * column[i];
+            covariances[i] += x * column[i];
     }
     for (size_t i = 0; i < count; i++) {
         double r = fmin(sqrt(5 * distances[i]), farthest), tail = exp(-r);
@@ -50,7 +50,7 @@ double kernel_variance(const struct kernel *kernel, const double *row)
     for (size_t j = 0; j < kernel->axis_count; j++)
         variance += kernel->axes[j].weight;
     for (size_t j = kernel->axis_count; j < kernel->axis_count + kernel->feature_count; j++)
-        variance += kernel->slope * row[j] * row[j];
+        variance += row[j] * row[j];
     return variance;
 }
 

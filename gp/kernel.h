@@ -18,7 +18,8 @@ struct kernel {
     size_t axis_count, feature_count;
     double *reach; /* for each axis, the cap on a squared difference */
     struct axis *axes;
-    double noise, offset, slope; /* variances; all are relative to the Matérn's */
+    double noise, offset; /* variances; all are relative to the Matérn's */
+    double bend;          /* of the targets that it was fitted to */
 };
 
 /* Points by column, for the vector loops. Columns are padded with zeros. */

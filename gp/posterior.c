@@ -73,6 +73,7 @@ void posterior_refresh(struct posterior *posterior)
         kernel_row(kernel, &posterior->points, i + 1, evidence->rows + i * row_width(kernel),
                    covariances, posterior->decay + i * stride);
         covariances[i] += kernel->noise + jitter * covariances[i];
+        covariances[i] += i < evidence->count ? evidence->doubts[i] : 0;
     }
     gsl_matrix_view factor = view(posterior, posterior->factor, count);
     int status = gsl_linalg_cholesky_decomp1(&factor.matrix);
@@ -109,7 +110,7 @@ void posterior_predict(const struct posterior *posterior, const double *rows, si
     for (size_t i = 0; i < count; i++) {
         double prior = kernel_variance(kernel, rows + i * row_width(kernel));
         double explained = cblas_ddot((int)known, cross + i * stride, 1, cross + i * stride, 1);
-        variances[i] = posterior->scale * fmax(prior - explained, jitter * prior);
+        variances[i] = posterior->scale * (fmax(prior - explained, 0) + kernel->noise);
     }
 }
 

@@ -6,7 +6,7 @@
 /* Points with results, and after them any whose results are still to come. */
 struct evidence {
     const double *rows;
-    const double *targets;
+    const double *targets, *doubts; /* see struct targets */
     size_t count, pending_count;
 };
 
@@ -29,16 +29,9 @@ void posterior_destroy(struct posterior *posterior);
 /* Catches up with a change to the kernel's parameters or the targets. */
 void posterior_refresh(struct posterior *posterior);
 
-/* Of the function itself, without noise. Leaving `variances` NULL saves most of the work. */
+/* Of a new result, noise included. Leaving `variances` NULL saves most of the work. */
 void posterior_predict(const struct posterior *posterior, const double *rows, size_t count,
                        double *means, double *variances);
-
-/* The mean at a point that has a result. */
-static inline double posterior_fitted(const struct posterior *posterior, size_t index)
-{
-    return posterior->evidence.targets[index] -
-           posterior->kernel->noise * posterior->weights[index];
-}
 
 /* The log of the marginal likelihood, less a constant, and its derivatives by the logarithms of the
  * axes' parameters and the noise. There may be no pending points. */

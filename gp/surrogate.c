@@ -2,45 +2,43 @@
 
 #include "core/memory.h"
 #include "core/model/question.h"
-#include "core/model/standing.h"
-#include "core/model/warp.h"
 #include "gp/fit.h"
 
 /* With more trials than this running, only the latest are allowed for. */
 enum { MOST_PENDING = 128 };
 
-/* Where nothing is known, an objective is expected at this quantile of the results. A search
- * gathers its results in good places, so their mean would flatter the rest of the space. */
-static const double pessimism = 0.9;
-
-static double prior_mean(const struct surrogate *surrogate, size_t output, const double *row)
+/* The part of the prior mean that varies. */
+static double expected(const struct surrogate *surrogate, size_t output, const double *row)
 {
-    double mean = surrogate->outputs[output].level;
+    double sum = 0;
     for (size_t i = surrogate->axis_count; i < surrogate->width; i++)
-        mean += row[i] * transfer_slope(surrogate->transfer, i - surrogate->axis_count, output);
-    return mean;
+        sum += row[i] * features_slope(surrogate->features, i - surrogate->axis_count, output);
+    return sum;
+}
+
+static void centre_features(const struct surrogate *surrogate, double *row)
+{
+    for (size_t i = surrogate->axis_count; i < surrogate->width; i++)
+        row[i] -= surrogate->feature_means[i - surrogate->axis_count];
 }
 
 void surrogate_encode(const struct surrogate *surrogate, const double *unit, double *row)
 {
-    transfer_encode(surrogate->transfer, unit, row);
-    for (size_t i = surrogate->axis_count; i < surrogate->width; i++)
-        row[i] -= surrogate->feature_means[i - surrogate->axis_count];
+    features_encode(surrogate->features, unit, row);
+    centre_features(surrogate, row);
 }
 
 static void encode_rows(struct surrogate *surrogate, const struct question *question)
 {
     size_t count = surrogate->digest->count, width = surrogate->width;
-    for (size_t i = 0; i < count; i++)
-        transfer_encode(surrogate->transfer, surrogate->digest->members[i]->unit,
-                        surrogate->rows + i * width);
-    for (size_t j = surrogate->axis_count; j < width; j++) {
-        double *mean = &surrogate->feature_means[j - surrogate->axis_count];
-        for (size_t i = 0; i < count; i++)
-            *mean += surrogate->rows[i * width + j] / (double)count;
-        for (size_t i = 0; i < count; i++)
-            surrogate->rows[i * width + j] -= *mean;
+    for (size_t i = 0; i < count; i++) {
+        double *row = surrogate->rows + i * width;
+        features_encode(surrogate->features, surrogate->digest->members[i]->unit, row);
+        for (size_t j = surrogate->axis_count; j < width; j++)
+            surrogate->feature_means[j - surrogate->axis_count] += row[j] / (double)count;
     }
+    for (size_t i = 0; i < count; i++)
+        centre_features(surrogate, surrogate->rows + i * width);
     AUTO_FREE double *unit = NEW(double, surrogate->axis_count);
     for (size_t i = 0; i < surrogate->pending_count; i++) {
         point_to_unit(question->spec->space, question->pending[question->pending_count - 1 - i],
@@ -49,65 +47,33 @@ static void encode_rows(struct surrogate *surrogate, const struct question *ques
     }
 }
 
-static void prepare_objective(struct surrogate *surrogate, size_t objective)
-{
-    struct output *output = &surrogate->outputs[objective];
-    size_t count = surrogate->digest->count;
-    standing_losses(surrogate->digest, objective, output->residuals);
-    warp_losses(output->residuals, count);
-    for (size_t i = 0; i < count; i++)
-        output->residuals[i] -=
-            prior_mean(surrogate, objective, surrogate->rows + i * surrogate->width);
-    output->level = finite_quantile(output->residuals, count, pessimism);
-    for (size_t i = 0; i < count; i++)
-        output->residuals[i] -= output->level;
-}
-
-/* An excess is kept as it is near the bound, and grows only logarithmically far from it. */
-static void prepare_constraint(struct output *output, const struct digest *digest,
-                               size_t constraint)
-{
-    double *values = output->residuals;
-    for (size_t i = 0; i < digest->count; i++)
-        values[i] = fabs(digest->members[i]->excess[constraint]);
-    double scale = finite_quantile(values, digest->count, 0.5);
-    for (size_t i = 0; i < digest->count; i++)
-        values[i] = asinh(digest->members[i]->excess[constraint] / (scale > 0 ? scale : 1));
-    double usual = finite_quantile(values, digest->count, 0.5);
-    for (size_t i = 0; i < digest->count; i++)
-        if (!isfinite(values[i]))
-            values[i] = isnan(usual) ? 0 : usual;
-    output->bound = standardize(values, digest->count);
-}
-
-struct surrogate *surrogate_create(const struct question *question, const struct transfer *transfer,
+struct surrogate *surrogate_create(const struct question *question, const struct features *features,
                                    const struct digest *digest)
 {
-    size_t axes = question->spec->space->count, features = transfer_feature_count(transfer);
+    size_t axes = question->spec->space->count, width = axes + features_count(features);
     size_t objectives = question->history->objective_count;
     size_t outputs = objectives + question->history->constraint_count;
     size_t pending =
         question->pending_count < MOST_PENDING ? question->pending_count : MOST_PENDING;
     struct surrogate *surrogate = NEW(struct surrogate, 1);
     *surrogate = (struct surrogate){
-        .transfer = transfer,
+        .features = features,
         .digest = digest,
         .axis_count = axes,
-        .width = axes + features,
-        .rows = NEW(double, (digest->count + pending) * (axes + features)),
+        .width = width,
+        .rows = NEW(double, (digest->count + pending) * width),
         .pending_count = pending,
-        .feature_means = NEW(double, features),
+        .feature_means = NEW(double, width - axes),
         .outputs = NEW(struct output, outputs),
         .objective_count = objectives,
         .output_count = outputs,
     };
     encode_rows(surrogate, question);
-    for (size_t i = 0; i < outputs; i++) {
-        surrogate->outputs[i].residuals = NEW(double, digest->count);
-        if (i < objectives)
-            prepare_objective(surrogate, i);
-        else
-            prepare_constraint(&surrogate->outputs[i], digest, i - objectives);
+    for (size_t k = 0; k < outputs; k++) {
+        struct targets *targets = targets_create(digest, k, objectives);
+        for (size_t i = 0; i < digest->count; i++)
+            targets->expected[i] = expected(surrogate, k, surrogate->rows + i * width);
+        surrogate->outputs[k].targets = targets;
     }
     return surrogate;
 }
@@ -116,9 +82,9 @@ void surrogate_destroy(struct surrogate *surrogate)
 {
     if (!surrogate)
         return;
-    for (size_t i = 0; i < surrogate->output_count; i++) {
-        posterior_destroy(surrogate->outputs[i].posterior);
-        free(surrogate->outputs[i].residuals);
+    for (size_t k = 0; k < surrogate->output_count; k++) {
+        posterior_destroy(surrogate->outputs[k].posterior);
+        targets_destroy(surrogate->outputs[k].targets);
     }
     free(surrogate->outputs);
     free(surrogate->feature_means);
@@ -128,19 +94,15 @@ void surrogate_destroy(struct surrogate *surrogate)
 
 void surrogate_fit(const struct surrogate *surrogate, struct kernel *const *kernels)
 {
-    for (size_t i = 0; i < surrogate->output_count; i++)
-        kernel_fit(kernels[i], &(struct evidence){surrogate->rows, surrogate->outputs[i].residuals,
-                                                  surrogate->digest->count, 0});
+    for (size_t k = 0; k < surrogate->output_count; k++)
+        kernel_fit(kernels[k], surrogate->rows, surrogate->outputs[k].targets);
 }
 
 void surrogate_condition(struct surrogate *surrogate, struct kernel *const *kernels)
 {
-    for (size_t i = 0; i < surrogate->output_count; i++) {
-        struct output *output = &surrogate->outputs[i];
-        struct evidence evidence = {surrogate->rows, output->residuals, surrogate->digest->count,
-                                    surrogate->pending_count};
-        output->posterior = posterior_create(kernels[i], &evidence);
-    }
+    for (size_t k = 0; k < surrogate->output_count; k++)
+        surrogate->outputs[k].posterior = kernel_condition(
+            kernels[k], surrogate->rows, surrogate->outputs[k].targets, surrogate->pending_count);
 }
 
 void surrogate_predict(const struct surrogate *surrogate, size_t output, const double *rows,
@@ -148,16 +110,16 @@ void surrogate_predict(const struct surrogate *surrogate, size_t output, const d
 {
     posterior_predict(surrogate->outputs[output].posterior, rows, count, means, variances);
     for (size_t i = 0; i < count; i++)
-        means[i] += prior_mean(surrogate, output, rows + i * surrogate->width);
+        means[i] += surrogate->outputs[output].targets->level +
+                    expected(surrogate, output, rows + i * surrogate->width);
 }
 
-double surrogate_belief(const struct surrogate *surrogate, size_t output, size_t index)
+double surrogate_result(const struct surrogate *surrogate, size_t output, size_t index)
 {
-    const double *row = surrogate->rows + index * surrogate->width;
     if (index < surrogate->digest->count)
-        return posterior_fitted(surrogate->outputs[output].posterior, index) +
-               prior_mean(surrogate, output, row);
+        return targets_result(surrogate->outputs[output].targets, index);
     double mean;
-    surrogate_predict(surrogate, output, row, 1, &mean, NULL);
+    surrogate_predict(surrogate, output, surrogate->rows + index * surrogate->width, 1, &mean,
+                      NULL);
     return mean;
 }

@@ -1,20 +1,17 @@
 /* The models of a study's outputs: its objectives, and after them its constraints. */
 #pragma once
 
-#include "core/model/digest.h"
+#include "gp/features.h"
 #include "gp/posterior.h"
-#include "gp/transfer.h"
+#include "gp/targets.h"
 
-/* On a warped scale, where less is better and the results have a deviation of about 1. */
 struct output {
-    double *residuals; /* the members' warped results, less their prior means */
-    double level;      /* the prior mean, but for the features */
-    double bound;      /* a constraint is met below this */
+    struct targets *targets;
     struct posterior *posterior;
 };
 
 struct surrogate {
-    const struct transfer *transfer;
+    const struct features *features;
     const struct digest *digest;
     size_t axis_count, width;
     double *rows; /* the digest's members, then the pending points */
@@ -25,7 +22,7 @@ struct surrogate {
 };
 
 /* The digest may not be empty. Before it can predict, it must be conditioned. */
-struct surrogate *surrogate_create(const struct question *question, const struct transfer *transfer,
+struct surrogate *surrogate_create(const struct question *question, const struct features *features,
                                    const struct digest *digest);
 void surrogate_destroy(struct surrogate *surrogate);
 
@@ -38,5 +35,5 @@ void surrogate_encode(const struct surrogate *surrogate, const double *unit, dou
 void surrogate_predict(const struct surrogate *surrogate, size_t output, const double *rows,
                        size_t count, double *means, double *variances);
 
-/* The mean at one of its own rows. */
-double surrogate_belief(const struct surrogate *surrogate, size_t output, size_t index);
+/* At one of its own rows: a member's result, or what is expected of a pending point. */
+double surrogate_result(const struct surrogate *surrogate, size_t output, size_t index);

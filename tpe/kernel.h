@@ -6,11 +6,14 @@
 /* A component that knows nothing of a parameter has this for its centre, and is uniform on it. */
 #define KERNEL_ABSENT (-1e6F)
 
-/* Adds to each term the log density at `x` of a Gaussian. */
-void kernel_add_ordered(float *terms, const float *centres, size_t count, float x, float width);
+struct components {
+    const float *centres, *weights;
+    float *terms; /* the logarithm of each one's weighted density, over the parameters so far */
+    size_t count;
+};
 
-/* Adds `same` to the terms whose centre is `x`, and `other` to the rest. */
-void kernel_add_choice(float *terms, const float *centres, size_t count, float x, float same,
-                       float other);
+/* Both add one parameter to the terms, and return the weighted sum of its own densities at `x`. */
+float kernel_add_gaussian(const struct components *components, float x, float width);
+float kernel_add_choice(const struct components *components, float x, float same, float other);
 
 float kernel_log_sum_exp(const float *terms, size_t count);

@@ -13,6 +13,12 @@ static const float weightless = -1e20F;
 /* A trial from a wider space may lie anywhere; this far out it has no say, and cannot overflow. */
 static const double farthest = 100;
 
+/* In a draw, the chances that a parameter follows another component, and that it follows none. */
+static const double crossover = 0.3;
+static const double redraw = 0.03;
+
+static const double marginal_share = 0.35;
+
 struct mixture *mixture_create(const struct space *space, size_t capacity)
 {
     struct mixture *mixture = NEW(struct mixture, 1);
@@ -55,6 +61,21 @@ void mixture_add(struct mixture *mixture, const double *unit, double weight)
     mixture->total_weight += weight;
 }
 
+double mixture_deviation(const struct mixture *mixture, size_t parameter)
+{
+    const float *centres = mixture->centres + parameter * mixture->stride;
+    double weight = 0, sum = 0, squares = 0;
+    for (size_t i = 0; i < mixture->count; i++) {
+        if (centres[i] == KERNEL_ABSENT)
+            continue;
+        double term = (double)mixture->weights[i] * centres[i];
+        weight += mixture->weights[i];
+        sum += term;
+        squares += term * centres[i];
+    }
+    return weight ? sqrt(fmax(squares - sum * sum / weight, 0) / weight) : 1 / sqrt(12);
+}
+
 static size_t draw_component(const struct mixture *mixture, struct random *random)
 {
     double left = random_unit(random) * mixture->total_weight;
@@ -67,7 +88,7 @@ static size_t draw_component(const struct mixture *mixture, struct random *rando
 static double draw_unit(const struct parameter *parameter, float centre, double width,
                         struct random *random)
 {
-    if (centre == KERNEL_ABSENT)
+    if (centre == KERNEL_ABSENT || random_unit(random) < redraw)
         return random_unit(random);
     if (parameter_is_ordered(parameter))
         return centre + width * random_normal(random);
@@ -77,32 +98,41 @@ static double draw_unit(const struct parameter *parameter, float centre, double 
 void mixture_draw(const struct mixture *mixture, struct random *random, double *point)
 {
     const struct space *space = mixture->space;
-    const float *centres = mixture->centres + draw_component(mixture, random);
+    size_t chosen = draw_component(mixture, random);
     for (size_t i = 0; i < space->count; i++) {
         const struct parameter *parameter = &space->parameters[i];
         point[i] = NAN;
-        if (space_is_active(space, i, point))
-            point[i] =
-                parameter_from_unit(parameter, draw_unit(parameter, centres[i * mixture->stride],
-                                                         mixture->widths[i], random));
+        if (!space_is_active(space, i, point))
+            continue;
+        size_t component =
+            random_unit(random) < crossover ? draw_component(mixture, random) : chosen;
+        float centre = mixture->centres[i * mixture->stride + component];
+        point[i] = parameter_from_unit(parameter,
+                                       draw_unit(parameter, centre, mixture->widths[i], random));
     }
 }
 
 double mixture_log_density(struct mixture *mixture, const double *unit)
 {
-    size_t count = PADDED(mixture->count, float);
-    float *terms = memcpy(mixture->terms, mixture->log_weights, count * sizeof *terms);
+    struct components components = {
+        .weights = mixture->weights,
+        .terms = mixture->terms,
+        .count = PADDED(mixture->count, float),
+    };
+    memcpy(components.terms, mixture->log_weights, components.count * sizeof(float));
+    float total = (float)mixture->total_weight, marginals = 0;
     for (size_t i = 0; i < mixture->space->count; i++) {
         const struct parameter *parameter = &mixture->space->parameters[i];
-        const float *centres = mixture->centres + i * mixture->stride;
         float x = (float)unit[i], width = (float)mixture->widths[i];
         if (isnan(x))
             continue;
-        if (parameter_is_ordered(parameter))
-            kernel_add_ordered(terms, centres, count, x, width);
-        else
-            kernel_add_choice(terms, centres, count, x,
-                              logf(width + (1 - width) * (float)parameter->levels), logf(width));
+        components.centres = mixture->centres + i * mixture->stride;
+        float sum = parameter_is_ordered(parameter)
+                        ? kernel_add_gaussian(&components, x, width)
+                        : kernel_add_choice(&components, x,
+                                            width + (1 - width) * (float)parameter->levels, width);
+        marginals += logf(sum / total);
     }
-    return kernel_log_sum_exp(terms, count) - log(mixture->total_weight);
+    double joint = kernel_log_sum_exp(components.terms, components.count) - logf(total);
+    return (1 - marginal_share) * joint + marginal_share * marginals;
 }

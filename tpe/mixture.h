@@ -21,7 +21,11 @@ void mixture_destroy(struct mixture *mixture);
 /* The component is uniform where `unit` is NaN, and everywhere if it is NULL. */
 void mixture_add(struct mixture *mixture, const double *unit, double weight);
 
+/* Of the centres along one parameter, by their weights. */
+double mixture_deviation(const struct mixture *mixture, size_t parameter);
+
 void mixture_draw(const struct mixture *mixture, struct random *random, double *point);
 
-/* Over the parameters that are active, which are those where `unit` is not NaN. */
+/* Over the parameters where `unit` is not NaN. It blends the joint density, which sees how they act
+ * together, with the product of their own, which needs fewer trials. */
 double mixture_log_density(struct mixture *mixture, const double *unit);

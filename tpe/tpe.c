@@ -1,91 +1,170 @@
-/* The best trials make one density and the others a second. Candidates are drawn from the first,
- * and the one that it favours most over the second is proposed. Running trials count among the
- * others, which keeps proposals away from them. */
+/* Candidates are drawn from the density of the good trials, and the most promising is proposed.
+ *
+ * Each study of `warm_start` has an estimator of its own, made once. It adds candidates and has a
+ * say in the ranking, as far as it has foreseen which of this study's trials went well. */
 #include "tpe/tpe.h"
 
 #include "core/memory.h"
+#include "core/model/bias.h"
 #include "core/model/question.h"
 #include "core/model/standing.h"
-#include "tpe/mixture.h"
+#include "tpe/parzen.h"
 
-#include <gsl/gsl_sort_double.h>
 #include <string.h>
 
-enum { MOST_TRIALS = 384, MOST_GOOD = 25, CANDIDATES = 48 };
+enum { MOST_TRIALS = 256, MOST_PENDING = 256, MOST_FORESEEN = 64 };
+static const double CANDIDATES = 48;
 
-static const double good_share = 0.15;
+/* Earlier studies start with this many agreeing pairs of trials to their credit. */
+static const double initial_credit = 5;
+static const double mentor_say = 1;
+static const double mentor_half_life = 20; /* in trials */
+
+struct mentor {
+    struct parzen *parzen;
+    double foreseen[MOST_FORESEEN]; /* the promise that it gave this study's first trials */
+    double trust;
+};
+
+struct tpe {
+    struct digest *digest;
+    struct mentor *mentors;
+    size_t mentor_count, foreseen_count;
+};
 
 static void *create(const struct spec *spec)
 {
-    return digest_create(MOST_TRIALS);
+    struct tpe *tpe = NEW(struct tpe, 1);
+    tpe->digest = digest_create(MOST_TRIALS);
+    return tpe;
 }
 
 static void destroy(void *state)
 {
-    digest_destroy(state);
+    struct tpe *tpe = state;
+    for (size_t i = 0; i < tpe->mentor_count; i++)
+        parzen_destroy(tpe->mentors[i].parzen);
+    free(tpe->mentors);
+    digest_destroy(tpe->digest);
+    free(tpe);
 }
 
-static void set_widths(struct mixture *mixture, size_t trials)
+static void create_mentors(struct tpe *tpe, const struct question *question)
 {
-    for (size_t i = 0; i < mixture->space->count; i++) {
-        const struct parameter *parameter = &mixture->space->parameters[i];
-        mixture->widths[i] = parameter_is_ordered(parameter)
-                                 ? fmax(0.5 / sqrt((double)trials + 1), 0.5 / parameter->levels)
-                                 : 0.3;
+    tpe->mentors = NEW(struct mentor, question->related_count);
+    for (size_t i = 0; i < question->related_count; i++) {
+        const struct history *history = question->related[i];
+        struct digest *digest = digest_create(MOST_TRIALS);
+        digest_update(digest, history, history->count);
+        AUTO_FREE double *losses = NEW(double, digest->count);
+        struct random random = random_stream((uint64_t)question->seed, i);
+        standing_merged(digest, history, &random, losses);
+        if (digest->count > 1)
+            tpe->mentors[tpe->mentor_count++].parzen =
+                parzen_create(question->spec->space, digest, losses, 0);
+        digest_destroy(digest);
     }
 }
 
-static void split(const struct digest *digest, double *losses, struct mixture *good,
-                  struct mixture *bad)
+/* Kendall's rank correlation, if it is positive. */
+static double agreement(const double *promises, const double *losses, size_t count)
 {
-    size_t count = (size_t)fmin(ceil(good_share * (double)digest->count), MOST_GOOD);
-    size_t best[MOST_GOOD];
-    gsl_sort_smallest_index(best, count, losses, 1, digest->count);
-    for (size_t rank = 0; rank < count && isfinite(losses[best[rank]]); rank++) {
-        mixture_add(good, digest->members[best[rank]]->unit, (double)(count - rank));
-        losses[best[rank]] = NAN;
+    double sum = initial_credit, pairs = initial_credit;
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = 0; b < a; b++) {
+            if (losses[a] == losses[b])
+                continue;
+            sum += (losses[a] < losses[b]) == (promises[a] > promises[b]) ? 1 : -1;
+            pairs++;
+        }
     }
-    for (size_t i = 0; i < digest->count; i++)
-        if (!isnan(losses[i]))
-            mixture_add(bad, digest->members[i]->unit, 1);
-    mixture_add(good, NULL, ((double)count + 1) / 2);
-    mixture_add(bad, NULL, 1);
+    return fmax(sum / pairs, 0);
+}
+
+/* By the time that the digest begins to leave trials out, the study stands on its own. */
+static void weigh_mentors(struct tpe *tpe, const double *losses)
+{
+    const struct digest *digest = tpe->digest;
+    double fading = 1 / (1 + (double)digest->count / mentor_half_life);
+    size_t count = digest->count < MOST_FORESEEN ? digest->count : MOST_FORESEEN;
+    for (size_t i = 0; i < tpe->mentor_count; i++) {
+        struct mentor *mentor = &tpe->mentors[i];
+        mentor->trust = 0;
+        if (digest->seen > MOST_TRIALS)
+            continue;
+        for (size_t k = tpe->foreseen_count; k < count; k++)
+            mentor->foreseen[k] = parzen_promise(mentor->parzen, digest->members[k]->unit);
+        mentor->trust =
+            fading * agreement(mentor->foreseen, losses, count) / (double)tpe->mentor_count;
+    }
+    tpe->foreseen_count = count;
+}
+
+static const struct parzen *pick_source(const struct tpe *tpe, const struct parzen *own,
+                                        struct random *random)
+{
+    double left = random_unit(random);
+    for (size_t i = 0; i < tpe->mentor_count; i++)
+        if ((left -= tpe->mentors[i].trust) < 0)
+            return tpe->mentors[i].parzen;
+    return own;
+}
+
+static double promise(const struct tpe *tpe, struct parzen *own, const double *unit)
+{
+    double sum = parzen_promise(own, unit);
+    for (size_t i = 0; i < tpe->mentor_count; i++)
+        if (tpe->mentors[i].trust)
+            sum +=
+                mentor_say * tpe->mentors[i].trust * parzen_promise(tpe->mentors[i].parzen, unit);
+    return sum;
+}
+
+static struct parzen *estimate(struct tpe *tpe, const struct question *question,
+                               struct random *random)
+{
+    const struct space *space = question->spec->space;
+    digest_update(tpe->digest, question->history, question->history->count);
+    AUTO_FREE double *losses = NEW(double, tpe->digest->count);
+    standing_merged(tpe->digest, question->history, random, losses);
+    weigh_mentors(tpe, losses);
+
+    size_t pending =
+        question->pending_count < MOST_PENDING ? question->pending_count : MOST_PENDING;
+    struct parzen *parzen = parzen_create(space, tpe->digest, losses, pending);
+    AUTO_FREE double *unit = NEW(double, space->count);
+    for (size_t i = question->pending_count - pending; i < question->pending_count; i++) {
+        point_to_unit(space, question->pending[i], unit);
+        parzen_avoid(parzen, unit);
+    }
+    return parzen;
 }
 
 static void propose(void *state, const struct question *question, double *point)
 {
+    struct tpe *tpe = state;
     const struct space *space = question->spec->space;
+    if (!tpe->mentors)
+        create_mentors(tpe, question);
     struct random random = question_random(question);
-    struct digest *digest = state;
-    digest_update(digest, question->history, question->history->count);
-    AUTO_FREE double *losses = NEW(double, digest->count);
-    standing_merged(digest, question->history, &random, losses);
-
-    struct mixture *good = mixture_create(space, MOST_GOOD + 1);
-    struct mixture *bad = mixture_create(space, digest->count + question->pending_count + 1);
-    split(digest, losses, good, bad);
-    AUTO_FREE double *unit = NEW(double, space->count);
-    for (size_t i = 0; i < question->pending_count; i++) {
-        point_to_unit(space, question->pending[i], unit);
-        mixture_add(bad, unit, 1);
-    }
-    set_widths(good, digest->count);
-    set_widths(bad, digest->count);
+    struct parzen *own = estimate(tpe, question, &random);
+    struct bias *bias = bias_create(question, tpe->digest);
 
     AUTO_FREE double *candidate = NEW(double, space->count);
+    AUTO_FREE double *unit = NEW(double, space->count);
     double best = -INFINITY;
     point_draw(space, &random, point);
     for (int i = 0; i < CANDIDATES; i++) {
-        mixture_draw(good, &random, candidate);
+        mixture_draw(pick_source(tpe, own, &random)->good, &random, candidate);
         point_to_unit(space, candidate, unit);
-        double score = mixture_log_density(good, unit) - mixture_log_density(bad, unit);
+        double score = promise(tpe, own, unit) + bias_at(bias, unit);
         if (score > best && question_is_new(question, candidate)) {
             best = score;
             memcpy(point, candidate, space->count * sizeof *point);
         }
     }
-    mixture_destroy(good);
-    mixture_destroy(bad);
+    bias_destroy(bias);
+    parzen_destroy(own);
 }
 
 const struct sampler_type sampler_tpe = {.create = create, .destroy = destroy, .propose = propose};

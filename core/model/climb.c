@@ -15,7 +15,7 @@ static const double round_size = 40;
 static const double leader_count = 3;
 static const double largest_step = 0.5;
 static const double step_range = 4.5; /* in natural logarithms */
-static const double extra_changes = 1;
+static const double extra_changes = 0.8;
 
 struct pool {
     const struct question *question;
@@ -64,9 +64,12 @@ static void add_unit(struct pool *pool)
     admit(pool);
 }
 
-static void add_random(struct pool *pool)
+static void add_drawn(struct pool *pool, const struct guide *guide)
 {
-    point_draw(pool->space, pool->random, next_point(pool));
+    if (guide)
+        guide->draw(guide->context, pool->random, next_point(pool));
+    else
+        point_draw(pool->space, pool->random, next_point(pool));
     point_to_unit(pool->space, next_point(pool), next_unit(pool));
     admit(pool);
 }
@@ -103,6 +106,9 @@ static size_t find_leaders(struct pool *pool, const struct climb *problem, size_
 {
     problem->score(problem->context, pool->units + pool->scored * pool->space->count,
                    pool->count - pool->scored, pool->scores + pool->scored);
+    const struct guide *guide = problem->guide;
+    for (size_t i = pool->scored; guide && i < pool->count; i++)
+        pool->scores[i] += guide->opinion(guide->context, pool->units + i * pool->space->count);
     pool->scored = pool->count;
     size_t count = pool->count < leader_count ? pool->count : leader_count;
     gsl_sort_largest_index(leaders, count, pool->scores, 1, pool->count);
@@ -121,7 +127,7 @@ void climb(const struct climb *problem, const struct question *question, struct 
     struct pool pool = {question, space, random, points, units, scores, hashes, 0, 0};
 
     for (size_t i = 0; i < random_count; i++)
-        add_random(&pool);
+        add_drawn(&pool, i % 4 ? problem->guide : NULL);
     for (size_t i = 0; i < start_mutations; i++)
         add_mutation(&pool, problem->starts[i % problem->start_count]);
     size_t leaders[MOST_LEADERS], found = find_leaders(&pool, problem, leaders);

@@ -3,12 +3,20 @@
 
 #include "core/model/question.h"
 
+/* Another model of where good points lie. */
+struct guide {
+    void (*draw)(void *context, struct random *random, double *point);
+    double (*opinion)(void *context, const double *unit); /* is added to the score */
+    void *context;
+};
+
 struct climb {
     /* Scores `count` points, given one after another on the unit scales. */
     void (*score)(void *context, const double *units, size_t count, double *scores);
     void *context;
     const double *const *starts; /* promising points on the unit scales; at least one */
     size_t start_count;
+    const struct guide *guide; /* or NULL */
 };
 
 /* Writes a random point if it comes across none that is untried. */

@@ -1,7 +1,7 @@
 # What the samplers share. It stands apart from `core` so that the client needs no GSL.
 model = declare_dependency(
   link_with: static_library('model',
-    'climb.c', 'cost.c', 'digest.c', 'question.c', 'regression.c', 'sobol.c', 'standing.c',
+    'bias.c', 'climb.c', 'digest.c', 'question.c', 'regression.c', 'sobol.c', 'standing.c',
     'warp.c',
     dependencies: [core, gsl]),
   dependencies: [core, gsl])

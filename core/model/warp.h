@@ -1,11 +1,20 @@
-/* Makes losses fit a Gaussian model, whatever their scale and however badly some trials went. */
+/* Makes losses fit a Gaussian model, whatever their scale and however badly some trials went.
+ * Both steps keep their order. */
 #pragma once
 
 #include <stddef.h>
 
-/* Replaces losses, in the same order, by finite values of mean 0 and deviation 1, or all 0 if they
- * are equal. An infinite loss comes last. */
-void warp_losses(double *losses, size_t count);
+/* The better losses keep their shape, from -1 to 0, since the optimum is to be found among them.
+ * The others keep only their ranks, as quantiles of a Gaussian above 0. Infinite ones come last. */
+void warp_rank(double *losses, size_t count);
 
-/* Shifts and scales finite values to mean 0 and deviation 1. Returns what 0 has become. */
-double standardize(double *values, size_t count);
+/* Bends the better ranked losses, as a logarithm would for a positive `bend`, and standardizes them
+ * all. Returns the logarithm of the Jacobian, which makes bends comparable by likelihood. */
+double warp_bend(const double *ranked, size_t count, double bend, double *warped);
+
+struct moments {
+    double mean, deviation;
+};
+
+/* Shifts and scales values to mean 0 and, unless all are equal, deviation 1. */
+struct moments standardize(double *values, size_t count);

@@ -41,11 +41,12 @@ static void propose(void *state, const struct question *question, double *point)
     digest_update(digest, question->history, question->history->count);
     AUTO_FREE double *losses = NEW(double, digest->count);
     standing_merged(digest, question->history, &random, losses);
-    warp_losses(losses, digest->count);
+    warp_rank(losses, digest->count);
+    standardize(losses, digest->count);
 
     struct draw draw = {space, regression_fit(space, digest, losses, &random)};
     const double *best = digest->members[gsl_stats_min_index(losses, 1, digest->count)]->unit;
-    climb(&(struct climb){score, &draw, &best, 1}, question, &random, point);
+    climb(&(struct climb){score, &draw, &best, 1, NULL}, question, &random, point);
     regression_destroy(draw.regression);
 }
 

@@ -2,10 +2,11 @@
 
 #include "core/memory.h"
 #include "core/model/question.h"
-#include "core/model/sobol.h"
+#include "daemon/search/auto.h"
 #include "daemon/search/baselines.h"
 #include "daemon/search/grid.h"
 #include "daemon/search/linear.h"
+#include "daemon/search/opening.h"
 #include "gp/gp.h"
 #include "tpe/tpe.h"
 
@@ -16,9 +17,9 @@ static const struct entry {
     size_t opening; /* the trials that are spread out before a model takes over */
     bool may_repeat;
 } samplers[SAMPLER_KINDS] = {
-    [SAMPLER_AUTO] = {&sampler_gp, .opening = 5},
+    [SAMPLER_AUTO] = {&sampler_auto, .opening = 4},
     [SAMPLER_TPE] = {&sampler_tpe, .opening = 5},
-    [SAMPLER_GP] = {&sampler_gp, .opening = 5},
+    [SAMPLER_GP] = {&sampler_gp, .opening = 4},
     [SAMPLER_LINEAR] = {&sampler_linear, .opening = 5},
     [SAMPLER_RANDOM] = {&sampler_random, .may_repeat = true},
     [SAMPLER_SOBOL] = {&sampler_sobol},
@@ -57,32 +58,6 @@ bool search_reads_history(const struct spec *spec)
     return !samplers[spec->sampler].may_repeat;
 }
 
-/* Whether there are two results to compare. */
-static bool has_results(const struct history *history)
-{
-    size_t found = 0;
-    for (size_t i = 0; i < history->count && found < 2; i++)
-        found += isfinite(history->observations[i].losses[0]);
-    return found == 2;
-}
-
-static bool propose_opening(const struct search *search, const struct question *question,
-                            double *point)
-{
-    size_t started = question->history->count + question->pending_count;
-    if (!search->sampler->opening ||
-        (started >= search->sampler->opening && has_results(question->history)))
-        return false;
-    if (!started) {
-        question_centre(question, point);
-        return true;
-    }
-    AUTO_FREE double *unit = NEW(double, question->spec->space->count);
-    sobol_point(search->sobol, (uint64_t)question->seed, started - 1, unit);
-    space_from_unit(question->spec->space, unit, point);
-    return true;
-}
-
 static void make_new(const struct question *question, double *point)
 {
     struct random random = random_stream(~(uint64_t)question->seed, (uint64_t)question->trial);
@@ -97,7 +72,8 @@ void search_propose(struct search *search, const struct question *question, doub
     if (question_guess(question, point) &&
         (may_repeat ? question->trial == 0 : question_is_new(question, point)))
         return;
-    if (!propose_opening(search, question, point))
+    size_t opening = search->sampler->opening;
+    if (!opening || !opening_propose(search->sobol, opening, question, point))
         search->sampler->type->propose(search->state, question, point);
     if (!may_repeat)
         make_new(question, point);

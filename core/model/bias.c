@@ -1,0 +1,78 @@
+#include "core/model/bias.h"
+
+#include "core/memory.h"
+#include "core/model/regression.h"
+
+/* After one result, a default is believed to within about a sixth of its range. */
+static const double guess_pull = 20;
+static const double farthest_from_guess = 0.5;
+
+/* The power of the cost at the start. */
+static const double thrift = 1;
+
+/* Below this, a trial's time is mostly the overhead of starting it. */
+static const double least_seconds = 0.01;
+
+struct bias {
+    const struct space *space;
+    double *guesses; /* on the unit scales */
+    double pull;
+    struct regression *penalty; /* or NULL */
+};
+
+/* How long it would have taken to complete. A failure says nothing of that. */
+static double full_seconds(const struct spec *spec, const struct observation *observation)
+{
+    if (observation->state == TRIAL_COMPLETE)
+        return observation->seconds;
+    if (observation->state == TRIAL_PRUNED && spec->max_steps && observation->step > 0)
+        return observation->seconds * fmax(spec->max_steps / observation->step, 1);
+    return NAN;
+}
+
+static struct regression *fit_penalty(const struct question *question, const struct digest *digest)
+{
+    AUTO_FREE double *penalties = NEW(double, digest->count);
+    for (size_t i = 0; i < digest->count; i++)
+        penalties[i] = thrift * (1 - question->time_spent) *
+                       log(full_seconds(question->spec, digest->members[i]) + least_seconds);
+    return regression_fit(question->spec->space, digest, penalties, NULL);
+}
+
+struct bias *bias_create(const struct question *question, const struct digest *digest)
+{
+    const struct space *space = question->spec->space;
+    struct bias *bias = NEW(struct bias, 1);
+    *bias = (struct bias){
+        .space = space,
+        .guesses = NEW(double, space->count),
+        .pull = guess_pull / (double)question->history->count,
+        .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : NULL,
+    };
+    for (size_t i = 0; i < space->count; i++)
+        bias->guesses[i] = parameter_to_unit(&space->parameters[i], space->parameters[i].guess);
+    return bias;
+}
+
+void bias_destroy(struct bias *bias)
+{
+    if (!bias)
+        return;
+    regression_destroy(bias->penalty);
+    free(bias->guesses);
+    free(bias);
+}
+
+double bias_at(const struct bias *bias, const double *unit)
+{
+    double sum = bias->penalty ? -regression_predict(bias->penalty, unit) : 0;
+    for (size_t i = 0; i < bias->space->count; i++) {
+        double distance = fabs(unit[i] - bias->guesses[i]);
+        if (!(distance > 0))
+            continue;
+        if (distance > farthest_from_guess || !parameter_is_ordered(&bias->space->parameters[i]))
+            distance = farthest_from_guess;
+        sum -= bias->pull * distance * distance;
+    }
+    return sum;
+}

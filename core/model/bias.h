@@ -1,0 +1,16 @@
+/* What sways a proposal besides the results, as a term to add to the logarithm of its promise.
+ *
+ * The user's defaults attract, less with each result (Hvarfner 2022). Under a budget of seconds,
+ * promise is divided by cost, which counts for less as the budget runs out (Lee 2020): so dear
+ * trials come last, when they are best aimed. */
+#pragma once
+
+#include "core/model/digest.h"
+#include "core/sampler.h"
+
+struct bias;
+
+struct bias *bias_create(const struct question *question, const struct digest *digest);
+void bias_destroy(struct bias *bias);
+
+double bias_at(const struct bias *bias, const double *unit);

@@ -1,0 +1,74 @@
+/* First come the best points of earlier studies, then the centre of the space or the user's
+ * defaults, and then Sobol points. The first of those stay near the centre, where a trial is
+ * likelier to say something; if results are slow to come, later ones spread over the whole space.
+ */
+#include "daemon/search/opening.h"
+
+#include "core/memory.h"
+#include "core/model/question.h"
+#include "core/model/standing.h"
+
+enum { MOST_HEIRLOOMS = 3 };
+
+static const double first_spread = 0.68;
+static const double near_points = 8;
+static const double opn = 0;
+
+static bool has_two_results(const struct history *history)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < history->count && found < 2; i++)
+        found += isfinite(history->observations[i].losses[0]);
+    return found == 2;
+}
+
+/* The best of an earlier study's trials, moved into this space. */
+static bool inherit(const struct question *question, const struct history *history, double *point)
+{
+    const struct observation *best = NULL;
+    for (size_t i = 0; i < history->count; i++) {
+        const struct observation *observation = &history->observations[i];
+        if (observation->state == TRIAL_COMPLETE &&
+            (!best || standing_dominates(history, observation, best)))
+            best = observation;
+    }
+    if (!best)
+        return false;
+    const struct space *space = question->spec->space;
+    AUTO_FREE double *unit = NEW(double, space->count);
+    for (size_t i = 0; i < space->count; i++)
+        unit[i] = isnan(best->unit[i]) ? 0.5 : best->unit[i];
+    space_from_unit(space, unit, point);
+    return question_is_new(question, point);
+}
+
+static void spread_out(const struct sobol *sobol, const struct question *question, size_t index,
+                       double *point)
+{
+    const struct space *space = question->spec->space;
+    AUTO_FREE double *unit = NEW(double, space->count);
+    sobol_point(sobol, (uint64_t)question->seed, index, unit);
+    for (size_t i = 0; (double)index < near_points && i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        double anchor =
+            isnan(parameter->guess) ? 0.5 : parameter_to_unit(parameter, parameter->guess);
+        if (parameter_is_ordered(parameter))
+            unit[i] = anchor + first_spread * (unit[i] - anchor);
+    }
+    space_from_unit(space, unit, point);
+}
+
+bool opening_propose(const struct sobol *sobol, size_t length, const struct question *question,
+                     double *point)
+{
+    size_t started = question->history->count + question->pending_count;
+    if (started >= length + opn && has_two_results(question->history))
+        return false;
+    for (size_t i = 0; i < question->related_count && i < MOST_HEIRLOOMS; i++)
+        if (started <= MOST_HEIRLOOMS && inherit(question, question->related[i], point))
+            return true;
+    question_guess(question, point);
+    if (started && !question_is_new(question, point))
+        spread_out(sobol, question, started - 1, point);
+    return true;
+}

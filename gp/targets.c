@@ -1,0 +1,93 @@
+#include "gp/targets.h"
+
+#include "core/memory.h"
+#include "core/model/standing.h"
+#include "core/model/warp.h"
+
+/* Where nothing is known, a loss is expected this far along the way from the mean result to the
+ * worst. A search gathers its results in good places, so they flatter the rest of the space. */
+static const double pessimism = 1.3;
+
+/* Just how bad a bad result is, is both erratic and of no interest. Its noise grows as the square
+ * of its distance above the median. */
+static const double hetero = 0.1;
+
+static const double pruned_doubt = 0.1;
+
+static void read_objective(struct targets *targets, const struct digest *digest, size_t objective)
+{
+    targets->ranked = NEW(double, digest->count);
+    standing_losses(digest, objective, targets->ranked);
+    warp_rank(targets->ranked, digest->count);
+    double *warped = targets->residuals;
+    warp_bend(targets->ranked, digest->count, 0, warped);
+    double median = finite_quantile(warped, digest->count, 0.5);
+    for (size_t i = 0; i < digest->count; i++)
+        targets->doubts[i] = hetero * pow(fmax(warped[i] - median, 0), 2) +
+                             (digest->members[i]->state == TRIAL_PRUNED ? pruned_doubt : 0);
+}
+
+/* An excess is kept as it is near the bound, and grows only logarithmically far from it. */
+static void read_constraint(struct targets *targets, const struct digest *digest, size_t constraint)
+{
+    static const double unknown_doubt = 100;
+    double *values = targets->residuals;
+    for (size_t i = 0; i < digest->count; i++)
+        values[i] = fabs(digest->members[i]->excess[constraint]);
+    double scale = finite_quantile(values, digest->count, 0.5);
+    for (size_t i = 0; i < digest->count; i++)
+        values[i] = asinh(digest->members[i]->excess[constraint] / (scale > 0 ? scale : 1));
+    double usual = finite_quantile(values, digest->count, 0.5);
+    for (size_t i = 0; i < digest->count; i++) {
+        if (isfinite(values[i]))
+            continue;
+        values[i] = isnan(usual) ? 0 : usual;
+        targets->doubts[i] = unknown_doubt;
+    }
+    struct moments moments = standardize(values, digest->count);
+    targets->bound = -moments.mean / moments.deviation;
+}
+
+struct targets *targets_create(const struct digest *digest, size_t output, size_t objective_count)
+{
+    struct targets *targets = NEW(struct targets, 1);
+    *targets = (struct targets){
+        .count = digest->count,
+        .expected = NEW(double, digest->count),
+        .residuals = NEW(double, digest->count),
+        .doubts = NEW(double, digest->count),
+    };
+    if (output < objective_count)
+        read_objective(targets, digest, output);
+    else
+        read_constraint(targets, digest, output - objective_count);
+    return targets;
+}
+
+void targets_destroy(struct targets *targets)
+{
+    if (!targets)
+        return;
+    free(targets->ranked);
+    free(targets->expected);
+    free(targets->residuals);
+    free(targets->doubts);
+    free(targets);
+}
+
+double targets_bend(struct targets *targets, double bend)
+{
+    if (!targets->ranked)
+        return 0;
+    double *residuals = targets->residuals, mean = 0, worst = -INFINITY;
+    double log_jacobian = warp_bend(targets->ranked, targets->count, bend, residuals);
+    for (size_t i = 0; i < targets->count; i++) {
+        residuals[i] -= targets->expected[i];
+        mean += residuals[i] / (double)targets->count;
+        worst = fmax(worst, residuals[i]);
+    }
+    targets->level = mean + pessimism * (worst - mean);
+    for (size_t i = 0; i < targets->count; i++)
+        residuals[i] -= targets->level;
+    return log_jacobian;
+}

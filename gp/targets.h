@@ -1,0 +1,27 @@
+/* One output of a digest's members, on the scale that a Gaussian process models it on: less is
+ * better, and the results have a deviation of about 1. */
+#pragma once
+
+#include "core/model/digest.h"
+
+struct targets {
+    size_t count;
+    double *ranked;    /* an objective's losses after warp_rank; NULL for a constraint */
+    double *expected;  /* the part of the prior mean that varies; zero until the caller sets it */
+    double level;      /* the rest of the prior mean */
+    double *residuals; /* the warped results, less their prior means */
+    double *doubts;    /* noise that a result has besides the kernel's */
+    double bound;      /* a constraint is met below this */
+};
+
+/* Objectives are numbered first, and then constraints. */
+struct targets *targets_create(const struct digest *digest, size_t output, size_t objective_count);
+void targets_destroy(struct targets *targets);
+
+/* Sets an objective's level and residuals. Returns what warp_bend does, or 0 for a constraint. */
+double targets_bend(struct targets *targets, double bend);
+
+static inline double targets_result(const struct targets *targets, size_t index)
+{
+    return targets->residuals[index] + targets->expected[index] + targets->level;
+}

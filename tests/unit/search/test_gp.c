@@ -1,0 +1,193 @@
+/* The Gaussian process against plain formulas. */
+#include "core/memory.h"
+#include "core/model/random.h"
+#include "gp/improvement.h"
+#include "gp/posterior.h"
+#include "tests/unit/unit.h"
+
+#include <dlfcn.h>
+#include <gsl/gsl_linalg.h>
+#include <string.h>
+
+/* Three ordered axes, a choice and a feature. The counts do not fill their last vectors. */
+enum { AXES = 4, WIDTH = 5, KNOWN = 37, PENDING = 3, ASKED = 11, ROWS = KNOWN + PENDING + ASKED };
+
+struct fixture {
+    double reach[AXES], rows[ROWS][WIDTH], targets[ROWS], doubts[ROWS];
+    struct axis axes[AXES];
+    struct kernel kernel;
+};
+
+static int set_up(void **state)
+{
+    struct fixture *f = *state = NEW(struct fixture, 1);
+    struct random random = random_stream(1, 0);
+    for (size_t j = 0; j < AXES; j++) {
+        f->reach[j] = j == 3 ? 0.3 : 100;
+        f->axes[j] = (struct axis){4 * random_unit(&random), random_unit(&random), 1 + (double)j};
+    }
+    for (size_t i = 0; i < ROWS; i++) {
+        for (size_t j = 0; j < WIDTH; j++)
+            f->rows[i][j] = j == 3 ? (double)random_below(&random, 3) : random_unit(&random);
+        f->targets[i] = sin(5 * f->rows[i][0]) + f->rows[i][3] + 0.1 * random_normal(&random);
+        f->doubts[i] = i < KNOWN && i % 3 ? 0.05 : 0;
+    }
+    f->kernel = (struct kernel){AXES, 1, f->reach, f->axes, .noise = 0.01, .offset = 0.2};
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    free(*state);
+    return 0;
+}
+
+static double plain_covariance(const struct fixture *f, size_t first, size_t second)
+{
+    const double *a = f->rows[first], *b = f->rows[second];
+    double sum = f->kernel.offset + a[AXES] * b[AXES], distance = 0;
+    for (size_t j = 0; j < AXES; j++) {
+        double squared = j == 3 ? (a[j] != b[j]) * f->reach[j] : pow(a[j] - b[j], 2);
+        distance += f->axes[j].relevance * squared;
+        sum += f->axes[j].weight / (1 + f->axes[j].sharpness * squared);
+    }
+    double r = sqrt(distance);
+    return sum + (1 + sqrt(5) * r + 5 * r * r / 3) * exp(-sqrt(5) * r) +
+           (first == second ? f->kernel.noise + f->doubts[first] : 0);
+}
+
+/* By Gaussian elimination, given the first `count` rows. */
+static void plain_predict(const struct fixture *f, size_t count, size_t row, double *mean,
+                          double *variance)
+{
+    gsl_matrix *matrix = gsl_matrix_alloc(count, count);
+    gsl_vector *solution = gsl_vector_alloc(count);
+    gsl_permutation *pivots = gsl_permutation_alloc(count);
+    for (size_t i = 0; i < count; i++) {
+        gsl_vector_set(solution, i, plain_covariance(f, i, row));
+        for (size_t k = 0; k < count; k++)
+            gsl_matrix_set(matrix, i, k, plain_covariance(f, i, k));
+    }
+    gsl_linalg_LU_decomp(matrix, pivots, &(int){0});
+    gsl_linalg_LU_svx(matrix, pivots, solution);
+    *mean = 0;
+    *variance = plain_covariance(f, row, row);
+    for (size_t i = 0; i < count; i++) {
+        *mean += gsl_vector_get(solution, i) * f->targets[i];
+        *variance -= gsl_vector_get(solution, i) * plain_covariance(f, i, row);
+    }
+    gsl_permutation_free(pivots);
+    gsl_vector_free(solution);
+    gsl_matrix_free(matrix);
+}
+
+static struct posterior *condition(const struct fixture *f, size_t pending)
+{
+    return posterior_create(&f->kernel,
+                            &(struct evidence){*f->rows, f->targets, f->doubts, KNOWN, pending});
+}
+
+/* Pending points leave the mean alone, and narrow the variance as results would. */
+static void the_posterior_agrees_with_a_naive_solve(void **state)
+{
+    const struct fixture *f = *state;
+    for (size_t pending = 0; pending <= PENDING; pending += PENDING) {
+        struct posterior *posterior = condition(f, pending);
+        double means[ASKED], variances[ASKED], mean, variance, unused;
+        posterior_predict(posterior, f->rows[ROWS - ASKED], ASKED, means, variances);
+        for (size_t i = 0; i < ASKED; i++) {
+            plain_predict(f, KNOWN, ROWS - ASKED + i, &mean, &unused);
+            plain_predict(f, KNOWN + pending, ROWS - ASKED + i, &unused, &variance);
+            assert_near(means[i], mean, 1e-7);
+            assert_near(variances[i], posterior->scale * variance, 1e-7);
+        }
+        posterior_destroy(posterior);
+    }
+}
+
+static double slope_by_logarithm(struct posterior *posterior, double *parameter)
+{
+    struct axis axes[AXES];
+    double step = 1e-5, original = *parameter, values[2];
+    for (int i = 0; i < 2; i++) {
+        *parameter = original * exp(i ? step : -step);
+        posterior_refresh(posterior);
+        values[i] = posterior_likelihood(posterior, &(struct kernel){.axes = axes});
+    }
+    *parameter = original;
+    return (values[1] - values[0]) / (2 * step);
+}
+
+static void the_gradient_agrees_with_finite_differences(void **state)
+{
+    struct fixture *f = *state;
+    struct posterior *posterior = condition(f, 0);
+    struct axis axes[AXES];
+    struct kernel gradient = {.axes = axes};
+    posterior_likelihood(posterior, &gradient);
+    assert_near(gradient.noise, slope_by_logarithm(posterior, &f->kernel.noise), 1e-5);
+    for (size_t j = 0; j < AXES; j++) {
+        assert_near(axes[j].relevance, slope_by_logarithm(posterior, &f->axes[j].relevance), 1e-5);
+        assert_near(axes[j].weight, slope_by_logarithm(posterior, &f->axes[j].weight), 1e-5);
+        assert_near(axes[j].sharpness, slope_by_logarithm(posterior, &f->axes[j].sharpness), 1e-5);
+    }
+    posterior_destroy(posterior);
+}
+
+static void expected_gain_is_right_far_into_the_tail(void **state)
+{
+    assert_near(log_expected_gain(0), -0.91893853, 1e-8);
+    assert_near(log_expected_gain(-1), -2.48512103, 1e-8);
+    assert_near(log_expected_gain(-5), -16.74430116, 1e-8);
+    assert_near(log_expected_gain(-40), -808.29856836, 1e-7);
+    assert_near(log_expected_gain(-20 - 1e-9), log_expected_gain(-20 + 1e-9), 1e-6);
+    assert_near(log_expected_gain(50), log(50), 1e-12);
+}
+
+/* The improvement is the chance that the result dominates a point that the front does not, summed
+ * over all points below the reference. */
+static void hypervolume_improvement_agrees_with_sampling(void **state)
+{
+    enum { GOALS = 3, FRONT = 8, SAMPLES = 200000 };
+    const double reference[] = {1, 1, 1}, means[] = {0.4, 0.3, 0.5}, deviations[] = {.1, .1, .1};
+    struct random random = random_stream(2, 0);
+    struct region *region = region_create(reference, GOALS);
+    double front[FRONT][GOALS], hits = 0;
+    for (size_t i = 0; i < FRONT; i++) {
+        for (size_t k = 0; k < GOALS; k++)
+            front[i][k] = 0.1 + random_unit(&random);
+        region_cut(region, front[i]);
+    }
+    for (size_t sample = 0; sample < SAMPLES; sample++) {
+        double z[GOALS], chance = 1;
+        for (size_t k = 0; k < GOALS; k++) {
+            z[k] = random_unit(&random);
+            chance *= erfc((means[k] - z[k]) / deviations[k] / M_SQRT2) / 2;
+        }
+        for (size_t i = 0; i < FRONT; i++)
+            chance *= !(front[i][0] <= z[0] && front[i][1] <= z[1] && front[i][2] <= z[2]);
+        hits += chance;
+    }
+    assert_near(region_log_improvement(region, means, deviations), log(hits / SAMPLES), 0.02);
+    region_destroy(region);
+}
+
+/* GSL brings a slow BLAS of its own, which wins if it is linked first. */
+static void openblas_serves_the_matrix_products(void **state)
+{
+    Dl_info library;
+    assert_true(dladdr(dlsym(RTLD_DEFAULT, "cblas_dgemm"), &library));
+    assert_non_null(strstr(library.dli_fname, "openblas"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_posterior_agrees_with_a_naive_solve),
+        cmocka_unit_test(the_gradient_agrees_with_finite_differences),
+        cmocka_unit_test(expected_gain_is_right_far_into_the_tail),
+        cmocka_unit_test(hypervolume_improvement_agrees_with_sampling),
+        cmocka_unit_test(openblas_serves_the_matrix_products),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

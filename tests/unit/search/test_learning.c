@@ -1,0 +1,293 @@
+/* That each model learns what it should. The bars are means over a few seeds, and are set where
+ * random search falls far short; how well the samplers do is for the benchmarks to say. */
+#include "core/memory.h"
+#include "tests/unit/search/study.h"
+
+#define CUBE "'parameters': {'x': " UNIT ", 'y': " UNIT ", 'z': " UNIT "}"
+
+enum { SEEDS = 5 };
+
+typedef double experiment(enum sampler_kind kind, int64_t seed);
+
+static void assert_mean_below(experiment *measure, double bar)
+{
+    static const enum sampler_kind models[] = {SAMPLER_AUTO, SAMPLER_GP, SAMPLER_TPE};
+    for (size_t i = 0; i < COUNT(models); i++) {
+        double mean = 0;
+        for (int64_t seed = 0; seed < SEEDS; seed++)
+            mean += measure(models[i], seed) / SEEDS;
+        if (!(mean < bar))
+            fail_msg("%s: %g is not below %g", sampler_names[models[i]], mean, bar);
+    }
+}
+
+static double finish(struct study *study, trial_function *function, size_t trials)
+{
+    study_run(study, function, trials);
+    double best = study_best(study);
+    study_destroy(study);
+    return best;
+}
+
+/* The share of the second half of the trials that pass a test. */
+static double late_share(struct study *study, trial_function *function, size_t trials,
+                         bool (*test)(const struct observation *trial))
+{
+    study_run(study, function, 2 * trials);
+    double count = 0;
+    for (size_t i = trials; i < 2 * trials; i++)
+        count += test(&study->history->observations[i]);
+    study_destroy(study);
+    return count / (double)trials;
+}
+
+static void bowl(struct observation *trial)
+{
+    const double *x = trial->point;
+    trial->losses[0] = pow(x[0] - 0.2, 2) + pow(x[1] - 0.8, 2) + pow(x[2] - 0.3, 2);
+}
+
+static double plain(enum sampler_kind kind, int64_t seed)
+{
+    return finish(study_create(kind, seed, CUBE), bowl, 50);
+}
+
+static void the_optimum_is_found(void **state)
+{
+    assert_mean_below(plain, 0.004);
+    assert_true(plain(SAMPLER_LINEAR, 1) < 0.004);
+}
+
+static void branching(struct observation *trial)
+{
+    const double *x = trial->point;
+    trial->losses[0] = x[0] == 2 ? pow(x[2] - 0.8, 2) + pow(x[3] - 0.3, 2) : 0.3 + fmax(x[1], 0);
+}
+
+static double conditional(enum sampler_kind kind, int64_t seed)
+{
+    return finish(
+        study_create(kind, seed,
+                     "'parameters': {'kind': ['a', 'b', 'c'],"
+                     "'p': {'type': 'float', 'low': 0, 'high': 1, 'when': {'kind': 'a'}},"
+                     "'q': {'type': 'float', 'low': 0, 'high': 1, 'when': {'kind': 'c'}},"
+                     "'r': {'type': 'float', 'low': 0, 'high': 1, 'when': {'kind': 'c'}}}"),
+        branching, 50);
+}
+
+static void conditional_parameters_are_modelled(void **state)
+{
+    assert_mean_below(conditional, 0.002);
+}
+
+static bool is_right_of_centre(const struct observation *trial)
+{
+    return trial->point[0] > 0.5;
+}
+
+/* The loss falls towards the region where trials crash. */
+static void crashing(struct observation *trial)
+{
+    if (is_right_of_centre(trial))
+        trial->state = TRIAL_FAILED;
+    else
+        trial->losses[0] = pow(trial->point[0] - 0.45, 2) + pow(trial->point[1] - 0.3, 2);
+}
+
+static double crashes(enum sampler_kind kind, int64_t seed)
+{
+    return late_share(study_create(kind, seed, CUBE), crashing, 20, is_right_of_centre);
+}
+
+static void failures_are_avoided(void **state)
+{
+    assert_mean_below(crashes, 0.25);
+}
+
+/* Pruned trials show the lowest losses of all. */
+static void flattering(struct observation *trial)
+{
+    bowl(trial);
+    if (is_right_of_centre(trial)) {
+        trial->state = TRIAL_PRUNED;
+        trial->losses[0] = -trial->point[0];
+    }
+}
+
+static double prunings(enum sampler_kind kind, int64_t seed)
+{
+    return late_share(study_create(kind, seed, CUBE), flattering, 20, is_right_of_centre);
+}
+
+static void pruned_trials_do_not_attract(void **state)
+{
+    assert_mean_below(prunings, 0.2);
+}
+
+static void bounded(struct observation *trial)
+{
+    bowl(trial);
+    trial->excess[0] = 0.7 - trial->point[0];
+}
+
+static double constrained(enum sampler_kind kind, int64_t seed)
+{
+    struct study *study =
+        study_create(kind, seed, CUBE ", 'constraints': [{'metric': 'x', 'min': 0.7}]");
+    return finish(study, bounded, 60) - 0.25;
+}
+
+static void constraints_are_met_closely(void **state)
+{
+    assert_mean_below(constrained, 0.04);
+}
+
+static double off_the_front(const double *x)
+{
+    return pow(x[1] - 0.8, 2) + pow(x[2] - 0.3, 2);
+}
+
+static void trade_off(struct observation *trial)
+{
+    trial->losses[0] = trial->point[0] + off_the_front(trial->point);
+    trial->losses[1] = 1 - trial->point[0] + off_the_front(trial->point);
+}
+
+/* The mean over fifths of the front, of how near a trial came to it. */
+static double front_gap(enum sampler_kind kind, int64_t seed)
+{
+    struct study *study = study_create(kind, seed, CUBE ", " TWO_OBJECTIVES);
+    study_run(study, trade_off, 60);
+    double gaps[] = {1, 1, 1, 1, 1}, sum = 0;
+    for (size_t i = 0; i < study->history->count; i++) {
+        const double *x = study->history->observations[i].point;
+        double *gap = &gaps[(int)fmin(5 * x[0], 4)];
+        *gap = fmin(*gap, off_the_front(x));
+    }
+    for (size_t i = 0; i < COUNT(gaps); i++)
+        sum += gaps[i];
+    study_destroy(study);
+    return sum / 5;
+}
+
+static void the_whole_front_is_found(void **state)
+{
+    assert_mean_below(front_gap, 0.015);
+}
+
+static void rescaled(struct observation *trial)
+{
+    bowl(trial);
+    trial->losses[0] = 1e4 * sqrt(trial->losses[0]) - 77;
+}
+
+static void reversed(struct observation *trial)
+{
+    bowl(trial);
+    trial->losses[0] *= -1;
+}
+
+static double after(trial_function *earlier_function, enum sampler_kind kind, int64_t seed,
+                    size_t trials)
+{
+    struct study *earlier = study_create(SAMPLER_SOBOL, seed, CUBE);
+    study_run(earlier, earlier_function, 60);
+    struct study *study = study_create(kind, seed, CUBE);
+    study_warm_start(study, earlier);
+    double best = finish(study, bowl, trials);
+    study_destroy(earlier);
+    return best;
+}
+
+static double helped(enum sampler_kind kind, int64_t seed)
+{
+    return after(rescaled, kind, seed, 8);
+}
+
+static double misled(enum sampler_kind kind, int64_t seed)
+{
+    return after(reversed, kind, seed, 50);
+}
+
+static void a_related_study_helps_and_a_reversed_one_is_forgotten(void **state)
+{
+    assert_mean_below(helped, 0.02);
+    assert_mean_below(misled, 0.004);
+}
+
+static double badly_guessed(enum sampler_kind kind, int64_t seed)
+{
+    return finish(study_create(kind, seed,
+                               "'parameters': {'x': {'type': 'float', 'low': 0, 'high': 1,"
+                               " 'default': 1}, 'y': {'type': 'float', 'low': 0, 'high': 1,"
+                               " 'default': 0}, 'z': " UNIT "}"),
+                  bowl, 60);
+}
+
+static void a_bad_default_is_forgotten(void **state)
+{
+    assert_mean_below(badly_guessed, 0.006);
+}
+
+/* z sets the cost and nothing else. */
+static void costly(struct observation *trial)
+{
+    trial->losses[0] = pow(trial->point[0] - 0.2, 2) + pow(trial->point[1] - 0.8, 2);
+    trial->seconds = pow(1000, trial->point[2]);
+}
+
+static bool is_dear(const struct observation *trial)
+{
+    return trial->point[2] > 0.4;
+}
+
+static double dear_trials(enum sampler_kind kind, int64_t seed)
+{
+    struct study *study = study_create(kind, seed, CUBE);
+    study->question.time_spent = 0.1;
+    return late_share(study, costly, 12, is_dear);
+}
+
+static void cheap_trials_come_first_under_a_time_budget(void **state)
+{
+    assert_mean_below(dear_trials, 0.25);
+}
+
+/* Minus the least distance between six trials that are asked for at once. */
+static double crowding(enum sampler_kind kind, int64_t seed)
+{
+    struct study *study = study_create(kind, seed, CUBE);
+    study_run(study, bowl, 8);
+    double nearest = INFINITY;
+    for (size_t i = 0; i < 6; i++) {
+        const double *a = study_ask(study);
+        for (size_t k = 0; k < i; k++) {
+            const double *b = study->pending[k];
+            nearest = fmin(nearest, hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]));
+        }
+    }
+    study_destroy(study);
+    return -nearest;
+}
+
+static void running_trials_are_kept_away_from(void **state)
+{
+    assert_mean_below(crowding, -0.05);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_optimum_is_found),
+        cmocka_unit_test(conditional_parameters_are_modelled),
+        cmocka_unit_test(failures_are_avoided),
+        cmocka_unit_test(pruned_trials_do_not_attract),
+        cmocka_unit_test(constraints_are_met_closely),
+        cmocka_unit_test(the_whole_front_is_found),
+        cmocka_unit_test(a_related_study_helps_and_a_reversed_one_is_forgotten),
+        cmocka_unit_test(a_bad_default_is_forgotten),
+        cmocka_unit_test(cheap_trials_come_first_under_a_time_budget),
+        cmocka_unit_test(running_trials_are_kept_away_from),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

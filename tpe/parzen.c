@@ -1,0 +1,105 @@
+/* Kernels narrow as trials accumulate, but stay wide along any parameter on which the good trials
+ * still disagree. That is also how the parameters that do not matter go on being varied. */
+#include "tpe/parzen.h"
+
+#include "core/memory.h"
+
+#include <gsl/gsl_sort_double.h>
+
+enum { MOST_GOOD = 25 };
+
+/* The figures below hold at this many trials, and change as a power of the count. */
+static const double usual_trials = 25;
+
+static const double good_count = 3;
+static const double good_growth = 1.5;
+static const double rank_power = 2;
+
+/* The weight of the uniform component: of the mean good trial's, and of a bad trial's. */
+static const double good_prior = 0.1;
+static const double bad_prior = 3;
+
+static const double width_decay = 0.85;
+static const double choice_decay = 0.35;
+static const double g_base = 0.056;
+static const double g_spread = 0.25;
+static const double g_cell = 0.6;
+static const double g_choice = 0.3;
+static const double b_base = 0.038;
+static const double b_spread = 0.5;
+static const double b_cell = 0.55;
+static const double b_choice = 0.19;
+
+struct bandwidth {
+    double base;   /* on the unit scale */
+    double spread; /* as a share of the good trials' deviation */
+    double cell;   /* the least, as a share of the distance between levels */
+    double choice; /* the chance that a choice is drawn afresh */
+};
+
+static void set_widths(struct parzen *parzen, double trials)
+{
+    struct mixture *mixtures[] = {parzen->good, parzen->bad};
+    const struct bandwidth bandwidths[] = {{g_base, g_spread, g_cell, g_choice},
+                                           {b_base, b_spread, b_cell, b_choice}};
+    const struct space *space = parzen->good->space;
+    double narrowing = pow(trials / usual_trials, -width_decay);
+    double settling = pow(trials / usual_trials, -choice_decay);
+    for (size_t i = 0; i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        double deviation = mixture_deviation(parzen->good, i);
+        for (size_t k = 0; k < COUNT(mixtures); k++) {
+            const struct bandwidth *rule = &bandwidths[k];
+            mixtures[k]->widths[i] =
+                parameter_is_ordered(parameter)
+                    ? fmax(hypot(rule->base * narrowing, rule->spread * deviation),
+                           rule->cell / parameter->levels)
+                    : fmin(rule->choice * settling, 1);
+        }
+    }
+}
+
+struct parzen *parzen_create(const struct space *space, const struct digest *digest,
+                             const double *losses, size_t room)
+{
+    struct parzen *parzen = NEW(struct parzen, 1);
+    struct mixture *good = parzen->good = mixture_create(space, MOST_GOOD + 1);
+    struct mixture *bad = parzen->bad = mixture_create(space, digest->count + room + 1);
+
+    double wanted = ceil(good_count * pow((double)digest->count / usual_trials, good_growth));
+    size_t best[MOST_GOOD], count = (size_t)fmin(fmin(wanted, (double)digest->count), MOST_GOOD);
+    gsl_sort_smallest_index(best, count, losses, 1, digest->count);
+    AUTO_FREE bool *is_good = NEW(bool, digest->count);
+    for (size_t rank = 0; rank < count && isfinite(losses[best[rank]]); rank++) {
+        mixture_add(good, digest->members[best[rank]]->unit,
+                    pow((double)(count - rank), rank_power));
+        is_good[best[rank]] = true;
+    }
+    for (size_t i = 0; i < digest->count; i++)
+        if (!is_good[i])
+            mixture_add(bad, digest->members[i]->unit, 1);
+    mixture_add(good, NULL,
+                good->count ? good_prior * good->total_weight / (double)good->count : 1);
+    mixture_add(bad, NULL, bad_prior);
+    set_widths(parzen, (double)digest->seen);
+    return parzen;
+}
+
+void parzen_destroy(struct parzen *parzen)
+{
+    if (!parzen)
+        return;
+    mixture_destroy(parzen->good);
+    mixture_destroy(parzen->bad);
+    free(parzen);
+}
+
+void parzen_avoid(struct parzen *parzen, const double *unit)
+{
+    mixture_add(parzen->bad, unit, 1);
+}
+
+double parzen_promise(struct parzen *parzen, const double *unit)
+{
+    return mixture_log_density(parzen->good, unit) - mixture_log_density(parzen->bad, unit);
+}
