@@ -13,7 +13,7 @@ static const double refit_growth = 0.1;
 
 struct gp {
     struct digest *digest, *fitted;
-    struct features *features;
+    struct hints *hints;
     struct kernel **kernels; /* one for each output */
     size_t output_count;
 };
@@ -34,7 +34,7 @@ static void destroy(void *state)
     for (size_t i = 0; i < gp->output_count; i++)
         kernel_destroy(gp->kernels[i]);
     free(gp->kernels);
-    features_destroy(gp->features);
+    hints_destroy(gp->hints);
     digest_destroy(gp->digest);
     digest_destroy(gp->fitted);
     free(gp);
@@ -56,7 +56,7 @@ static size_t fit_length(const struct history *history)
 static void refit(struct gp *gp, const struct question *question, size_t length)
 {
     digest_update(gp->fitted, question->history, length);
-    struct surrogate *surrogate = surrogate_create(question, gp->features, gp->fitted);
+    struct surrogate *surrogate = surrogate_create(question, gp->hints, gp->fitted);
     surrogate_fit(surrogate, gp->kernels);
     surrogate_destroy(surrogate);
 }
@@ -65,17 +65,17 @@ void gp_propose(void *state, const struct question *question, const struct guide
                 double *point)
 {
     struct gp *gp = state;
-    if (!gp->features) {
-        gp->features = features_create(question);
+    if (!gp->hints) {
+        gp->hints = hints_create(question);
         for (size_t i = 0; i < gp->output_count; i++)
-            gp->kernels[i] = kernel_create(question->spec->space, features_count(gp->features));
+            gp->kernels[i] = kernel_create(question->spec->space, hints_count(gp->hints));
     }
     size_t length = fit_length(question->history);
     if (length != gp->fitted->seen)
         refit(gp, question, length);
 
     digest_update(gp->digest, question->history, question->history->count);
-    struct surrogate *surrogate = surrogate_create(question, gp->features, gp->digest);
+    struct surrogate *surrogate = surrogate_create(question, gp->hints, gp->digest);
     surrogate_condition(surrogate, gp->kernels);
     acquisition_maximize(surrogate, question, guide, point);
     surrogate_destroy(surrogate);

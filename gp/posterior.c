@@ -73,7 +73,8 @@ void posterior_refresh(struct posterior *posterior)
         kernel_row(kernel, &posterior->points, i + 1, evidence->rows + i * row_width(kernel),
                    covariances, posterior->decay + i * stride);
         covariances[i] += kernel->noise + jitter * covariances[i];
-        covariances[i] += i < evidence->count ? evidence->doubts[i] : 0;
+        if (evidence->doubts && i < evidence->count)
+            covariances[i] += evidence->doubts[i];
     }
     gsl_matrix_view factor = view(posterior, posterior->factor, count);
     int status = gsl_linalg_cholesky_decomp1(&factor.matrix);

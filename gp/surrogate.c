@@ -12,7 +12,7 @@ static double expected(const struct surrogate *surrogate, size_t output, const d
 {
     double sum = 0;
     for (size_t i = surrogate->axis_count; i < surrogate->width; i++)
-        sum += row[i] * features_slope(surrogate->features, i - surrogate->axis_count, output);
+        sum += row[i] * hints_slope(surrogate->hints, i - surrogate->axis_count, output);
     return sum;
 }
 
@@ -24,7 +24,7 @@ static void centre_features(const struct surrogate *surrogate, double *row)
 
 void surrogate_encode(const struct surrogate *surrogate, const double *unit, double *row)
 {
-    features_encode(surrogate->features, unit, row);
+    hints_encode(surrogate->hints, unit, row);
     centre_features(surrogate, row);
 }
 
@@ -33,7 +33,7 @@ static void encode_rows(struct surrogate *surrogate, const struct question *ques
     size_t count = surrogate->digest->count, width = surrogate->width;
     for (size_t i = 0; i < count; i++) {
         double *row = surrogate->rows + i * width;
-        features_encode(surrogate->features, surrogate->digest->members[i]->unit, row);
+        hints_encode(surrogate->hints, surrogate->digest->members[i]->unit, row);
         for (size_t j = surrogate->axis_count; j < width; j++)
             surrogate->feature_means[j - surrogate->axis_count] += row[j] / (double)count;
     }
@@ -47,17 +47,17 @@ static void encode_rows(struct surrogate *surrogate, const struct question *ques
     }
 }
 
-struct surrogate *surrogate_create(const struct question *question, const struct features *features,
+struct surrogate *surrogate_create(const struct question *question, const struct hints *hints,
                                    const struct digest *digest)
 {
-    size_t axes = question->spec->space->count, width = axes + features_count(features);
+    size_t axes = question->spec->space->count, width = axes + hints_count(hints);
     size_t objectives = question->history->objective_count;
     size_t outputs = objectives + question->history->constraint_count;
     size_t pending =
         question->pending_count < MOST_PENDING ? question->pending_count : MOST_PENDING;
     struct surrogate *surrogate = NEW(struct surrogate, 1);
     *surrogate = (struct surrogate){
-        .features = features,
+        .hints = hints,
         .digest = digest,
         .axis_count = axes,
         .width = width,

@@ -1,7 +1,7 @@
 /* The models of a study's outputs: its objectives, and after them its constraints. */
 #pragma once
 
-#include "gp/features.h"
+#include "gp/hints.h"
 #include "gp/posterior.h"
 #include "gp/targets.h"
 
@@ -11,7 +11,7 @@ struct output {
 };
 
 struct surrogate {
-    const struct features *features;
+    const struct hints *hints;
     const struct digest *digest;
     size_t axis_count, width;
     double *rows; /* the digest's members, then the pending points */
@@ -22,7 +22,7 @@ struct surrogate {
 };
 
 /* The digest may not be empty. Before it can predict, it must be conditioned. */
-struct surrogate *surrogate_create(const struct question *question, const struct features *features,
+struct surrogate *surrogate_create(const struct question *question, const struct hints *hints,
                                    const struct digest *digest);
 void surrogate_destroy(struct surrogate *surrogate);
 

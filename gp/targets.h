@@ -6,11 +6,11 @@
 
 struct targets {
     size_t count;
-    double *ranked;    /* an objective's losses after warp_rank; NULL for a constraint */
+    double *ranked;    /* an objective's losses after warp_rank; NULL if not to be bent */
     double *expected;  /* the part of the prior mean that varies; zero until the caller sets it */
     double level;      /* the rest of the prior mean */
     double *residuals; /* the warped results, less their prior means */
-    double *doubts;    /* noise that a result has besides the kernel's */
+    double *doubts;    /* noise that a result has besides the kernel's; or NULL */
     double bound;      /* a constraint is met below this */
 };
 

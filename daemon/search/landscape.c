@@ -109,9 +109,9 @@ static bool fit(struct landscape *landscape, size_t most, struct error *error)
     if (!rescale(landscape->losses, landscape->count))
         return fail_as(error, ERROR_CONFLICT,
                        "no parameter has made a difference to the %zu results", results);
-    struct evidence evidence = {landscape->rows, landscape->losses, landscape->count, 0};
-    kernel_fit(landscape->kernel, &evidence);
-    landscape->posterior = posterior_create(landscape->kernel, &evidence);
+    struct targets targets = {.count = landscape->count, .residuals = landscape->losses};
+    kernel_fit(landscape->kernel, landscape->rows, &targets);
+    landscape->posterior = kernel_condition(landscape->kernel, landscape->rows, &targets, 0);
     return true;
 }
 

@@ -1,6 +1,6 @@
 /* Every slope has a prior variance of 1, so a feature's scale says how much it may come to matter.
  */
-#include "gp/features.h"
+#include "gp/hints.h"
 
 #include "core/memory.h"
 #include "gp/fit.h"
@@ -25,7 +25,7 @@ struct source {
     struct posterior *posterior;
 };
 
-struct features {
+struct hints {
     const struct space *space;
     size_t objective_count;
     struct source *sources;
@@ -35,14 +35,13 @@ struct features {
     double discount;
 };
 
-static struct source learn(const struct features *features, const struct digest *digest,
-                           size_t objective)
+static struct source learn(const struct hints *hints, const struct digest *digest, size_t objective)
 {
-    const struct space *space = features->space;
+    const struct space *space = hints->space;
     struct source source = {
         .objective = objective,
         .rows = NEW(double, digest->count * space->count),
-        .targets = targets_create(digest, objective, features->objective_count),
+        .targets = targets_create(digest, objective, hints->objective_count),
         .kernel = kernel_create(space, 0),
     };
     for (size_t i = 0; i < digest->count; i++)
@@ -52,12 +51,12 @@ static struct source learn(const struct features *features, const struct digest 
     return source;
 }
 
-struct features *features_create(const struct question *question)
+struct hints *hints_create(const struct question *question)
 {
     size_t objectives = question->history->objective_count;
     double studies = fmax((double)question->related_count, 1);
-    struct features *features = NEW(struct features, 1);
-    *features = (struct features){
+    struct hints *hints = NEW(struct hints, 1);
+    *hints = (struct hints){
         .space = question->spec->space,
         .objective_count = objectives,
         .sources = NEW(struct source, question->related_count * objectives),
@@ -68,43 +67,42 @@ struct features *features_create(const struct question *question)
             digest_create((size_t)fmin(fmax(ALL_TRIALS / studies, FEWEST_TRIALS), MOST_TRIALS));
         digest_update(digest, question->related[i], question->related[i]->count);
         for (size_t k = 0; digest->count > 1 && k < objectives; k++)
-            features->sources[features->source_count++] = learn(features, digest, k);
+            hints->sources[hints->source_count++] = learn(hints, digest, k);
         digest_destroy(digest);
     }
-    return features;
+    return hints;
 }
 
-void features_destroy(struct features *features)
+void hints_destroy(struct hints *hints)
 {
-    if (!features)
+    if (!hints)
         return;
-    for (size_t i = 0; i < features->source_count; i++) {
-        struct source *source = &features->sources[i];
+    for (size_t i = 0; i < hints->source_count; i++) {
+        struct source *source = &hints->sources[i];
         posterior_destroy(source->posterior);
         kernel_destroy(source->kernel);
         targets_destroy(source->targets);
         free(source->rows);
     }
-    free(features->sources);
-    free(features);
+    free(hints->sources);
+    free(hints);
 }
 
-size_t features_count(const struct features *features)
+size_t hints_count(const struct hints *hints)
 {
-    return 1 + features->source_count;
+    return 1 + hints->source_count;
 }
 
-double features_slope(const struct features *features, size_t feature, size_t output)
+double hints_slope(const struct hints *hints, size_t feature, size_t output)
 {
     if (feature == 0)
-        return output < features->objective_count ? bowl_slope : 0;
-    return features->sources[feature - 1].objective == output ? source_slope * features->discount
-                                                              : 0;
+        return output < hints->objective_count ? bowl_slope : 0;
+    return hints->sources[feature - 1].objective == output ? source_slope * hints->discount : 0;
 }
 
-void features_encode(const struct features *features, const double *unit, double *row)
+void hints_encode(const struct hints *hints, const double *unit, double *row)
 {
-    const struct space *space = features->space;
+    const struct space *space = hints->space;
     inputs_encode(space, unit, row);
     double squares = 0;
     for (size_t i = 0; i < space->count; i++)
@@ -112,9 +110,9 @@ void features_encode(const struct features *features, const double *unit, double
             squares += (row[i] - 0.5) * (row[i] - 0.5);
     row[space->count] = bowl_scale * squares / sqrt((double)space->count);
 
-    for (size_t i = 0; i < features->source_count; i++) {
+    for (size_t i = 0; i < hints->source_count; i++) {
         double *feature = &row[space->count + 1 + i];
-        posterior_predict(features->sources[i].posterior, row, 1, feature, NULL);
-        *feature *= source_scale * features->discount;
+        posterior_predict(hints->sources[i].posterior, row, 1, feature, NULL);
+        *feature *= source_scale * hints->discount;
     }
 }

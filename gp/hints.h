@@ -1,0 +1,21 @@
+/* Guesses at the loss, made without this study's results. Each is a feature of the kernel, so
+ * the model learns how far to trust them, and with which sign.
+ *
+ * The first is the distance from the centre: people put their ranges around what they expect to
+ * work. The others are the predictions of the studies in `warm_start`. */
+#pragma once
+
+#include "core/sampler.h"
+
+struct hints;
+
+struct hints *hints_create(const struct question *question);
+void hints_destroy(struct hints *hints);
+
+size_t hints_count(const struct hints *hints);
+
+/* The slope that an output is expected to have on a feature. */
+double hints_slope(const struct hints *hints, size_t feature, size_t output);
+
+/* Writes a whole row for the kernel, axes and features, from a point on the unit scales. */
+void hints_encode(const struct hints *hints, const double *unit, double *row);
