@@ -183,6 +183,9 @@ json_t *command_variables(const struct spec *spec, const char *study,
                                   "HPS_TRIAL_DIR", json_lossy(invocation->trial_dir), //
                                   "HPS_SEED", decimal(invocation->seed),              //
                                   "PYTHONUNBUFFERED", "1");
+    /* srun does not take this from its job. */
+    if (spec->executor == EXECUTOR_SLURM)
+        json_object_set_new(variables, "SRUN_CPUS_PER_TASK", decimal(spec->resources.cpus));
     /* mpirun would pin all parallel trials to the same cores, and count cores its own way. */
     if (spec->resources.tasks > 1 && spec->executor == EXECUTOR_LOCAL)
         json_object_update_new(variables,

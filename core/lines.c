@@ -59,7 +59,7 @@ static void control(struct lines *lines, unsigned char byte)
             continue;
         text_add_string(line, "");
     } else {
-        draw(lines, " ", 1);
+        draw(lines, byte == '\t' ? "\t" : " ", 1);
     }
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define BLANKS " \t"
 
 /* How PyTorch and NumPy print a number that nobody unwrapped. */
 static const char *const wrappers[] = {"tensor(", "np.float64(", "np.float32("};
@@ -32,9 +33,9 @@ static bool continues_name(const char *line, const char *at)
 static const char *skip_separator(const char *name_end)
 {
     const char *start = name_end + (*name_end == '"' || *name_end == '\'');
-    const char *at = start + strspn(start, " ");
+    const char *at = start + strspn(start, BLANKS);
     at += *at == '=' || *at == ':';
-    at += strspn(at, " ");
+    at += strspn(at, BLANKS);
     if (at == start)
         return NULL;
     at += *at == '"' || *at == '\'';
@@ -55,18 +56,48 @@ static const char *read_number(const char *text, double *value)
     return end > text && (is_decimal || is_nonfinite_word) && !is_version_or_time ? end : NULL;
 }
 
+static bool is_whole(const char *number, const char *end)
+{
+    return number + strspn(number, DIGITS "+-") >= end;
+}
+
+/* Whether what follows a number changes its value, as in 1,234 and 1.2M and 1m30s. */
+static bool goes_on(const char *number, const char *end)
+{
+    if (*end == ',')
+        return isdigit((unsigned char)end[1]) && is_whole(number, end);
+    return *end && ((strchr("kKMGB", *end) && !is_word(end[1])) ||
+                    (strchr("hm", *end) && isdigit((unsigned char)end[1])));
+}
+
 enum mention mention_of_number(const char *text, double *value)
 {
-    text += strspn(text, " ");
+    text += strspn(text, BLANKS);
     const char *end = read_number(text, value);
-    if (!end)
+    /* The latter is a line of source, as warnings quote them. */
+    if (!end || strncmp(end, " * ", strlen(" * ")) == 0)
         return MENTION_NONE;
-    if (*end == ',' && isdigit((unsigned char)end[1]) && text + strspn(text, DIGITS "+-") == end)
-        return MENTION_COMMA;
+    if (goes_on(text, end))
+        return MENTION_UNCLEAR;
+    const char *slash = end + strspn(end, " ");
+    if (*slash != '/')
+        return MENTION_FOUND;
     double denominator;
-    if (*end == '/' && isdigit((unsigned char)end[1]) && read_number(end + 1, &denominator))
-        *value /= denominator;
-    return MENTION_FOUND;
+    const char *below = slash + 1 + strspn(slash + 1, " ");
+    const char *below_end =
+        isdigit((unsigned char)*below) ? read_number(below, &denominator) : NULL;
+    if (!below_end)
+        return MENTION_FOUND;
+    *value /= denominator;
+    return is_whole(below, below_end) ? MENTION_FOUND : MENTION_UNCLEAR;
+}
+
+/* As in "loss 3: 0.41", where the number belongs to the name. */
+static bool is_label(const char *name_end, const char *number)
+{
+    const char *end = number + strspn(number, DIGITS);
+    return name_end + strspn(name_end, BLANKS) == number && end > number &&
+           (*end == ':' || *end == '=');
 }
 
 enum mention mention_of_metric(const char *line, const char *name, double *value)
@@ -75,7 +106,9 @@ enum mention mention_of_metric(const char *line, const char *name, double *value
     for (const char *at = line; (at = strstr(at, name)); at++) {
         const char *text = continues_name(line, at) ? NULL : skip_separator(at + strlen(name));
         double number;
-        enum mention here = text ? mention_of_number(text, &number) : MENTION_NONE;
+        enum mention here = text && !is_label(at + strlen(name), text)
+                                ? mention_of_number(text, &number)
+                                : MENTION_NONE;
         if (here && found)
             return MENTION_TWICE;
         if (here) {
@@ -93,7 +126,7 @@ double mention_of_step(const char *line)
         for (const char *at = line; (at = strcasestr(at, names[i])); at++) {
             const char *text =
                 continues_name(line, at) ? NULL : skip_separator(at + strlen(names[i]));
-            if (!text)
+            if (!text || (at - line >= 4 && strncmp(at - 4, "per ", 4) == 0))
                 continue;
             text += *text == '[';
             double step = isdigit((unsigned char)*text) ? strtod(text, NULL) : NAN;

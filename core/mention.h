@@ -7,7 +7,7 @@ enum mention {
     MENTION_NONE,
     MENTION_FOUND,
     MENTION_TWICE,
-    MENTION_COMMA, /* 1,234 may be a decimal or a thousand */
+    MENTION_UNCLEAR, /* 1,234 or 1.2M or 1m30s or 0.4/0.5 */
 };
 
 /* The name matches whole and in its own case, and 3/4 is a fraction. */

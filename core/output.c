@@ -184,10 +184,11 @@ static bool may_report(const struct output *output, const char *line)
 
 bool output_read(struct output *output, const char *line, struct error *error)
 {
-    line += strspn(line, " ");
-    if (!may_report(output, line))
+    const char *start = line + strspn(line, " \t");
+    if (!may_report(output, start))
         return true;
-    AUTO_JSON json_t *object = *line == '{' ? json_loads(line, JSON_REJECT_DUPLICATES, NULL) : NULL;
+    AUTO_JSON json_t *object =
+        *start == '{' ? json_loads(line, JSON_REJECT_DUPLICATES, NULL) : NULL;
     AUTO_JSON json_t *metrics = json_object();
     for (size_t i = 0; i < output->wanted_count; i++) {
         const char *name = output->wanted[i].name;
@@ -198,17 +199,17 @@ bool output_read(struct output *output, const char *line, struct error *error)
                         "%s stands twice on one line; name the metric more fully, or give a "
                         "\"pattern\": %.*s",
                         name, LONGEST_QUOTE, line);
-        if (mention == MENTION_COMMA)
+        if (mention == MENTION_UNCLEAR)
             return fail(error,
-                        "%s has a comma in its number; print it with a decimal point and no "
-                        "thousands separator: %.*s",
+                        "%s is not followed by one plain number; print it as one, such as 1234.5, "
+                        "or give a \"pattern\": %.*s",
                         name, LONGEST_QUOTE, line);
         if (mention)
             json_object_set_new(metrics, name, json_finite(value));
     }
     if (json_object_size(metrics)) {
         add_extras(output, metrics, object);
-        add_line(output, line, metrics, find_step(line, object));
+        add_line(output, start, metrics, find_step(line, object));
     }
     return true;
 }

@@ -126,8 +126,9 @@ static bool serve_in_background(struct settings *settings, struct error *error)
         return true;
     }
     waitpid(child, NULL, 0);
-    return length != sizeof *error &&
-           fail_as(error, ERROR_FAILED, "the daemon died while starting");
+    if (length != sizeof *error)
+        fail_as(error, ERROR_FAILED, "the daemon died while starting");
+    return false;
 }
 
 static json_t *ask_status(const char *folder, struct rpc **kept, struct error *error)

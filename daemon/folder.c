@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -15,16 +16,15 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static bool make_folders(const char *folder, struct error *error)
+bool folder_make(const char *folder, struct error *error)
 {
-    for (size_t end = 1; end <= strlen(folder); end++) {
-        if (folder[end] && folder[end] != '/')
-            continue;
-        AUTO_FREE char *part = xasprintf("%.*s", (int)end, folder);
-        if (mkdir(part, 0700) < 0 && access(part, F_OK) < 0)
-            return fail_errno(error, "cannot make the folder %s", part);
-    }
-    return true;
+    if (mkdir(folder, 0700) == 0 || errno == EEXIST)
+        return true;
+    AUTO_FREE char *copy = xstrdup(folder);
+    if (errno == ENOENT && !folder_make(dirname(copy), error))
+        return false;
+    return mkdir(folder, 0700) == 0 || errno == EEXIST ||
+           fail_errno(error, "cannot make the folder %s", folder);
 }
 
 static bool holds_only_our_files(DIR *entries)
@@ -60,7 +60,7 @@ static bool make_private(const char *folder, DIR *entries, struct error *error)
 
 bool folder_prepare(const char *folder, struct error *error)
 {
-    if (!make_folders(folder, error))
+    if (!folder_make(folder, error))
         return false;
     DIR *entries = opendir(folder);
     if (!entries)
@@ -93,11 +93,13 @@ int folder_lock(const char *folder, struct error *error)
 {
     AUTO_FREE char *path = xasprintf("%s/" LOCK_FILE, folder);
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock < 0 ? fail_errno(error, "cannot open %s", path) : take_lock(lock, folder, path, error))
-        return lock;
-    if (lock >= 0)
+    if (lock < 0) {
+        fail_errno(error, "cannot open %s", path);
+    } else if (!take_lock(lock, folder, path, error)) {
         close(lock);
-    return -1;
+        lock = -1;
+    }
+    return lock;
 }
 
 void folder_unlock(int lock)

@@ -24,7 +24,7 @@ static const char *const migrations[] = {
     "  queued INTEGER NOT NULL, running INTEGER NOT NULL, complete INTEGER NOT NULL,\n"
     "  pruned INTEGER NOT NULL, failed INTEGER NOT NULL, cancelled INTEGER NOT NULL,\n"
     "  best_trial INTEGER NOT NULL, best_loss REAL,\n"
-    "  added_trials INTEGER NOT NULL, added_seconds REAL NOT NULL,\n"
+    "  budget_trials INTEGER NOT NULL, budget_seconds REAL NOT NULL,\n"
     "  forgiven INTEGER NOT NULL, used_up INTEGER NOT NULL);\n"
 
     "CREATE TABLE trials (\n"

@@ -65,7 +65,7 @@ void store_update_spec(struct store *store, int64_t study, const json_t *spec, i
 
 #define PROGRESS_COLUMNS                                                                           \
     "state, reason, warning, revision, seconds, queued, running, complete, pruned, failed, "       \
-    "cancelled, best_trial, best_loss, added_trials, added_seconds, forgiven, used_up"
+    "cancelled, best_trial, best_loss, budget_trials, budget_seconds, forgiven, used_up"
 
 void store_load_progress(struct store *store, int64_t study, struct progress *progress)
 {
@@ -83,8 +83,8 @@ void store_load_progress(struct store *store, int64_t study, struct progress *pr
         progress->counts[state] = column_integer(&row);
     progress->best_trial = column_integer(&row);
     progress->best_loss = column_real(&row);
-    progress->added_trials = column_integer(&row);
-    progress->added_seconds = column_real(&row);
+    progress->budget_trials = column_integer(&row);
+    progress->budget_seconds = column_real(&row);
     progress->forgiven = column_integer(&row);
     progress->used_up = column_integer(&row);
 }
@@ -101,7 +101,7 @@ void store_save_progress(struct store *store, int64_t study, const struct progre
             INTEGER(counts[TRIAL_COMPLETE]), INTEGER(counts[TRIAL_PRUNED]),
             INTEGER(counts[TRIAL_FAILED]), INTEGER(counts[TRIAL_CANCELLED]),
             INTEGER(progress->best_trial), REAL(progress->best_loss),
-            INTEGER(progress->added_trials), REAL(progress->added_seconds),
+            INTEGER(progress->budget_trials), REAL(progress->budget_seconds),
             INTEGER(progress->forgiven), INTEGER(progress->used_up));
 }
 

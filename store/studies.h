@@ -22,11 +22,11 @@ struct progress {
     double seconds;   /* that it has run */
     int64_t counts[TRIAL_STATES];
     int64_t best_trial;
-    double best_loss; /* NaN until there is a best trial */
-    int64_t added_trials;
-    double added_seconds; /* to the spec's budget, on resuming */
-    int64_t forgiven;     /* failures from before it was last resumed or updated */
-    bool used_up;         /* every point of the space has been taken */
+    double best_loss;      /* NaN until there is a best trial */
+    int64_t budget_trials; /* the spec's, unless resuming has changed them; 0 for no limit */
+    double budget_seconds;
+    int64_t forgiven; /* failures from before it was last resumed or updated */
+    bool used_up;     /* every point of the space has been taken */
 };
 
 /* It owns its strings and JSON members. */

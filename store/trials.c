@@ -102,6 +102,14 @@ struct trial *store_get_trial(struct store *store, int64_t study, int64_t number
     return NULL;
 }
 
+int64_t store_find_token(struct store *store, int64_t study, const char *token)
+{
+    struct row row = QUERY(
+        store, "SELECT trial FROM trials WHERE study = ? AND finish_order IS NULL AND token = ?",
+        INTEGER(study), TEXT(token));
+    return next_row(&row) ? column_integer(&row) : -1;
+}
+
 void store_trials_after(struct store *store, int64_t study, int64_t number, enum trial_state state,
                         int64_t limit, struct trials *found)
 {

@@ -23,6 +23,9 @@ void store_update_trial(struct store *store, int64_t study, const struct goals *
 struct trial *store_get_trial(struct store *store, int64_t study, int64_t number,
                               struct error *error);
 
+/* The number of the unfinished trial that was asked for with this token, or -1. */
+int64_t store_find_token(struct store *store, int64_t study, const char *token);
+
 /* Each of these appends to `found`. Where `state` is TRIAL_STATES, any will do. */
 void store_trials_after(struct store *store, int64_t study, int64_t number, enum trial_state state,
                         int64_t limit, struct trials *found);

@@ -42,12 +42,7 @@ bool api_trial_ask(struct call *call)
         return fail_as(&call->error, ERROR_CONFLICT,
                        "the daemon runs this study's trials; to ask and tell, submit a spec with "
                        "neither \"command\" nor \"trainer\"");
-    const struct live_trial *given = token ? live_find_token(&call->study->live, token) : NULL;
-    if (!given)
-        return claim_for(call, NULL, token);
-    json_object_set_new(call->params.object, "trial", json_integer(given->number));
-    method_run_query(call, api_trial_get);
-    return true;
+    return claim_for(call, NULL, token);
 }
 
 bool api_trial_enqueue(struct call *call)

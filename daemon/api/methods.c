@@ -89,9 +89,8 @@ struct trip {
 static bool apply_change(struct change *change, void *context, struct error *error)
 {
     const struct trip *trip = context;
-    if (change->progress.state == STUDY_DELETED)
-        return fail_as(error, ERROR_NOT_FOUND, "the study has been deleted");
-    return trip->change(change, &(struct fields){trip->call->params.object, "", error});
+    return change_has_study(change, error) &&
+           trip->change(change, &(struct fields){trip->call->params.object, "", error});
 }
 
 static void after_change(struct change *change, void *context, const struct error *error)

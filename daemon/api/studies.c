@@ -37,28 +37,6 @@ bool api_study_pause(struct change *change, const struct fields *params)
     return true;
 }
 
-/* What is added counts from the budget, or from what is used if that is more. */
-static void extend_budget(struct change *change, int64_t trials, double seconds)
-{
-    struct progress *progress = &change->progress;
-    struct budget budget = budget_of(change->spec, progress);
-    int64_t used = budget_trials_made(progress) - progress->counts[TRIAL_CANCELLED];
-    bool is_out_of_time = budget.seconds && progress->seconds >= budget.seconds;
-    bool is_out_of_trials = budget.trials && used >= budget.trials;
-    /* Whoever asks for more of one is not to be stopped by the other. */
-    if (trials && !seconds && is_out_of_time)
-        progress->added_seconds = -change->spec->budget.seconds;
-    if (seconds && !trials && is_out_of_trials)
-        progress->added_trials = -change->spec->budget.trials;
-    if (trials)
-        progress->added_trials +=
-            trials + (used > budget.trials || is_out_of_time ? used - budget.trials : 0);
-    if (seconds)
-        progress->added_seconds += seconds + (progress->seconds > budget.seconds || is_out_of_trials
-                                                  ? progress->seconds - budget.seconds
-                                                  : 0);
-}
-
 bool api_study_resume(struct change *change, const struct fields *params)
 {
     struct progress *progress = &change->progress;
@@ -68,7 +46,7 @@ bool api_study_resume(struct change *change, const struct fields *params)
         !field_positive(params, "seconds", &seconds))
         return false;
     bool was_over = progress->state == STUDY_DONE || progress->state == STUDY_FAILED;
-    extend_budget(change, trials, fmin(seconds, INT32_MAX));
+    budget_extend(progress, trials, fmin(seconds, INT32_MAX));
     progress->forgiven = progress->counts[TRIAL_FAILED];
     progress->state = STUDY_RUNNING;
     change->is_notable = true;
@@ -93,8 +71,8 @@ bool api_study_cancel(struct change *change, const struct fields *params)
 
 static bool hide(struct change *change, void *call, struct error *error)
 {
-    if (change->progress.state == STUDY_DELETED)
-        return fail_as(error, ERROR_NOT_FOUND, "the study has been deleted");
+    if (!change_has_study(change, error))
+        return false;
     change_cancel_trials(change);
     change->progress.state = STUDY_DELETED;
     store_hide_study(change->store, change->study->record.id);

@@ -5,6 +5,7 @@
 #include "daemon/api/methods.h"
 #include "daemon/run/executor.h"
 #include "daemon/run/scheduler.h"
+#include "daemon/study/budget.h"
 #include "daemon/study/upkeep.h"
 #include "daemon/study/view.h"
 
@@ -100,6 +101,7 @@ static void create(struct submission *submission)
     record->seed = submission->spec->seed >= 0 ? submission->spec->seed : random >> 1;
     record->created = clock_unix();
     submission->progress = (struct progress){.state = STUDY_RUNNING, .best_loss = NAN};
+    budget_reset(&submission->progress, submission->spec);
     submission->errand =
         (struct errand){.writes = true, .run = insert, .done = after_insert, .context = submission};
     disk_submit(submission->call->daemon->disk, &submission->errand);
@@ -139,8 +141,8 @@ static bool replace_spec(struct change *change, void *context, struct error *err
 {
     struct spec *next = ((struct submission *)context)->spec, *old = change->spec;
     struct progress *progress = &change->progress;
-    if (progress->state == STUDY_DELETED)
-        return fail_as(error, ERROR_NOT_FOUND, "the study has been deleted");
+    if (!change_has_study(change, error))
+        return false;
     change->spec = spec_retain(next);
     change->seed = next->seed >= 0 ? next->seed : change->seed;
     change->is_notable = true;
@@ -149,10 +151,8 @@ static bool replace_spec(struct change *change, void *context, struct error *err
     progress->used_up = false;
     progress->forgiven = progress->counts[TRIAL_FAILED];
     *progress->warning = '\0';
-    if (differs(old, next, "budget")) {
-        progress->added_trials = 0;
-        progress->added_seconds = 0;
-    }
+    if (differs(old, next, "budget"))
+        budget_reset(progress, next);
     if (differs(old, next, "constraints"))
         rank_again(change);
     cancel_queued_outside(change);

@@ -3,7 +3,6 @@
 #include "core/clock.h"
 #include "core/command.h"
 #include "core/memory.h"
-#include "daemon/folder.h"
 #include "daemon/run/scheduler.h"
 #include "daemon/study/upkeep.h"
 #include "daemon/supervisor/folder.h"
@@ -139,7 +138,9 @@ static void after_look(void *context)
         !job_find_entry(sighting->entries, "end") &&
         (job_find_entry(sighting->entries, "report") ||
          (!attempt->has_read_all && sighting->journal_read > attempt->record.journal_read));
-    if (attempt->start == START_LATER) {
+    if (attempt->start == START_SOON) {
+        look_after(attempt, ending_seconds);
+    } else if (attempt->start == START_LATER) {
         study_set_obstacle(attempt->study, attempt->start_error.message);
         look_after(attempt, attempt->is_doomed ? 0 : attempt->executor->retry_seconds);
     } else if (sighting->is_over || has_news) {
@@ -194,9 +195,8 @@ static void equip(void *context, struct change *change, struct trial *trial)
     uint64_t random = 0;
     uv_random(NULL, NULL, &random, sizeof random, 0, NULL);
     record->trial = trial->number;
-    snprintf(record->folder, sizeof record->folder,
-             TRIALS_FOLDER "/%" PRId64 "/%" PRId64 "-%012" PRIx64, record->study, record->trial,
-             random >> 16);
+    snprintf(record->folder, sizeof record->folder, "%s/%" PRId64 "-%012" PRIx64,
+             attempt->study->folder, record->trial, random >> 16);
     store_save_attempt(change->store, record);
 
     AUTO_FREE char *folder = full_path(attempt);

@@ -6,6 +6,7 @@
 
 enum start {
     START_DONE,
+    START_SOON,    /* others are being started */
     START_LATER,   /* not now, for a reason that may pass */
     START_REFUSED, /* never */
 };

@@ -3,11 +3,11 @@
 #include "core/command.h"
 #include "core/file.h"
 #include "core/memory.h"
+#include "daemon/folder.h"
 #include "daemon/supervisor/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,17 +53,6 @@ json_t *job_environment(const struct job *job)
     return environment;
 }
 
-/* Makes a folder, and as many above it as are missing. */
-static bool make_folder(const char *path, struct error *error)
-{
-    if (mkdir(path, 0700) == 0 || errno == EEXIST)
-        return true;
-    AUTO_FREE char *copy = xstrdup(path);
-    if (errno == ENOENT && !make_folder(dirname(copy), error))
-        return false;
-    return mkdir(path, 0700) == 0 || errno == EEXIST || fail_errno(error, "cannot make %s", path);
-}
-
 static bool write_file(const struct job *job, const char *name, const char *content,
                        struct error *error)
 {
@@ -86,15 +75,16 @@ bool job_prepare(const struct job *job, struct error *error)
                   "timeout", spec->timeout,                                    //
                   "memory", (json_int_t)spec->resources.memory);
     AUTO_FREE char *content = json_text(description);
-    return make_folder(job->folder, error) && write_file(job, JOB_FILE, content, error) &&
+    AUTO_FREE char *files = job_path(job, FILES_FOLDER);
+    return folder_make(files, error) && write_file(job, JOB_FILE, content, error) &&
            write_file(job, JOURNAL_FILE, "", error);
 }
 
 bool job_revoke(const struct job *job)
 {
-    AUTO_FREE char *files = job_path(job, FILES_FOLDER);
+    AUTO_FREE char *claim = job_path(job, CLAIM_FILE);
     AUTO_FREE char *description = job_path(job, JOB_FILE);
-    if (mkdir(files, 0700) == 0)
+    if (mknod(claim, S_IFREG | 0600, 0) == 0)
         return true;
     if (errno == EEXIST)
         return false;

@@ -7,18 +7,19 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Returns whether the trial should stop. */
+/* Returns whether the trial is to stop, and then takes no further report. One that has ended
+ * meanwhile keeps its result, unless a seed asks that nothing depend on such timing. */
 static bool take_reports(struct change *change, struct trial *trial, const json_t *entries)
 {
-    bool should_stop = false;
+    bool may_stop = change->spec->seed >= 0 || !job_find_entry(entries, "end");
     for (size_t i = 0; i < json_array_size(entries); i++) {
         struct report report = {0};
         if (json_unpack(json_array_get(entries, i), "{s{sFso}}", "report", "step", &report.step,
                         "metrics", &report.metrics) == 0 &&
-            json_is_object(report.metrics))
-            should_stop = pruning_report(change, trial, &report);
+            json_is_object(report.metrics) && pruning_report(change, trial, &report) && may_stop)
+            return true;
     }
-    return should_stop;
+    return false;
 }
 
 static void set_error(struct trial *trial, char *error)
@@ -62,7 +63,9 @@ static enum trial_state conclude(struct change *change, struct trial *trial,
     const struct verdict *verdict = &sighting->verdict;
     const char *error = json_string_value(json_object_get(end, "error"));
     if (sighting->refusal || verdict->kind == VERDICT_FAILED) {
-        set_error(trial, xstrdup(sighting->refusal ? sighting->refusal : verdict->reason));
+        set_error(trial,
+                  xasprintf("%s%s%s", sighting->refusal ? sighting->refusal : verdict->reason,
+                            error ? ": " : "", error ? error : ""));
         return TRIAL_FAILED;
     }
     if (verdict->kind == VERDICT_LOST)
@@ -86,12 +89,11 @@ bool outcome_apply(struct change *change, struct attempt_record record,
     if (!trial || trial->state != TRIAL_RUNNING)
         return true;
     enum trial_state state = TRIAL_RUNNING;
-    bool should_stop = take_reports(change, trial, sighting->entries);
-    if (sighting->is_over) {
-        state = conclude(change, trial, sighting);
-    } else if (should_stop && !job_find_entry(sighting->entries, "end")) {
+    if (take_reports(change, trial, sighting->entries)) {
         pruning_reduce(change, trial, NULL);
         state = TRIAL_PRUNED;
+    } else if (sighting->is_over) {
+        state = conclude(change, trial, sighting);
     }
     change_save_trial(change, trial, state);
     return true;

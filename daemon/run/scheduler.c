@@ -95,30 +95,38 @@ static json_t *pick_gpus(const struct scheduler *scheduler, const struct spec *s
     return json_array_size(picked) == wanted ? json_incref(picked) : NULL;
 }
 
-static bool wants_attempt(const struct scheduler *scheduler, const struct study *study)
+static bool wants_attempt(const struct study *study)
 {
     const struct spec *spec = study->spec;
-    if (study->held_until || (spec->parallel && study->attempts >= spec->parallel) ||
-        !claim_would_succeed(study))
-        return false;
-    AUTO_JSON json_t *gpus = pick_gpus(scheduler, spec);
-    return gpus;
+    return !study->held_until && (!spec->parallel || study->attempts < spec->parallel) &&
+           claim_would_succeed(study);
 }
 
-/* A study that needs many cpus is not passed by those that need few, or it might never start. */
-static struct study *next_study(const struct scheduler *scheduler)
+static struct study *neediest_study(const struct scheduler *scheduler, bool may_want_gpus)
 {
     struct study *study, *neediest = NULL;
     TAILQ_FOREACH (study, &scheduler->turns, turn) {
-        if (!wants_attempt(scheduler, study))
+        if (!wants_attempt(study) ||
+            (!may_want_gpus && gpus_wanted(scheduler->daemon->settings, study->spec)))
             continue;
         if (!cpus_wanted(study->spec))
             return study;
         if (!neediest || study->cpus_used < neediest->cpus_used)
             neediest = study;
     }
-    int64_t free_cpus = scheduler->daemon->settings->cpus - scheduler_usage(scheduler).cpus;
-    return neediest && cpus_wanted(neediest->spec) <= free_cpus ? neediest : NULL;
+    return neediest;
+}
+
+/* A study that needs much is not passed by those that need less of the same, or it might never
+ * start. */
+static struct study *next_study(const struct scheduler *scheduler)
+{
+    struct study *study = neediest_study(scheduler, true);
+    AUTO_JSON json_t *gpus = study ? pick_gpus(scheduler, study->spec) : NULL;
+    if (!gpus)
+        study = neediest_study(scheduler, false);
+    int64_t free_cpus = MAX(scheduler->daemon->settings->cpus - scheduler_usage(scheduler).cpus, 0);
+    return study && cpus_wanted(study->spec) <= free_cpus ? study : NULL;
 }
 
 static void add_attempt(struct scheduler *scheduler, struct study *study,

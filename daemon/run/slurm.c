@@ -3,12 +3,14 @@
 #include "core/clock.h"
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/suggest.h"
 #include "daemon/daemon.h"
 #include "daemon/run/executor.h"
 #include "daemon/supervisor/folder.h"
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,9 +31,9 @@ static const struct ending {
     {"TIMEOUT", VERDICT_FAILED}, {"OUT_OF_MEMORY", VERDICT_FAILED}, {"DEADLINE", VERDICT_FAILED},
 };
 
-/* Parts of sbatch's messages that mean "not now". */
+/* Parts of sbatch's messages that blame the moment, not the job. */
 static const char *const passing_troubles[] = {
-    "MaxSubmitJob",
+    "SubmitJob",
     "Unable to contact slurm controller",
     "Socket timed out",
     "temporarily",
@@ -40,7 +42,18 @@ static const char *const passing_troubles[] = {
     "Unable to create job record",
     "in standby mode",
     "Connection refused",
+    "inactive or drain",
 };
+
+/* With these, a trial would not be one job that squeue lists here. */
+static const char *const refused_options[] = {
+    "--cluster", "--clusters", "-M", "--array", "-a", "--wait", "-W", "--test-only", "--wrap",
+};
+static const char *const refused_variables[] = {"SBATCH_CLUSTERS", "SBATCH_ARRAY_INX",
+                                                "SBATCH_WAIT"};
+
+/* A slow controller must not tie up the whole pool. */
+enum { MOST_COMMANDS = 4 };
 
 /* Paths come as variables, so that neither a shell nor Slurm's % patterns ever read them. */
 static const char script[] =
@@ -48,6 +61,7 @@ static const char script[] =
     "exec \"$HPS_SUPERVISOR\" \"$HPS_ATTEMPT\" 2>>\"$HPS_ATTEMPT/" LOG_PREFIX "0\"\n";
 
 struct slurm {
+    sem_t commands;
     pthread_mutex_t mutex;
     json_t *listings; /* by SLURM_CONF, since studies may use different clusters */
 };
@@ -55,6 +69,7 @@ struct slurm {
 static void *create(void)
 {
     struct slurm *slurm = NEW(struct slurm, 1);
+    sem_init(&slurm->commands, false, MOST_COMMANDS);
     pthread_mutex_init(&slurm->mutex, NULL);
     slurm->listings = json_object();
     return slurm;
@@ -63,6 +78,7 @@ static void *create(void)
 static void destroy(void *state)
 {
     struct slurm *slurm = state;
+    sem_destroy(&slurm->commands);
     pthread_mutex_destroy(&slurm->mutex);
     json_decref(slurm->listings);
     free(slurm);
@@ -94,6 +110,21 @@ static bool run_query(const struct job *job, json_t *arguments, struct text *out
     return !status;
 }
 
+static const struct ending *find_ending(const char *state)
+{
+    for (size_t i = 0; state && i < COUNT(endings); i++)
+        if (strcmp(state, endings[i].state) == 0)
+            return &endings[i];
+    return NULL;
+}
+
+/* A submission that was tried again may have left a twin, which fails at once and says least. */
+static int weight(const char *state)
+{
+    const struct ending *ending = find_ending(state);
+    return !state ? 0 : !ending ? 3 : ending->verdict ? 2 : 1;
+}
+
 /* The state of each job by name, or NULL if the controller did not answer. */
 static json_t *list_jobs(const struct job *job)
 {
@@ -108,9 +139,7 @@ static json_t *list_jobs(const struct job *job)
     for (char *line = strtok_r(output.bytes, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest)) {
         const char *state = strsep(&line, " ");
-        /* A submission that was tried again may have left a twin, which ends at once. */
-        if (line && (!json_object_get(states, line) || strcmp(state, "RUNNING") == 0 ||
-                     strcmp(state, "PENDING") == 0))
+        if (line && weight(state) > weight(json_string_value(json_object_get(states, line))))
             json_object_set_new(states, line, json_string(state));
     }
     return states;
@@ -147,10 +176,7 @@ static enum presence probe(void *state, struct job *job, bool has_ended, struct 
         return PRESENCE_UNKNOWN;
     AUTO_JSON json_t *name = job_name(job, "");
     const char *listed = json_string_value(json_object_get(listing, json_string_value(name)));
-    const struct ending *ending = NULL;
-    for (size_t i = 0; listed && i < COUNT(endings); i++)
-        if (strcmp(listed, endings[i].state) == 0)
-            ending = &endings[i];
+    const struct ending *ending = find_ending(listed);
     if (listed && !ending)
         return PRESENCE_ALIVE;
     if (ending && ending->verdict) {
@@ -187,7 +213,8 @@ static json_t *sbatch_arguments(const struct job *job)
     return arguments;
 }
 
-static enum start run_sbatch(const struct job *job, const char *option, struct error *error)
+/* Returns the exit status, as process_run does. */
+static int run_sbatch(const struct job *job, const char *option, struct error *error)
 {
     AUTO_JSON json_t *arguments = sbatch_arguments(job);
     json_array_append_new(arguments, json_string(option));
@@ -196,40 +223,69 @@ static enum start run_sbatch(const struct job *job, const char *option, struct e
     json_object_set_new(environment, "HPS_SUPERVISOR", json_lossy(program));
     json_object_set_new(environment, "HPS_ATTEMPT", json_lossy(job->folder));
     struct launch launch = {arguments, environment, .folder = job->study->cwd};
-    AUTO_FREE char *sbatch = process_find_program(&launch, error);
-    if (!sbatch)
-        return START_REFUSED;
     AUTO_TEXT struct text output = {0};
     int status = process_run(&launch, script, command_seconds, &output, error);
-    if (status <= 0)
-        return status ? START_LATER : START_DONE;
-    fail(error, "%.*s", (int)output.length - (output.length > 0), output.bytes);
-    for (size_t i = 0; i < COUNT(passing_troubles); i++)
-        if (strstr(output.bytes, passing_troubles[i]))
-            return START_LATER;
-    return START_REFUSED;
+    if (status > 0)
+        fail(error, "%.*s", (int)output.length - (output.length > 0), output.bytes);
+    return status;
 }
 
+/* All of a study's jobs ask for the same, and that passed the check. So a refusal is no fault of
+ * the trial's, and it waits. */
 static enum start start(void *state, struct job *job, struct error *error)
 {
-    return run_sbatch(job, "--quiet", error);
+    struct slurm *slurm = state;
+    if (sem_trywait(&slurm->commands) < 0)
+        return START_SOON;
+    int status = run_sbatch(job, "--quiet", error);
+    sem_post(&slurm->commands);
+    return status ? START_LATER : START_DONE;
+}
+
+static bool check_options(const struct spec *spec, const json_t *environment, struct error *error)
+{
+    for (size_t i = 0; i < json_array_size(spec->executor_options); i++) {
+        const char *option = json_string_value(json_array_get(spec->executor_options, i));
+        int length = strncmp(option, "--", 2) == 0 ? (int)strcspn(option, "=") : 2;
+        AUTO_FREE char *name = xasprintf("%.*s", length, option);
+        if (name_index(name, refused_options, COUNT(refused_options)) >= 0)
+            return fail(error,
+                        "executor.options[%zu]: a trial is one job on the daemon's own cluster; "
+                        "leave %s out",
+                        i, name);
+    }
+    for (size_t i = 0; i < COUNT(refused_variables); i++)
+        if (json_object_get(environment, refused_variables[i]))
+            return fail(error, "executor: a trial is one job on the daemon's own cluster; unset %s",
+                        refused_variables[i]);
+    return true;
 }
 
 static bool check(const struct spec *spec, const struct study_record *study, struct error *error)
 {
     struct job job = {.folder = "/", .name = "check", .spec = (struct spec *)spec, .study = study};
-    return run_sbatch(&job, "--test-only", error) != START_REFUSED ||
-           fail_within(error, "executor");
+    AUTO_JSON json_t *environment = job_environment(&job);
+    if (!check_options(spec, environment, error))
+        return false;
+    if (run_sbatch(&job, "--test-only", error) == 0)
+        return true;
+    for (size_t i = 0; i < COUNT(passing_troubles); i++)
+        if (strstr(error->message, passing_troubles[i]))
+            return true;
+    return fail_within(error, "executor");
 }
 
 static void kill_job(void *state, struct job *job)
 {
+    struct slurm *slurm = state;
+    if (job->is_cancelled || sem_trywait(&slurm->commands) < 0)
+        return;
     AUTO_TEXT struct text output = {0};
-    if (!job->is_cancelled)
-        job->is_cancelled = run_query(job,
-                                      json_pack("[soo]", "scancel", job_name(job, "--name="),
-                                                json_sprintf("--user=%d", (int)getuid())),
-                                      &output);
+    job->is_cancelled = run_query(job,
+                                  json_pack("[soo]", "scancel", job_name(job, "--name="),
+                                            json_sprintf("--user=%d", (int)getuid())),
+                                  &output);
+    sem_post(&slurm->commands);
 }
 
 const struct executor_type executor_slurm = {

@@ -2,18 +2,11 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 /* Enough that a space of which half crashes is rarely given up, and few enough to be noticed soon.
  */
 enum { FAILURES_TO_GIVE_UP = 8 };
-
-struct budget budget_of(const struct spec *spec, const struct progress *progress)
-{
-    struct budget budget = spec->budget;
-    budget.trials += progress->added_trials;
-    budget.seconds += progress->added_seconds;
-    return budget;
-}
 
 int64_t budget_trials_finished(const struct progress *progress)
 {
@@ -28,7 +21,45 @@ int64_t budget_trials_made(const struct progress *progress)
            progress->counts[TRIAL_RUNNING];
 }
 
-bool budget_only_failures(const struct spec *spec, const struct progress *progress)
+static int64_t trials_used(const struct progress *progress)
+{
+    return budget_trials_made(progress) - progress->counts[TRIAL_CANCELLED];
+}
+
+static bool is_out_of_trials(const struct progress *progress)
+{
+    return progress->budget_trials && trials_used(progress) >= progress->budget_trials;
+}
+
+static bool is_out_of_time(const struct progress *progress)
+{
+    return progress->budget_seconds && progress->seconds >= progress->budget_seconds;
+}
+
+void budget_reset(struct progress *progress, const struct spec *spec)
+{
+    progress->budget_trials = spec->budget.trials;
+    progress->budget_seconds = spec->budget.seconds;
+}
+
+void budget_extend(struct progress *progress, int64_t trials, double seconds)
+{
+    if (!trials && !seconds)
+        return;
+    /* A budget that is used up is lifted whole: whoever asks for more of one limit means to get
+     * just that, and not to be stopped by the other. */
+    if (is_out_of_trials(progress) || is_out_of_time(progress)) {
+        progress->budget_trials = 0;
+        progress->budget_seconds = 0;
+    }
+    if (trials)
+        progress->budget_trials = MAX(progress->budget_trials, trials_used(progress)) + trials;
+    if (seconds)
+        progress->budget_seconds = fmax(progress->budget_seconds, progress->seconds) + seconds;
+}
+
+/* Whether it has tried enough in vain to stop, once the trials that still run have ended too. */
+static bool only_fails(const struct spec *spec, const struct progress *progress)
 {
     const int64_t *counts = progress->counts;
     return spec_runs_trials(spec) && !counts[TRIAL_COMPLETE] && !counts[TRIAL_PRUNED] &&
@@ -37,18 +68,16 @@ bool budget_only_failures(const struct spec *spec, const struct progress *progre
 
 const char *budget_spent(const struct spec *spec, const struct progress *progress)
 {
-    struct budget budget = budget_of(spec, progress);
-    if (progress->best_loss <=
-        (spec->goals.objectives[0].maximize ? -budget.target : budget.target))
+    double target = spec->budget.target;
+    if (progress->best_loss <= (spec->goals.objectives[0].maximize ? -target : target))
         return "the target is reached";
     if (progress->used_up)
         return "every point of the space is tried";
-    if (budget.trials &&
-        budget_trials_made(progress) - progress->counts[TRIAL_CANCELLED] >= budget.trials)
+    if (is_out_of_trials(progress))
         return "the budget of trials is used up";
-    if (budget.seconds && progress->seconds >= budget.seconds)
+    if (is_out_of_time(progress))
         return "the budget of seconds is used up";
-    return budget_only_failures(spec, progress) ? "its first trials all failed" : NULL;
+    return only_fails(spec, progress) ? "its first trials all failed" : NULL;
 }
 
 bool budget_admits(const struct spec *spec, const struct progress *progress, bool is_queued,

@@ -4,14 +4,13 @@
 #include "core/spec.h"
 #include "store/studies.h"
 
-/* The spec's budget, and what resuming has added. */
-struct budget budget_of(const struct spec *spec, const struct progress *progress);
+void budget_reset(struct progress *progress, const struct spec *spec);
+
+/* Adds to the budget, or to what is used if that is more. */
+void budget_extend(struct progress *progress, int64_t trials, double seconds);
 
 int64_t budget_trials_finished(const struct progress *progress);
 int64_t budget_trials_made(const struct progress *progress);
-
-/* Whether it has tried enough in vain to stop, once the trials that still run have ended too. */
-bool budget_only_failures(const struct spec *spec, const struct progress *progress);
 
 /* Why no new trial may be made, or NULL. Queued ones run all the same. */
 const char *budget_spent(const struct spec *spec, const struct progress *progress);

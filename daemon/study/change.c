@@ -10,6 +10,12 @@
 #include <assert.h>
 #include <inttypes.h>
 
+bool change_has_study(const struct change *change, struct error *error)
+{
+    return change->progress.state != STUDY_DELETED ||
+           fail_as(error, ERROR_NOT_FOUND, "the study has been deleted");
+}
+
 struct trial *change_load_trial(struct change *change, int64_t number, struct error *error)
 {
     struct trial *trial = store_get_trial(change->store, change->study->record.id, number, error);
@@ -82,7 +88,8 @@ static void explain_failure(struct change *change)
     trials_clear(&latest);
 }
 
-void change_settle(struct change *change)
+/* Derives `done` or `failed` from the counts and the budget, or `running` again if work is left. */
+static void settle(struct change *change)
 {
     struct progress *progress = &change->progress;
     const int64_t *counts = progress->counts;
@@ -118,7 +125,7 @@ static bool run(void *context, struct store *store, struct error *error)
     progress->seconds = fmax(progress->seconds, seconds);
     if (!change->apply(change, change->context, error))
         return false;
-    change_settle(change);
+    settle(change);
     change->is_notable |= progress->state != before;
     if (progress->state != STUDY_RUNNING && !progress->counts[TRIAL_RUNNING])
         pruning_drop(change);

@@ -37,7 +37,10 @@ struct change {
 
 void change_submit(struct study *study, change_apply *apply, change_done *done, void *context);
 
-/* The rest is for `apply`. The change owns the trials. */
+/* The rest is for `apply`. This fails if the study was deleted while the change waited. */
+bool change_has_study(const struct change *change, struct error *error);
+
+/* The change owns the trials. */
 struct trial *change_load_trial(struct change *change, int64_t number, struct error *error);
 
 /* A queued trial with the next number, to be saved once. It takes over `params`. */
@@ -48,6 +51,3 @@ void change_save_trial(struct change *change, struct trial *trial, enum trial_st
 
 /* Cancels every queued and running trial. */
 void change_cancel_trials(struct change *change);
-
-/* Derives `done` or `failed` from the counts and the budget, or `running` again if work is left. */
-void change_settle(struct change *change);

@@ -37,25 +37,37 @@ static bool admits(const struct claim *claim, const struct spec *spec,
            fail_as(error, ERROR_CONFLICT, "the study is cancelled; resume it first");
 }
 
-/* Leaves `claim->trial` NULL if what was planned no longer fits. */
+/* The trial that the claim was planned for, or NULL if the plan no longer fits. */
+static struct trial *take_trial(struct change *change, const struct claim *claim,
+                                struct error *error)
+{
+    if (claim->spec != change->spec || claim->is_retry)
+        return NULL;
+    if (claim->queued >= 0) {
+        struct trial *trial = change_load_trial(change, claim->queued, error);
+        return trial && trial->state == TRIAL_QUEUED ? trial : NULL;
+    }
+    change->progress.used_up |= !claim->enqueue && claim->proposal.is_last;
+    if (!claim->enqueue && claim->proposal.is_repeat)
+        return NULL;
+    return change_new_trial(change, space_to_json(change->spec->space, claim->proposal.point));
+}
+
+/* If it leaves `claim->trial` NULL, the claim is planned afresh. */
 static bool apply(struct change *change, void *context, struct error *error)
 {
     struct claim *claim = context;
+    int64_t given =
+        claim->token ? store_find_token(change->store, change->study->record.id, claim->token) : -1;
+    if (given >= 0) {
+        claim->trial = change_load_trial(change, given, error);
+        return true;
+    }
     if (!admits(claim, change->spec, &change->progress, error))
         return false;
-    if (claim->spec != change->spec)
+    struct trial *trial = take_trial(change, claim, error);
+    if (!trial)
         return true;
-    struct trial *trial;
-    if (claim->queued >= 0) {
-        if (!(trial = change_load_trial(change, claim->queued, error)) ||
-            trial->state != TRIAL_QUEUED)
-            return trial;
-    } else {
-        change->progress.used_up |= !claim->enqueue && claim->proposal.is_last;
-        if (!claim->enqueue && claim->proposal.is_repeat)
-            return true;
-        trial = change_new_trial(change, space_to_json(change->spec->space, claim->proposal.point));
-    }
     free(trial->token);
     trial->token = xstrdup(claim->token);
     if (claim->equip)
@@ -121,7 +133,7 @@ static void describe_others(const struct study *study, struct proposal *proposal
     const struct claim *other;
     int64_t uncommitted = 0;
     TAILQ_FOREACH (other, &study->committing, link)
-        uncommitted += other->queued < 0;
+        uncommitted += other->proposal.point != NULL;
     proposal->trial = budget_trials_made(&study->progress) + uncommitted;
     if (!proposer_needs_history(study->spec))
         return;
@@ -131,7 +143,7 @@ static void describe_others(const struct study *study, struct proposal *proposal
     for (size_t i = 0; i < study->live.count; i++)
         add_pending(proposal, space, study->live.items[i].point, study->live.items[i].in_space);
     TAILQ_FOREACH (other, &study->committing, link)
-        if (other->queued < 0 && other->spec == study->spec)
+        if (other->proposal.point && other->spec == study->spec)
             add_pending(proposal, space, other->proposal.point, true);
 }
 
@@ -177,8 +189,12 @@ static void serve(struct claim *claim)
     claim->spec = spec_retain(study->spec);
     claim->queued = queued ? queued->number : -1;
     claim->trial = NULL;
-    if (!admits(claim, study->spec, &progress, &error) ||
-        (claim->enqueue && !read_pins(claim, &error))) {
+    claim->is_retry = claim->token && live_find_token(&study->live, claim->token);
+    if (claim->is_retry) {
+        claim->queued = -1;
+        commit(claim);
+    } else if (!admits(claim, study->spec, &progress, &error) ||
+               (claim->enqueue && !read_pins(claim, &error))) {
         finish(claim, NULL, &error);
     } else if (queued || claim->proposal.point) {
         if (queued)
@@ -192,10 +208,15 @@ static void serve(struct claim *claim)
 
 static void serve_claims(struct study *study)
 {
+    /* A claim that is served at once comes back here, and must not nest the next within itself. */
+    if (study->is_serving)
+        return;
+    study->is_serving = true;
     for (struct claim *claim; !study->is_proposing && (claim = TAILQ_FIRST(&study->waiting));) {
         TAILQ_REMOVE(&study->waiting, claim, link);
         serve(claim);
     }
+    study->is_serving = false;
 }
 
 void claim_submit(struct study *study, struct claim *claim)

@@ -19,6 +19,7 @@ struct claim {
     struct study *study;
     struct spec *spec; /* in whose space the proposal lies */
     int64_t queued;    /* the trial that it takes, or -1 for a new one */
+    bool is_retry;     /* of an ask whose trial is running */
     double *pins;
     struct proposal proposal;
     const struct trial *trial;

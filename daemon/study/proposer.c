@@ -207,7 +207,7 @@ void proposer_propose(struct study *study, struct proposal *proposal)
 {
     struct proposer *proposer = study->proposer;
     struct progress progress = study_progress(study);
-    double seconds = budget_of(study->spec, &progress).seconds;
+    double seconds = progress.budget_seconds;
     proposer->proposal = proposal;
     proposer->question = (struct question){
         .spec = proposer->spec,

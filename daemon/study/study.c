@@ -3,9 +3,11 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "core/suggest.h"
+#include "daemon/folder.h"
 #include "daemon/study/proposer.h"
 #include "daemon/study/pruning.h"
 
+#include <inttypes.h>
 #include <search.h>
 #include <string.h>
 
@@ -22,6 +24,8 @@ struct study *study_register(struct daemon *daemon, struct study_record *record,
         .daemon = daemon,
         .references = 1,
         .record = *record,
+        /* The id alone could be that of a study in a database that was moved away. */
+        .folder = xasprintf(TRIALS_FOLDER "/%" PRId64 "-%.0f", record->id, 1000 * record->created),
         .spec = spec,
         .progress = *progress,
         .changed = clock_steady(),
@@ -65,6 +69,7 @@ static void destroy(uv_handle_t *alarm)
     live_clear(&study->live);
     spec_release(study->spec);
     study_record_clear(&study->record);
+    free(study->folder);
     free(study->obstacle);
     free(study);
 }

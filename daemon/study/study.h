@@ -14,6 +14,7 @@ struct study {
     int references;
 
     struct study_record record; /* constant but for its seed; see `spec` for the current one */
+    char *folder;               /* of its trials, below the state folder; constant */
     struct spec *spec;
     struct progress progress;
     double changed; /* when `progress.seconds` was true, on the steady clock */
@@ -22,7 +23,7 @@ struct study {
     /* claim.c */
     struct claims waiting, committing;
     size_t open_claims; /* that are to run a trial, and have no answer yet */
-    bool is_proposing;
+    bool is_serving, is_proposing;
     struct proposer *proposer;
 
     /* pruning.c */

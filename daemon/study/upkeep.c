@@ -8,7 +8,6 @@
 #include "daemon/study/change.h"
 #include "daemon/study/proposer.h"
 
-#include <inttypes.h>
 #include <malloc.h>
 
 /* What a crash can take off a study's clock. */
@@ -34,8 +33,7 @@ static double silence_deadline(const struct study *study, const struct live_tria
 static double next_change(const struct study *study)
 {
     const struct progress *progress = &study->progress;
-    double when = INFINITY,
-           seconds_left = budget_of(study->spec, progress).seconds - progress->seconds;
+    double when = INFINITY, seconds_left = progress->budget_seconds - progress->seconds;
     if (progress->state == STUDY_DELETED)
         return study->attempts || study->is_proposing ? INFINITY : 0;
     if (progress->state == STUDY_RUNNING) {
@@ -92,8 +90,7 @@ static void after_change(struct change *change, void *upkeep, const struct error
 static void remove_folders(void *context)
 {
     const struct study *study = ((struct upkeep *)context)->study;
-    AUTO_FREE char *folder = xasprintf("%s/" TRIALS_FOLDER "/%" PRId64,
-                                       study->daemon->settings->folder, study->record.id);
+    AUTO_FREE char *folder = xasprintf("%s/%s", study->daemon->settings->folder, study->folder);
     struct error error;
     if (!folder_remove(folder, &error))
         daemon_log("%s", error.message);

@@ -2,7 +2,6 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
-#include "daemon/study/budget.h"
 #include "daemon/supervisor/folder.h"
 
 static json_t *view_counts(const struct progress *progress)
@@ -14,11 +13,12 @@ static json_t *view_counts(const struct progress *progress)
     return counts;
 }
 
-static json_t *view_budget(struct budget budget)
+static json_t *view_budget(const struct progress *progress, double target)
 {
-    return json_pack(
-        "{sososo}", "trials", budget.trials ? json_integer(budget.trials) : json_null(), "seconds",
-        json_finite(budget.seconds ? budget.seconds : NAN), "target", json_finite(budget.target));
+    int64_t trials = progress->budget_trials;
+    double seconds = progress->budget_seconds;
+    return json_pack("{sososo}", "trials", trials ? json_integer(trials) : json_null(), "seconds",
+                     json_finite(seconds ? seconds : NAN), "target", json_finite(target));
 }
 
 static json_t *view_objectives(const struct goals *goals)
@@ -51,7 +51,7 @@ json_t *view_study(const struct study *study)
                      "reason", json_lossy(*progress.reason ? progress.reason : obstacle), //
                      "warning", json_lossy(*progress.warning ? progress.warning : NULL),  //
                      "counts", view_counts(&progress),                                    //
-                     "budget", view_budget(budget_of(spec, &progress)),                   //
+                     "budget", view_budget(&progress, spec->budget.target),               //
                      "seconds", clock_round(progress.seconds),                            //
                      "objectives", view_objectives(&spec->goals),                         //
                      "best", view_best(&spec->goals, &progress),                          //

@@ -2,18 +2,20 @@
  *
  * job.json  What to run, written by the daemon: command, cwd, objective, constraints, timeout and
  *           memory. The environment comes by inheritance, and never lies in the folder.
- * files/    The trial's own {trial_dir}. Whoever makes it has the attempt: a supervisor, which then
- *           runs the command, or the daemon, which thereby keeps a late supervisor from doing so.
+ * files/    The trial's own {trial_dir}.
+ * claim     Whoever makes this empty file has the attempt: a supervisor, which then runs the
+ *           command, or the daemon, which thereby keeps a late supervisor from doing so.
+ * log.N     The output from byte N * LOG_PART_SIZE on. The first part and the last two are kept.
  * journal   JSON lines that the supervisor appends, each an object with one of these keys:
  *             "supervisor", "leader"  a process, as proc_identify gives it
  *             "report"                {step, metrics}
- *             "end"                   {lost, error, seconds, step, metrics, line}; last, and
- * synced. By then no process of the trial is left. log.N     The output from byte N * LOG_PART_SIZE
- * on. The first part and the last two are kept. */
+ *             "end"                   {lost, error, seconds, step, metrics, line}
+ *           The end is synced, and by then no process of the trial is left. */
 #pragma once
 
 #define JOB_FILE "job.json"
 #define FILES_FOLDER "files"
+#define CLAIM_FILE "claim"
 #define JOURNAL_FILE "journal"
 #define LOG_PREFIX "log."
 

@@ -12,10 +12,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -30,31 +30,49 @@ static const double memory_poll_seconds = 0.1, kill_poll_seconds = 0.05;
 
 struct trial_run {
     struct capture *capture;
-    struct pollfd sources[STREAMS + 1]; /* the two pipes, and then signals */
+    int sources[STREAMS + 1]; /* the two pipes, and then signals */
+    int events;               /* epoll, unlike poll, tells which of the two streams spoke first */
     pid_t leader, witness;
+    int witness_status;
     double started, seconds;
-    bool has_exited, has_children, lost;
+    bool has_exited, has_children, lost, is_too_large;
     struct error failure; /* the first cause; empty while there is none */
 };
+
+static void lose(struct trial_run *run, int signal)
+{
+    if (!run->lost)
+        fail(&run->failure, "ended from outside (%s)", strsignal(signal));
+    run->lost = true;
+}
+
+static void note_exit(struct trial_run *run, int status)
+{
+    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    run->has_exited = true;
+    run->seconds = clock_steady() - run->started;
+    if (*run->failure.message || !status)
+        return;
+    /* SIGKILL for the command alone is most likely the kernel's answer to its use of memory. */
+    if (signal == SIGTERM || signal == SIGINT || signal == SIGHUP)
+        lose(run, signal);
+    else if (signal)
+        fail(&run->failure, "killed by signal %d (%s)", signal, strsignal(signal));
+    else
+        fail(&run->failure, "exit status %d", WEXITSTATUS(status));
+}
 
 static void reap(struct trial_run *run)
 {
     int status;
     pid_t pid;
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-        if (pid == run->witness)
+        if (pid == run->leader) {
+            note_exit(run, status);
+        } else if (pid == run->witness) {
             run->witness = 0;
-        if (pid != run->leader)
-            continue;
-        run->has_exited = true;
-        run->seconds = clock_steady() - run->started;
-        if (*run->failure.message || !status)
-            continue;
-        if (WIFSIGNALED(status))
-            fail(&run->failure, "killed by signal %d (%s)", WTERMSIG(status),
-                 strsignal(WTERMSIG(status)));
-        else
-            fail(&run->failure, "exit status %d", WEXITSTATUS(status));
+            run->witness_status = status;
+        }
     }
     run->has_children = pid == 0;
 }
@@ -62,36 +80,43 @@ static void reap(struct trial_run *run)
 static void take_signal(struct trial_run *run)
 {
     struct signalfd_siginfo signal;
-    if (read(run->sources[STREAMS].fd, &signal, sizeof signal) != sizeof signal)
+    if (read(run->sources[STREAMS], &signal, sizeof signal) != sizeof signal)
         return;
-    if (signal.ssi_signo == SIGCHLD) {
+    if (signal.ssi_signo == SIGCHLD)
         reap(run);
-    } else if (!run->lost) {
-        run->lost = true;
-        fail(&run->failure, "ended from outside (%s)", strsignal((int)signal.ssi_signo));
-    }
+    else
+        lose(run, (int)signal.ssi_signo);
+}
+
+static void take_output(struct trial_run *run, int stream)
+{
+    char bytes[1 << 16];
+    ssize_t length = read(run->sources[stream], bytes, sizeof bytes);
+    if (length > 0)
+        capture_feed(run->capture, stream, bytes, length);
+    else
+        epoll_ctl(run->events, EPOLL_CTL_DEL, run->sources[stream], NULL);
+}
+
+static void listen_to(struct trial_run *run, int source, int descriptor)
+{
+    run->sources[source] = descriptor;
+    epoll_ctl(run->events, EPOLL_CTL_ADD, descriptor,
+              &(struct epoll_event){EPOLLIN, {.fd = source}});
 }
 
 /* Takes whatever comes first, and returns whether anything came by the deadline. */
 static bool await(struct trial_run *run, double deadline)
 {
-    if (poll(run->sources, COUNT(run->sources), clock_milliseconds_until(deadline)) <= 0)
-        return false;
-    for (int i = 0; i < STREAMS; i++) {
-        if (!run->sources[i].revents)
-            continue;
-        char bytes[1 << 16];
-        ssize_t length = read(run->sources[i].fd, bytes, sizeof bytes);
-        if (length > 0) {
-            capture_feed(run->capture, i, bytes, length);
-        } else {
-            close(run->sources[i].fd);
-            run->sources[i].fd = -1;
-        }
+    struct epoll_event ready[COUNT(run->sources)];
+    int count = epoll_wait(run->events, ready, COUNT(ready), clock_milliseconds_until(deadline));
+    for (int i = 0; i < count; i++) {
+        if (ready[i].data.fd == STREAMS)
+            take_signal(run);
+        else
+            take_output(run, ready[i].data.fd);
     }
-    if (run->sources[STREAMS].revents)
-        take_signal(run);
-    return true;
+    return count > 0;
 }
 
 static void await_children(struct trial_run *run, double seconds)
@@ -116,7 +141,7 @@ static void watch(struct trial_run *run, double timeout, double memory)
             await(run, fmin(deadline, next_weighing));
         } else if ((double)proc_descendants_memory() > memory) {
             fail(&run->failure, "used more than the %g MiB of resources.memory", memory / 0x1p20);
-            proc_signal_descendants(SIGKILL);
+            run->is_too_large = true;
         } else {
             /* Weighing a large process is slow, and gets a fiftieth of the time at most. */
             next_weighing = now + fmax(memory_poll_seconds, 50 * (clock_steady() - now));
@@ -126,11 +151,14 @@ static void watch(struct trial_run *run, double timeout, double memory)
 
 static void end_processes(struct trial_run *run)
 {
-    witness_dismiss(run->witness);
+    if (run->witness)
+        run->witness_status = witness_dismiss(run->witness);
+    if (WIFSIGNALED(run->witness_status) && WTERMSIG(run->witness_status) == SIGKILL)
+        lose(run, SIGKILL);
     reap(run);
     if (run->has_exited)
         await_children(run, straggler_seconds);
-    if (run->has_children) {
+    if (run->has_children && !run->is_too_large) {
         proc_signal_descendants(SIGTERM);
         await_children(run, grace_seconds);
     }
@@ -152,6 +180,8 @@ static bool start(struct trial_run *run, const json_t *job)
     if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || pipe2(pipes[0], O_CLOEXEC) < 0 ||
         pipe2(pipes[1], O_CLOEXEC) < 0)
         return fail_errno(&run->failure, "cannot prepare to run the command");
+    for (int i = 0; i < STREAMS; i++)
+        listen_to(run, i, pipes[i][0]);
     struct launch launch = {
         .arguments = json_object_get(job, "command"),
         .folder = json_string_value(json_object_get(job, "cwd")),
@@ -160,10 +190,8 @@ static bool start(struct trial_run *run, const json_t *job)
     capture_note(run->capture, "supervisor", proc_identify(getpid()));
     run->started = clock_steady();
     run->leader = process_start(&launch, &run->failure);
-    for (int i = 0; i < STREAMS; i++) {
+    for (int i = 0; i < STREAMS; i++)
         close(pipes[i][1]);
-        run->sources[i] = (struct pollfd){.fd = pipes[i][0], .events = POLLIN};
-    }
     run->has_children = run->leader > 0;
     if (!run->has_children)
         return false;
@@ -189,8 +217,9 @@ static int take_over_signals(void)
 
 static bool supervise(const json_t *job, const struct goals *goals, struct error *error)
 {
-    struct trial_run run = {.sources = {{.fd = -1}, {.fd = -1}, {take_over_signals(), POLLIN}}};
-    while (mkdir(FILES_FOLDER, 0700) < 0) {
+    struct trial_run run = {.events = epoll_create1(EPOLL_CLOEXEC)};
+    listen_to(&run, STREAMS, take_over_signals());
+    while (mknod(CLAIM_FILE, S_IFREG | 0600, 0) < 0) {
         if (errno != ENOSPC && errno != EDQUOT)
             return fail_errno(error, "cannot claim the attempt");
         if (await(&run, clock_steady() + 1))

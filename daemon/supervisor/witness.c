@@ -43,11 +43,11 @@ pid_t witness_start(pid_t group)
     return witness;
 }
 
-void witness_dismiss(pid_t witness)
+int witness_dismiss(pid_t witness)
 {
-    if (!witness)
-        return;
+    int status = 0;
     kill(witness, DISMISSAL);
     kill(witness, SIGCONT);
-    waitpid(witness, NULL, 0);
+    waitpid(witness, &status, 0);
+    return status;
 }

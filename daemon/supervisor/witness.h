@@ -8,5 +8,5 @@
 /* The caller has SIGTERM, SIGINT and SIGHUP blocked. Returns the pid, or 0 if there is none. */
 pid_t witness_start(pid_t group);
 
-/* Once this returns, any signal that the witness got has been passed on. */
-void witness_dismiss(pid_t witness);
+/* Once this returns, any signal that the witness got has been passed on. Gives its wait status. */
+int witness_dismiss(pid_t witness);

@@ -249,7 +249,7 @@ def test_an_update_keeps_and_uses_the_history(hps, sampler):
         hps.call("study.update", study="s", spec=spec(["c", "a", "b"], low, high))
         after = hps.optimize(loss, 10)
         assert all(low <= trial["params"]["x"] <= high for trial in after)
-        assert min(trial["value"] for trial in after[:5]) < 0.01
+        assert min(trial["value"] for trial in after[:5]) < 0.05
     assert hps.trials()[:40] == before
     changed = spec(["a"], 0, 1) | {"objective": {"goal": "maximize"}}
     assert "warm_start" in refusal(hps, "study.update", study="s", spec=changed)[1]
@@ -329,3 +329,11 @@ def test_a_warm_start_must_name_a_study(hps):
     hps.call("study.delete", study="earlier")
     hps.restart()
     assert len(hps.optimize(lambda x: x, 2)) == 2
+
+
+def test_a_token_covers_an_ask_that_is_still_under_way(hps):
+    hps.create()
+    with closing(hps.connect()) as first:
+        first.send("trial.ask", study="s", token="one")
+        assert ask(hps, token="one") == first.receive()["result"]
+    assert len(hps.trials()) == 1

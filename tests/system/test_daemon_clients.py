@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import signal
 import socket
 import stat
 import subprocess
@@ -93,12 +94,18 @@ def test_a_client_that_never_reads_does_not_hold_up_a_stop(hps):
     assert not is_alive(hps.pid)
 
 
-def test_a_thousand_connections(hps):
+def test_thousands_of_connections_ask_at_once(hps):
+    hps.create(parameters={"n": {"type": "int", "low": 0, "high": 999999}}, sampler="random")
+    hps.call("trial.add", study="s", trials=[{"params": {"n": 0}, "value": 0}] * 5000)
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 4096), hard))
     with ExitStack() as stack:
-        crowd = [stack.enter_context(closing(hps.connect())) for _ in range(1000)]
-        assert all(connection.call("daemon.status")["pid"] == hps.pid for connection in crowd)
+        crowd = [stack.enter_context(closing(hps.connect())) for _ in range(3000)]
+        os.kill(hps.pid, signal.SIGSTOP)
+        for connection in crowd:
+            connection.send("trial.ask", study="s")
+        os.kill(hps.pid, signal.SIGCONT)
+        assert len({connection.receive()["result"]["trial"] for connection in crowd}) == 3000
 
 
 def test_clients_cannot_take_the_last_descriptors(stopped):
@@ -157,7 +164,9 @@ def test_names_and_values_stay_text(hps):
     hps.create(name, **shell("echo loss=1", parameters={"x": [value]}))
     hps.wait(name)
     assert hps.sql("SELECT study, params ->> 'x' FROM results") == [(name, value)]
-    assert os.listdir(hps.root) == ["state"] and os.listdir(hps.folder / "trials") == ["1"]
+    assert os.listdir(hps.root) == ["state"] and os.listdir(hps.folder / "trials")[0].startswith(
+        "1-"
+    )
 
 
 def test_start_status_and_stop(stopped):

@@ -164,12 +164,13 @@ def test_a_trial_whose_supervisor_is_killed_runs_again(hps, how):
     assert not any(map(is_alive, [pid, hps.await_number("child"), hps.await_number("detached")]))
 
 
-def test_a_script_that_exits_0_when_its_group_is_preempted_is_lost(hps):
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_script_whose_group_is_preempted_is_lost_even_if_it_exits_0(hps, how):
     script = "test -e pid && exec echo loss=1; trap 'exit 0' TERM; echo loss=99; sleep 999 & echo $$ >pid; wait"
     hps.create(**shell(script, **ONE))
     pid = hps.await_number("pid")
     eventually(lambda: hps.trial(0)["reports"])
-    os.killpg(pid, signal.SIGTERM)
+    os.killpg(pid, how)
     assert hps.wait()["best"]["value"] == 1 and hps.trial(0)["lost"] == 1
 
 
@@ -277,3 +278,48 @@ def test_too_much_memory_fails_the_trial(hps):
     )
     hps.wait()
     assert "resources.memory" in hps.trial(0)["error"]
+
+
+def test_a_command_that_sigterm_kills_is_lost(hps):
+    hps.create(**shell("test -e pid && exec echo loss=1; echo $$ >pid; exec sleep 999", **ONE))
+    os.kill(hps.await_number("pid"), signal.SIGTERM)
+    assert hps.wait()["best"]["value"] == 1
+
+
+def test_the_stream_that_spoke_last_has_the_last_word(hps):
+    script = "if [ $(($1 % 2)) = 0 ]; then echo loss=9 >&2; echo loss=1; else echo loss=9; echo loss=1 >&2; fi"
+    hps.create(**shell(script, "{trial}", budget={"trials": 20}))
+    hps.wait()
+    assert {trial["value"] for trial in hps.trials()} == {1}
+
+
+def test_a_seed_gives_the_same_pruning_however_fast_the_trials_are(hps):
+    outcomes = []
+    for name, pause in [("fast", ":"), ("slow", "sleep 0.003")]:
+        script = f"for i in 1 2 3 4 5 6 7 8 9; do echo loss=$1; {pause}; done"
+        hps.create(
+            name,
+            **shell(script, seed=1, parallel=1, max_steps=9, sampler="auto", budget={"trials": 25}),
+        )
+        assert hps.wait(name)["counts"]["pruned"]
+        outcomes.append([(t["params"], t["state"], t["step"]) for t in hps.trials(name)])
+    assert outcomes[0] == outcomes[1]
+
+
+def test_a_study_that_needs_all_gpus_gets_its_turn(stopped):
+    hps = stopped.start("--cpus", "4", "--gpus", "0,1")
+    hps.create(
+        "small",
+        **shell("sleep 0.0$(($1 % 7 + 2)); echo loss=1", "{trial}", budget={"trials": 10**6}),
+    )
+    hps.create("large", **shell("echo loss=1", resources={"gpus": 2}, budget={"trials": 2}))
+    assert hps.wait("large", seconds=20)["counts"]["complete"] == 2
+
+
+def test_deleting_spares_the_files_of_an_earlier_database(hps):
+    checkpoint = Path(run_one(hps, 'echo loss=1; touch "$HPS_TRIAL_DIR/kept"')["dir"], "kept")
+    hps.stop()
+    (hps.folder / "hps.db").unlink()
+    run_one(hps.start(), "echo loss=1")
+    hps.call("study.delete", study="s")
+    assert checkpoint.exists()

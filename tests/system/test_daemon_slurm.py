@@ -84,7 +84,7 @@ def test_resources_reports_logs_timeouts_and_one_poll_for_all(hps):
 
 
 def test_a_trial_that_is_itself_a_parallel_job(hps):
-    script = "echo loss=$(srun sh -c 'echo $SLURMD_NODENAME' | sort -u | wc -l)"
+    script = "rmdir \"$HPS_TRIAL_DIR\"; echo loss=$(srun sh -c 'echo $SLURMD_NODENAME' | sort -u | wc -l)"
     submit(hps, script, resources={"nodes": 2, "tasks": 2}, **ONE)
     assert hps.wait()["best"]["value"] == 2
 
@@ -104,6 +104,8 @@ def test_pruning_and_cancelling_end_the_jobs(hps, cluster):
 def test_a_refusal_shows_slurms_own_message(hps):
     with pytest.raises(RpcError, match="executor: .*[Ii]nvalid partition"):
         submit(hps, "true", options=["--partition=nowhere"])
+    with pytest.raises(RpcError, match=r"executor.options\[0\]"):
+        submit(hps, "true", options=["-Mother"])
     assert hps.call("study.list") == {"studies": []}
 
 
@@ -112,6 +114,14 @@ def test_a_queue_limit_makes_the_study_wait(hps):
     submit(hps, "echo $1 >>starts; echo loss=1", "{trial}", budget={"trials": 3})
     assert hps.wait(seconds=300)["counts"]["complete"] == 3
     assert sorted(starts(hps)) == ["0", "1", "2"]
+
+
+def test_a_later_refusal_makes_the_study_wait(hps, cluster):
+    cluster.run("scontrol", "update", "partitionname=main", "state=drain")
+    submit(hps, "echo loss=1", budget={"trials": 2})
+    eventually(lambda: "inactive or drain" in (hps.study()["reason"] or ""))
+    cluster.run("scontrol", "update", "partitionname=main", "state=up")
+    assert hps.wait()["counts"]["complete"] == 2
 
 
 @pytest.mark.parametrize("mishap", ["preemption", "dead node"])

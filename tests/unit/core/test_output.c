@@ -63,6 +63,15 @@ static const struct {
     {"train/loss=1 Loss=2 loss_sum=3 loss2=4 loss: info loss improved", "loss", 0, 0, 0},
     {"loss 1.2.3 loss 12:30 loss 0x1f", "loss", 0, 0, 0},
     {"loss: 0,5", "loss", AMBIGUOUS, 0, 0},
+    {"Validation loss 3: 0.412", "loss", 0, 0, 0},
+    {"  loss = 0.5 * mse(a, b)", "loss", 0, 0, 0},
+    {"train/val loss: 0.41/0.52", "loss", AMBIGUOUS, 0, 0},
+    {"params: 1.2M", "params", AMBIGUOUS, 0, 0},
+    {"time: 1m2.3s", "time", AMBIGUOUS, 0, 0},
+    {"size: 12MB", "size", 1, 12, 1},
+    {"rate 30 / s", "rate", 1, 30, 1},
+    {"Accuracy: 9912 / 10000", "Accuracy", 1, 0.9912, 1},
+    {"Epoch 3: loss 0.5, time per step 0.12", "loss", 1, 0.5, 3},
     {"loss=0.5,3 more", "loss", 1, 0.5, 1},
     {"Epoch 3/10\tloss\t-1.5e-3.", "loss", 1, -1.5e-3, 3},
     {"Epoch [2/5], time: 12ms", "time", 1, 12, 2},
@@ -115,8 +124,8 @@ static void all_metrics_come_from_the_step_that_is_picked(void **state)
 
 static void a_pattern_reads_odd_output(void **state)
 {
-    struct reading reading = read_all(parse("{'pattern': 'took (\\\\d+\\\\.\\\\d+)s'}"), "[]",
-                                      "value=1\nit took 2.50s\n");
+    struct reading reading = read_all(parse("{'pattern': '^ it\\ttook (\\\\d+\\\\.\\\\d+)s'}"),
+                                      "[]", "value=1\n it\ttook 2.50s\n");
     assert_json(json_incref(reading.result.metrics), "{'value': 2.5}");
     report_clear(&reading.result);
 }
