@@ -160,10 +160,12 @@ json_t *rpc_receive(struct rpc *rpc, int milliseconds, struct error *error)
     return message ? message : break_off(rpc, error);
 }
 
-static void send_line(struct rpc *rpc, const json_t *message)
+void rpc_send(struct rpc *rpc, const char *method, json_t *params)
 {
+    AUTO_JSON json_t *request =
+        json_pack("{sssissso*}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
     AUTO_TEXT struct text line = {0};
-    text_add_json(&line, message);
+    text_add_json(&line, request);
     text_add_string(&line, "\n");
     for (size_t sent = 0; sent < line.length;) {
         ssize_t length = send(rpc->socket, line.bytes + sent, line.length - sent, MSG_NOSIGNAL);
@@ -174,11 +176,8 @@ static void send_line(struct rpc *rpc, const json_t *message)
     }
 }
 
-json_t *rpc_call(struct rpc *rpc, const char *method, json_t *params, struct error *error)
+json_t *rpc_reply(struct rpc *rpc, struct error *error)
 {
-    AUTO_JSON json_t *request =
-        json_pack("{sssissso*}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
-    send_line(rpc, request);
     for (;;) {
         AUTO_JSON json_t *reply = rpc_receive(rpc, -1, error);
         if (!reply || json_object_get(reply, "result"))
@@ -193,4 +192,10 @@ json_t *rpc_call(struct rpc *rpc, const char *method, json_t *params, struct err
                 error->kind = kind;
         return NULL;
     }
+}
+
+json_t *rpc_call(struct rpc *rpc, const char *method, json_t *params, struct error *error)
+{
+    rpc_send(rpc, method, params);
+    return rpc_reply(rpc, error);
 }

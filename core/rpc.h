@@ -31,6 +31,10 @@ void rpc_close(struct rpc *rpc);
 /* Takes over `params`, which may be NULL. Returns the result, or NULL with the daemon's error. */
 json_t *rpc_call(struct rpc *rpc, const char *method, json_t *params, struct error *error);
 
+/* The two halves of a call, for a caller that has work to do while the daemon does its own. */
+void rpc_send(struct rpc *rpc, const char *method, json_t *params);
+json_t *rpc_reply(struct rpc *rpc, struct error *error);
+
 /* The next message, such as a notification; or JSON null if none came within `milliseconds`
  * (negative to wait without end) or a signal came first. NULL once the connection is broken. */
 json_t *rpc_receive(struct rpc *rpc, int milliseconds, struct error *error);

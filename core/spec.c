@@ -234,6 +234,7 @@ bool spec_may_replace(const struct spec *old, const struct spec *next, struct er
     return !changed ||
            fail(error,
                 "%s: an update cannot change it, since old and new results would not be "
-                "comparable; submit under a new name, with this study in \"warm_start\"",
+                "comparable; submit under a new name, with this study in \"warm_start\", or delete "
+                "this one first",
                 changed);
 }

@@ -2,10 +2,12 @@
 
 #include "core/memory.h"
 
-#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+/* Most of what is printed fits in this, and so is formatted only once. */
+enum { USUAL_PRINT = 64 };
 
 static char *room_for(struct text *text, size_t length)
 {
@@ -26,22 +28,24 @@ void text_add_string(struct text *text, const char *string)
 
 void text_printf(struct text *text, const char *format, ...)
 {
-    va_list measuring, writing;
-    va_start(measuring, format);
-    va_copy(writing, measuring);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, measuring);
-    vsnprintf(room_for(text, length), length + 1, format, writing);
+    va_list arguments;
+    size_t length = USUAL_PRINT;
+    for (size_t room = 0; length > room;) {
+        room = length;
+        va_start(arguments, format);
+        length = (size_t)vsnprintf(room_for(text, room), room + 1, format, arguments);
+        va_end(arguments);
+    }
     text->length += length;
-    va_end(writing);
-    va_end(measuring);
 }
 
 void text_add_real(struct text *text, double number)
 {
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     char digits[32];
-    for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, number);
-        if (precision < DBL_DECIMAL_DIG && strtod(digits, NULL) == number)
+    for (size_t i = 0; i < COUNT(formats); i++) {
+        strfromd(digits, sizeof digits, formats[i], number);
+        if (i + 1 < COUNT(formats) && strtod(digits, NULL) == number)
             break;
     }
     text_add_string(text, digits);

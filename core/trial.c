@@ -37,6 +37,7 @@ void trial_destroy(struct trial *trial)
     json_decref(trial->params);
     json_decref(trial->metrics);
     json_decref(trial->command);
+    free(trial->params_text);
     free(trial->line);
     free(trial->error);
     free(trial->folder);

@@ -21,6 +21,7 @@ struct trial {
     int64_t number;
     enum trial_state state;
     json_t *params;
+    char *params_text; /* in place of the above, in a trial that is read only to be listed */
     json_t *metrics;
     json_t *command;          /* of its latest attempt */
     double step;              /* the one that the metrics come from */

@@ -62,6 +62,9 @@ static bool serve(struct settings *settings, void (*ready)(const struct settings
 {
     if (!settings->gpus)
         settings->gpus = find_gpus();
+    /* Staying would keep that folder's file system from being unmounted. */
+    if (chdir("/") < 0)
+        return fail_errno(error, "cannot enter /");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     gsl_set_error_handler_off();

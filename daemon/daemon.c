@@ -134,8 +134,7 @@ bool daemon_run(const struct settings *settings, void (*ready)(const struct sett
     int lock = folder_lock(settings->folder, error);
     if (lock < 0)
         return false;
-    struct daemon daemon = {
-        .settings = settings, .cwd = getcwd(NULL, 0), .started = clock_steady()};
+    struct daemon daemon = {.settings = settings, .started = clock_steady()};
     uv_loop_init(&daemon.loop);
     daemon.loop.data = &daemon;
     TAILQ_INIT(&daemon.studies);
@@ -145,7 +144,7 @@ bool daemon_run(const struct settings *settings, void (*ready)(const struct sett
     struct store *store = store_open(path, error);
     bool started = store && load_studies(&daemon, store, error) &&
                    scheduler_adopt(daemon.scheduler, store, error) &&
-                   (chdir("/") == 0 || fail_errno(error, "cannot enter /")) &&
+
                    (daemon.server = server_start(&daemon, error));
     if (started) {
         ready(settings);
@@ -161,6 +160,6 @@ bool daemon_run(const struct settings *settings, void (*ready)(const struct sett
     uv_run(&daemon.loop, UV_RUN_DEFAULT);
     if (uv_loop_close(&daemon.loop) < 0)
         daemon_log("a handle was left open");
-    free(daemon.cwd);
+
     return started;
 }

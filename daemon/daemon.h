@@ -14,6 +14,7 @@ struct settings {
     char *folder;
     int64_t cpus;
     json_t *gpus; /* their names */
+    char *cwd;    /* for the trials of a study that names none */
 };
 
 struct change;
@@ -21,7 +22,6 @@ struct change;
 struct daemon {
     uv_loop_t loop;
     const struct settings *settings; /* constant, so any thread may read them */
-    char *cwd;                       /* where it was started */
     double started;
     bool is_stopping;
     struct disk *disk;

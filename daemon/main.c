@@ -56,7 +56,8 @@ static bool start(const char *given[OPTIONS], char *folder, struct error *error)
 {
     cpu_set_t usable = {0};
     sched_getaffinity(0, sizeof usable, &usable);
-    struct settings settings = {.folder = folder, .cpus = CPU_COUNT(&usable)};
+    AUTO_FREE char *cwd = getcwd(NULL, 0);
+    struct settings settings = {.folder = folder, .cwd = cwd, .cpus = CPU_COUNT(&usable)};
     char *end = "";
     if (given[CPUS])
         settings.cpus = strtoll(given[CPUS], &end, 10);

@@ -64,10 +64,13 @@ void store_update_trial(struct store *store, int64_t study, const struct goals *
                 study, goals, trial);
 }
 
-static struct trial *read_trial(struct row *row)
+static struct trial *read_trial(struct row *row, bool keeps_text)
 {
-    int64_t number = column_integer(row);
-    struct trial *trial = trial_create(number, column_json(row));
+    struct trial *trial = trial_create(column_integer(row), NULL);
+    if (keeps_text)
+        trial->params_text = xstrdup(column_text(row));
+    else
+        trial->params = column_json(row);
     trial->state = column_choice(row, trial_state_names, TRIAL_STATES);
     trial->metrics = column_json(row);
     trial->step = column_real(row);
@@ -89,7 +92,7 @@ static struct trial *read_trial(struct row *row)
 static void read_trials(struct row row, struct trials *found)
 {
     while (next_row(&row))
-        trials_add(found, read_trial(&row));
+        trials_add(found, read_trial(&row, found->keeps_text));
 }
 
 struct trial *store_get_trial(struct store *store, int64_t study, int64_t number,
@@ -97,7 +100,7 @@ struct trial *store_get_trial(struct store *store, int64_t study, int64_t number
 {
     struct row row = QUERY(store, SELECT_TRIALS "AND trial = ?", INTEGER(study), INTEGER(number));
     if (next_row(&row))
-        return read_trial(&row);
+        return read_trial(&row, false);
     fail_as(error, ERROR_NOT_FOUND, "the study has no trial %" PRId64, number);
     return NULL;
 }

@@ -9,6 +9,7 @@
 struct trials {
     struct trial **items;
     size_t count, capacity;
+    bool keeps_text; /* parsing parameters only to write them again is most of a listing's time */
 };
 
 void trials_add(struct trials *trials, struct trial *trial);

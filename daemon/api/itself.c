@@ -37,16 +37,16 @@ bool api_daemon_status(struct call *call)
     return true;
 }
 
-json_t *api_daemon_backup(const struct query *query, const struct fields *params)
+char *api_daemon_backup(const struct query *query, const struct fields *params)
 {
     const char *path = NULL;
     if (!field_required(params, "path") || !field_string(params, "path", &path))
         return NULL;
-    if (*path != '/')
+    if (*path != '/') {
         field_fail(params, "path", "expected a full path, got %s", path);
-    else if (store_backup(query->store, path, params->error))
-        return json_pack("{ss}", "path", path);
-    return NULL;
+        return NULL;
+    }
+    return store_backup(query->store, path, params->error) ? json_text(params->object) : NULL;
 }
 
 bool api_daemon_stop(struct call *call)

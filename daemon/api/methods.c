@@ -107,10 +107,8 @@ static bool run_query(void *context, struct store *store, struct error *error)
 {
     struct trip *trip = context;
     trip->view.store = store;
-    AUTO_JSON json_t *result =
-        trip->query(&trip->view, &(struct fields){trip->call->params.object, "", error});
-    trip->result = json_text(result);
-    return result;
+    trip->result = trip->query(&trip->view, &(struct fields){trip->call->params.object, "", error});
+    return trip->result;
 }
 
 static void after_query(void *context, const struct error *error)
@@ -124,7 +122,7 @@ static void after_query(void *context, const struct error *error)
     free(trip->result);
 }
 
-void method_run_query(struct call *call, method_query *query)
+static void submit_query(struct call *call, method_query *query)
 {
     struct trip *trip = NEW(struct trip, 1);
     trip->call = call;
@@ -168,6 +166,6 @@ bool method_invoke(const struct method *method, struct call *call)
     if (method->change)
         method_run_change(call, method->change);
     else if (method->query)
-        method_run_query(call, method->query);
+        submit_query(call, method->query);
     return !method->handle || method->handle(call);
 }

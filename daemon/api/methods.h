@@ -18,15 +18,14 @@ typedef bool method_handle(struct call *call);
 /* On the disk's thread, as a change. The reply is the change's result, or else the study. */
 typedef bool method_change(struct change *change, const struct fields *params);
 
-/* On the disk's thread. It returns the result, or NULL. */
-typedef json_t *method_query(const struct query *query, const struct fields *params);
+/* On the disk's thread. It returns the result as JSON text, or NULL. */
+typedef char *method_query(const struct query *query, const struct fields *params);
 
 const struct method *method_find(const char *name, struct error *error);
 bool method_invoke(const struct method *method, struct call *call);
 
-/* For a handler that goes on as one of the other kinds. */
+/* For a handler that goes on as a change. */
 void method_run_change(struct call *call, method_change *change);
-void method_run_query(struct call *call, method_query *query);
 
 /* Reads `params.trial`, and then the trial. The query's caller destroys it. */
 struct trial *query_trial(const struct query *query, const struct fields *params);

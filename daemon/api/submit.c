@@ -252,7 +252,7 @@ static bool check_environment(const struct fields *params)
 bool api_study_create(struct call *call)
 {
     const struct fields *params = &call->params;
-    const char *cwd = call->daemon->cwd, *default_name = "study";
+    const char *cwd = call->daemon->settings->cwd, *default_name = "study";
     if (!field_required(params, "spec") || !field_string(params, "cwd", &cwd) ||
         !spec_read_name(params, "default_name", &default_name) || !check_environment(params))
         return false;

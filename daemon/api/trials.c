@@ -4,6 +4,8 @@
 #include "daemon/study/view.h"
 #include "store/reports.h"
 
+#include <string.h>
+
 /* A page ends early at this many reports, so that no read holds up the writes for long. */
 enum { PAGE_TRIALS = 1000, PAGE_REPORTS = 10000 };
 
@@ -36,27 +38,35 @@ static json_t *view(const struct query *query, const struct trial *trial, struct
 }
 
 /* Clears the list. */
-static json_t *view_all(const struct query *query, struct trials *trials, struct detail detail)
+static char *write_list(const struct query *query, struct trials *trials, struct detail detail)
 {
-    json_t *views = json_array();
+    struct text text = {0};
+    text_add_string(&text, "{\"trials\":[");
     for (size_t i = 0, reports = 0; i < trials->count && reports < PAGE_REPORTS; i++) {
-        json_t *shown = view(query, trials->items[i], detail);
+        const struct trial *trial = trials->items[i];
+        AUTO_JSON json_t *shown = view(query, trial, detail);
         reports += json_array_size(json_object_get(shown, "reports"));
-        json_array_append_new(views, shown);
+        text_add_string(&text, i ? "," : "");
+        text_add_json(&text, shown);
+        if (trial->params_text) {
+            text.length -= strlen("}");
+            text_printf(&text, ",\"params\":%s}", trial->params_text);
+        }
     }
+    text_add_string(&text, "]}");
     trials_clear(trials);
-    return json_pack("{so}", "trials", views);
+    return text_take(&text);
 }
 
-json_t *api_trial_get(const struct query *query, const struct fields *params)
+char *api_trial_get(const struct query *query, const struct fields *params)
 {
     struct trial *trial = query_trial(query, params);
-    json_t *shown = trial ? view(query, trial, (struct detail){.reports = true}) : NULL;
+    AUTO_JSON json_t *shown = trial ? view(query, trial, (struct detail){.reports = true}) : NULL;
     trial_destroy(trial);
-    return shown;
+    return shown ? json_text(shown) : NULL;
 }
 
-json_t *api_trial_list(const struct query *query, const struct fields *params)
+char *api_trial_list(const struct query *query, const struct fields *params)
 {
     int64_t after = -1, limit = PAGE_TRIALS;
     int state = TRIAL_STATES;
@@ -67,12 +77,12 @@ json_t *api_trial_list(const struct query *query, const struct fields *params)
         !field_bool(params, "reports", &detail.reports) ||
         !field_bool(params, "brief", &detail.brief))
         return NULL;
-    struct trials trials = {0};
+    struct trials trials = {.keeps_text = true};
     store_trials_after(query->store, query->study, after, state, limit, &trials);
-    return view_all(query, &trials, detail);
+    return write_list(query, &trials, detail);
 }
 
-json_t *api_study_best(const struct query *query, const struct fields *params)
+char *api_study_best(const struct query *query, const struct fields *params)
 {
     const struct goals *goals = &query->spec->goals;
     int64_t limit = goals->objective_count > 1 ? INT64_MAX : 1;
@@ -80,5 +90,5 @@ json_t *api_study_best(const struct query *query, const struct fields *params)
         return NULL;
     struct trials trials = {0};
     store_best(query->store, query->study, goals, limit, &trials);
-    return view_all(query, &trials, (struct detail){0});
+    return write_list(query, &trials, (struct detail){0});
 }

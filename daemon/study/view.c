@@ -64,7 +64,7 @@ json_t *view_trial_briefly(const struct goals *goals, const struct trial *trial)
 {
     json_t *metrics = trial->metrics ? json_incref(trial->metrics) : json_object();
     json_t *feasible = trial->metrics ? json_boolean(goals_feasible(goals, trial->metrics)) : NULL;
-    return json_pack("{sI ss sO? so so so? so so so so so sI}",   //
+    return json_pack("{sI ss sO* so so so? so so so so so sI}",   //
                      "trial", (json_int_t)trial->number,          //
                      "state", trial_state_names[trial->state],    //
                      "params", trial->params,                     //

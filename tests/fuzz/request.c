@@ -29,7 +29,8 @@ static void serve(void *unused)
 {
     AUTO_JSON json_t *gpus = json_array();
     struct error error;
-    bool served = daemon_run(&(struct settings){folder, 1, gpus}, on_ready, &error);
+    bool served =
+        daemon_run(&(struct settings){.folder = folder, .cpus = 1, .gpus = gpus}, on_ready, &error);
     assert(served);
 }
 
