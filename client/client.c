@@ -12,20 +12,30 @@ void client_disconnect(struct client *client)
     client->rpc = NULL;
 }
 
-json_t *client_call(struct client *client, const char *method, json_t *params, struct error *error)
+bool client_send(struct client *client, const char *method, json_t *params, struct error *error)
 {
     if (!client->rpc) {
         AUTO_FREE char *folder = state_folder(client->arguments.folder, error);
         client->rpc = folder ? rpc_connect(folder, error) : NULL;
     }
-    if (!client->rpc) {
+    if (client->rpc)
+        rpc_send(client->rpc, method, params);
+    else
         json_decref(params);
-        return NULL;
-    }
-    json_t *result = rpc_call(client->rpc, method, params, error);
+    return client->rpc;
+}
+
+json_t *client_reply(struct client *client, struct error *error)
+{
+    json_t *result = rpc_reply(client->rpc, error);
     if (rpc_is_broken(client->rpc))
         client_disconnect(client);
     return result;
+}
+
+json_t *client_call(struct client *client, const char *method, json_t *params, struct error *error)
+{
+    return client_send(client, method, params, error) ? client_reply(client, error) : NULL;
 }
 
 json_t *client_call_study(struct client *client, const char *method, json_t *params,
@@ -72,29 +82,6 @@ bool client_trial_number(struct client *client, const char *operand, json_int_t 
     *number = strtoll(operand, NULL, 10);
     return (*operand && !operand[strspn(operand, "0123456789")]) ||
            fail(error, "expected a trial's number or \"best\", got \"%s\"", operand);
-}
-
-json_t *client_next_page(struct client *client, json_t *query, struct error *error)
-{
-    json_object_update_missing_new(query, json_pack("{sb}", "brief", true));
-    AUTO_JSON json_t *result = client_call_study(client, "trial.list", json_incref(query), error);
-    json_t *page = json_object_get(result, "trials");
-    const json_t *last = json_array_get(page, json_array_size(page) - 1);
-    if (last)
-        json_object_set(query, "after", json_object_get(last, "trial"));
-    return json_incref(page);
-}
-
-bool client_each_page(struct client *client, json_t *query,
-                      void (*take)(void *context, json_t *page), void *context, struct error *error)
-{
-    for (;;) {
-        AUTO_JSON json_t *page = client_next_page(client, query, error);
-        if (page)
-            take(context, page);
-        if (!json_array_size(page))
-            return page;
-    }
 }
 
 bool client_printed_json(const struct client *client, const json_t *result)

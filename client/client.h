@@ -5,9 +5,6 @@
 #include "core/rpc.h"
 #include "core/spec.h"
 
-/* The most trials that the daemon lists at once. */
-enum { PAGE_SIZE = 1000 };
-
 struct client {
     struct arguments arguments;
     const char *study; /* the one that calls are about: at first, the first operand */
@@ -22,6 +19,10 @@ json_t *client_call(struct client *client, const char *method, json_t *params, s
 json_t *client_call_study(struct client *client, const char *method, json_t *params,
                           struct error *error);
 
+/* The two halves of client_call. */
+bool client_send(struct client *client, const char *method, json_t *params, struct error *error);
+json_t *client_reply(struct client *client, struct error *error);
+
 /* For a method that takes only the study and a trial. */
 json_t *client_call_trial(struct client *client, const char *method, json_int_t number,
                           struct error *error);
@@ -32,15 +33,6 @@ struct spec *client_spec(struct client *client, json_t **study, struct error *er
 /* The number of the trial that an operand names: a number, or "best". */
 bool client_trial_number(struct client *client, const char *operand, json_int_t *number,
                          struct error *error);
-
-/* The next page of trial.list, brief unless `query` says otherwise, and empty at the end. It
- * advances `after` in `query`. */
-json_t *client_next_page(struct client *client, json_t *query, struct error *error);
-
-/* Hands each page of trial.list to `take`, the empty one at the end included. */
-bool client_each_page(struct client *client, json_t *query,
-                      void (*take)(void *context, json_t *page), void *context,
-                      struct error *error);
 
 /* With --json, prints the result and returns true. */
 bool client_printed_json(const struct client *client, const json_t *result);

@@ -1,6 +1,7 @@
 #include "client/columns.h"
 
 #include "client/client.h"
+#include "client/pages.h"
 #include "core/memory.h"
 #include "core/suggest.h"
 

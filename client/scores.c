@@ -1,5 +1,6 @@
 #include "client/scores.h"
 
+#include "client/pages.h"
 #include "core/memory.h"
 
 #include <math.h>
@@ -31,6 +32,12 @@ static void take(struct scores *scores, const json_t *trial)
                              : (struct point){number_at(trial, "trial"), json_number_value(value)};
 }
 
+static void take_page(void *scores, json_t *page)
+{
+    for (size_t i = 0; i < json_array_size(page); i++)
+        take(scores, json_array_get(page, i));
+}
+
 static bool revisit_unfinished(struct scores *scores, struct client *client, struct error *error)
 {
     for (size_t left = json_array_size(scores->unfinished); left; left--) {
@@ -50,15 +57,8 @@ bool scores_update(struct scores *scores, struct client *client, struct error *e
         scores->query = json_object();
         scores->unfinished = json_array();
     }
-    if (!revisit_unfinished(scores, client, error))
-        return false;
-    for (;;) {
-        AUTO_JSON json_t *page = client_next_page(client, scores->query, error);
-        for (size_t i = 0; i < json_array_size(page); i++)
-            take(scores, json_array_get(page, i));
-        if (json_array_size(page) < PAGE_SIZE)
-            return page;
-    }
+    return revisit_unfinished(scores, client, error) &&
+           pages_each(client, scores->query, take_page, scores, error);
 }
 
 static int by_x(const void *a, const void *b)

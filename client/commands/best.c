@@ -1,3 +1,4 @@
+#include "client/pages.h"
 #include "client/results.h"
 
 static bool run(struct client *client, struct error *error)

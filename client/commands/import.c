@@ -2,6 +2,7 @@
  * study has already are left out, so an import can be repeated, also after it was cut short. */
 #include "client/client.h"
 #include "client/format.h"
+#include "client/pages.h"
 #include "client/sheet.h"
 #include "client/terminal.h"
 #include "core/hash.h"
@@ -99,7 +100,7 @@ static bool import_table(struct import *import, const struct table *table, const
     struct sheet *sheet = sheet_create(import->spec, table, error);
     AUTO_JSON json_t *query = json_object();
     bool is_done = sheet && check_rows(sheet, table, error)
-                       ? client_each_page(import->client, query, learn_known, import, error) &&
+                       ? pages_each(import->client, query, learn_known, import, error) &&
                              send_rows(import, sheet, table, error)
                        : fail_within(error, "%s", path);
     sheet_destroy(sheet);

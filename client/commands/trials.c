@@ -4,6 +4,7 @@
 #include "client/client.h"
 #include "client/columns.h"
 #include "client/format.h"
+#include "client/pages.h"
 #include "core/memory.h"
 
 struct printer {
@@ -121,7 +122,7 @@ static bool run(struct client *client, struct error *error)
                                         : wants_json ? &json
                                                      : &table,
                               .spec = client_spec(client, NULL, error)};
-    bool printed = printer.spec && client_each_page(client, query, take_page, &printer, error);
+    bool printed = printer.spec && pages_each(client, query, take_page, &printer, error);
     listing_destroy(printer.listing);
     columns_clear(&printer.columns);
     spec_release(printer.spec);

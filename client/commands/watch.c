@@ -1,5 +1,6 @@
 #include "client/columns.h"
 #include "client/follow.h"
+#include "client/pages.h"
 #include "client/progress.h"
 #include "client/scores.h"
 #include "core/clock.h"
@@ -36,7 +37,7 @@ static void add_running(struct text *frame, struct screen *screen, struct termin
                         int rows)
 {
     AUTO_JSON json_t *query = json_pack("{sssi}", "state", "running", "limit", rows);
-    AUTO_JSON json_t *trials = client_next_page(screen->client, query, &(struct error){0});
+    AUTO_JSON json_t *trials = pages_next(screen->client, query, &(struct error){0});
     size_t index;
     json_t *trial;
     json_array_foreach (trials, index, trial)

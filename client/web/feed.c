@@ -1,6 +1,7 @@
 #include "client/web/feed.h"
 
 #include "client/format.h"
+#include "client/pages.h"
 #include "core/lines.h"
 #include "core/memory.h"
 
@@ -92,7 +93,7 @@ static void add_page(void *trials, json_t *page)
 json_t *feed_trials(struct client *client, json_int_t first, struct error *error)
 {
     AUTO_JSON json_t *query = json_pack("{sbsI}", "reports", true, "after", first - 1);
-    AUTO_JSON json_t *page = client_next_page(client, query, error);
+    AUTO_JSON json_t *page = pages_next(client, query, error);
     json_t *trials = page ? json_array() : NULL;
     add_page(trials, page);
     return trials;
@@ -102,7 +103,7 @@ json_t *feed_all_trials(struct client *client, json_int_t unused, struct error *
 {
     AUTO_JSON json_t *query = json_pack("{sb}", "reports", true);
     AUTO_JSON json_t *trials = json_array();
-    return client_each_page(client, query, add_page, trials, error) ? json_incref(trials) : NULL;
+    return pages_each(client, query, add_page, trials, error) ? json_incref(trials) : NULL;
 }
 
 json_t *feed_trial(struct client *client, json_int_t number, struct error *error)

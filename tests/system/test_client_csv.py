@@ -75,6 +75,16 @@ def test_a_long_export_loses_no_late_metric(hps):
     assert len(hps.ctl("trials", "s").stdout.splitlines()) == 2101
 
 
+def test_reading_ahead_skips_and_repeats_nothing(hps):
+    hps.create()
+    failed = {1500, 2999}
+    rows = [{"params": {"x": 0.5}, "value": None if i in failed else i} for i in range(4000)]
+    hps.call("trial.add", study="s", trials=rows)
+    for options, expected in [([], set()), (["--state", "complete"], failed)]:
+        lines = hps.ctl("trials", "s", *options).stdout.splitlines()[1:]
+        assert [int(line.split()[0]) for line in lines] == sorted(set(range(4000)) - expected)
+
+
 @pytest.mark.parametrize(
     "text",
     [
