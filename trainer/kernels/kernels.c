@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-#define KERNELS(set) {#set, has_##set, &tiles_##set, &units_##set, losses_##set, &vectors_##set}
+#define KERNELS(set)                                                                               \
+    {                                                                                              \
+#set, has_##set, &tiles_##set, &units_##set, losses_##set, &vectors_##set                  \
+    }
 
 #ifdef __x86_64__
 DECLARE_KERNELS(avx512);

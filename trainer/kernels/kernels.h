@@ -63,7 +63,7 @@ struct verdict {
     float *deltas;
     float share; /* of this case in the objective; it scales the deltas */
     /* The right answer: a class, or `width` targets and zeros to the end of the line. */
-    size_t class;
+    size_t label;
     const float *targets;
 };
 

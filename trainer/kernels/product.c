@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 enum {
-    ROW_GRAIN = 12,        /* every dense kernel takes this many rows without a remainder */
+    ROW_GRAIN = 12,         /* every dense kernel takes this many rows without a remainder */
     SHALLOW_BAND_ROWS = 24, /* a band that needs one tile only is kept in the first cache too */
     LEAST_WORK_PER_THREAD = 1 << 17,
     LEAST_SPARSE_BREADTH = 3 * LINE,
@@ -45,7 +45,8 @@ static struct tile tile_at(const struct worker *worker, size_t row, size_t rows,
         .left = plan->left + row * plan->row_step + level * plan->depth_step,
         .row_step = plan->row_step,
         .depth_step = plan->depth_step,
-        .nonzeros = worker->marked ? marks_of(worker, level) + 1 + (row - worker->first_marked) : NULL,
+        .nonzeros =
+            worker->marked ? marks_of(worker, level) + 1 + (row - worker->first_marked) : NULL,
         .accumulate = level || plan->product->accumulate,
     };
 }

@@ -56,7 +56,8 @@ static void relax(size_t spins)
 static bool try_part(struct helper *helper)
 {
     enum state offered = OFFERED;
-    if (helper->state != OFFERED || !atomic_compare_exchange_strong(&helper->state, &offered, TAKEN))
+    if (helper->state != OFFERED ||
+        !atomic_compare_exchange_strong(&helper->state, &offered, TAKEN))
         return false;
     helper->job(helper->context, helper->part, helper->parts);
     helper->state = IDLE;

@@ -138,7 +138,7 @@ static void judge_cases(void *context, size_t first, size_t count)
     for (size_t row = first; row < first + count; row++) {
         struct verdict verdict = chunk_verdict(chunk, row);
         if (chunk->workspace->net->shape.loss == LOSS_SOFTMAX)
-            verdict.class = (size_t)chunk->rows->classes[batch_row(chunk->batch, row)];
+            verdict.label = (size_t)chunk->rows->classes[batch_row(chunk->batch, row)];
         chunk->workspace->scores[row] = loss_of(chunk)->judge(&verdict);
     }
 }

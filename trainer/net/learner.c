@@ -81,7 +81,8 @@ static void linearize(struct objective *self, const float *weights, struct batch
     for (size_t i = 0; i < chunk_count(workspace, batch); i++) {
         if (i == learner->kept_count) {
             RESERVE(learner->kept, learner->kept_capacity, i + 1);
-            learner->kept[learner->kept_count++] = trace_create(workspace->net, workspace->capacity);
+            learner->kept[learner->kept_count++] =
+                trace_create(workspace->net, workspace->capacity);
         }
         struct chunk chunk = kept_chunk(learner, i);
         chunk_judge(&chunk);

@@ -27,8 +27,9 @@ struct net net_lay_out(const struct shape *shape, const struct peers *peers)
         bool linear = i + 1 == shape->layers || i + 1 == shape->code;
         layer->units = shape->units[i];
         layer->lead = recurrent ? shape->inputs + 1 : 1;
-        layer->rows =
-            layer->lead + (recurrent ? layer->units : i ? shape->units[i - 1] : shape->inputs);
+        layer->rows = layer->lead + (recurrent ? layer->units
+                                     : i       ? shape->units[i - 1]
+                                               : shape->inputs);
         layer->activation = linear ? ACTIVATION_LINEAR : shape->activation;
         layer->own = net_share(layer->units, peers ? peers->rank : 0, peers ? peers->count : 1);
         layer->offset = net.size;
@@ -65,9 +66,10 @@ static void limit_panels(void *context, size_t first, size_t count)
 
 void net_limit_norms(const struct net *net, struct engine *engine, float radius, float *weights)
 {
-    for (const struct layer *layer = net->layers; layer < net->layers + net->shape.layers - 1; layer++) {
+    for (const struct layer *layer = net->layers; layer < net->layers + net->shape.layers - 1;
+         layer++) {
         struct limit limit = {engine->kernels->vectors, layer, radius, weights + layer->offset};
-        engine_divide(engine, panel_count(layer->own.count), layer->rows * PANEL_WIDTH, limit_panels,
-                      &limit);
+        engine_divide(engine, panel_count(layer->own.count), layer->rows * PANEL_WIDTH,
+                      limit_panels, &limit);
     }
 }

@@ -5,7 +5,7 @@
 /* What is done to the pieces of a product that yields a node. */
 struct finishing {
     const struct unit_kernels *kernels;
-    struct units units; /* all of the node */
+    struct units units;  /* all of the node */
     size_t first_column; /* of the product, in the node */
 };
 
@@ -129,8 +129,8 @@ void pass_change(const struct pass *pass, const float *direction)
             product_of(pass, PRODUCT_FORWARD, link, pass->outputs, direction, pass->changes);
         if (link > 0) {
             multiply(pass->engine, &product);
-            product =
-                product_of(pass, PRODUCT_FORWARD, link, pass->changes, pass->weights, pass->changes);
+            product = product_of(pass, PRODUCT_FORWARD, link, pass->changes, pass->weights,
+                                 pass->changes);
             product.accumulate = true;
         }
         yield_node(pass, pass->changes, link + 1, &product, differentiate);
@@ -166,7 +166,8 @@ static void deliver(void *context, const struct piece *piece)
 static struct matrix squared(const struct pass *pass, const struct trace *trace,
                              struct matrix values, size_t rows, size_t width)
 {
-    struct matrix squares = {pass->changes->memory + (values.values - trace->memory), values.stride};
+    struct matrix squares = {pass->changes->memory + (values.values - trace->memory),
+                             values.stride};
     for (size_t row = 0; row < rows; row++) {
         const float *from = matrix_row(values, row);
         struct operands square = {matrix_row(squares, row), from, from, 1, 0};
@@ -211,8 +212,9 @@ void pass_backward(const struct pass *pass, const struct destination *destinatio
 static void thin_cases(void *context, size_t first, size_t count)
 {
     const struct finishing *finishing = context;
-    activate(context, &(struct piece){
-                          .first_row = first, .rows = count, .panel.width = finishing->units.width});
+    activate(
+        context,
+        &(struct piece){.first_row = first, .rows = count, .panel.width = finishing->units.width});
 }
 
 void pass_thin(const struct pass *pass, size_t level, size_t width, float keep)

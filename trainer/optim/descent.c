@@ -116,7 +116,10 @@ static double epoch(struct optimizer *optimizer)
 }
 
 #define DESCENT(vectors)                                                                           \
-    {.memory = (vectors), .size = sizeof(struct descent), .start = start, .stop = stop, .epoch = epoch}
+    {                                                                                              \
+        .memory = (vectors), .size = sizeof(struct descent), .start = start, .stop = stop,         \
+        .epoch = epoch                                                                             \
+    }
 
 const struct optimizer_type optimizer_sgd = DESCENT(1);
 const struct optimizer_type optimizer_adagrad = DESCENT(1);

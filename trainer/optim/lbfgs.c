@@ -109,7 +109,8 @@ static bool search_line(struct lbfgs *lbfgs)
         evaluate(&lbfgs->base, trial);
         if (!(trial->value <= here->value + sufficient_decrease * length * slope))
             too_long = length;
-        else if (space_dot(space, trial->gradient, lbfgs->direction) < sufficient_flattening * slope)
+        else if (space_dot(space, trial->gradient, lbfgs->direction) <
+                 sufficient_flattening * slope)
             too_short = length;
         else
             break;

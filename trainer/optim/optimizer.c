@@ -7,8 +7,8 @@
 #include <math.h>
 
 static const struct optimizer_type *const types[METHOD_COUNT] = {
-    [METHOD_SGD] = &optimizer_sgd, [METHOD_ADAGRAD] = &optimizer_adagrad,
-    [METHOD_ADAM] = &optimizer_adam, [METHOD_HF] = &optimizer_hf,
+    [METHOD_SGD] = &optimizer_sgd,     [METHOD_ADAGRAD] = &optimizer_adagrad,
+    [METHOD_ADAM] = &optimizer_adam,   [METHOD_HF] = &optimizer_hf,
     [METHOD_LBFGS] = &optimizer_lbfgs,
 };
 
@@ -70,7 +70,8 @@ bool optimizer_epoch(struct optimizer *optimizer, double *loss, struct error *er
     *loss = optimizer->type->epoch(optimizer);
     optimizer->progress.epochs++;
     const float *weights = optimizer->weights;
-    return (!diverged(optimizer, *loss) && isfinite(space_dot(optimizer->space, weights, weights))) ||
+    return (!diverged(optimizer, *loss) &&
+            isfinite(space_dot(optimizer->space, weights, weights))) ||
            optimizer_fail_diverged(optimizer, error);
 }
 

@@ -28,7 +28,7 @@ float *random_weights(const struct net *net, uint64_t seed)
 static struct rows random_rows(const struct shape *shape, size_t count)
 {
     size_t width = shape->inputs * MAX(shape->steps, 1), outputs = shape->units[shape->layers - 1];
-    float *values = NEW(float, count *width), *targets = NEW(float, count *outputs);
+    float *values = NEW(float, (count * width)), *targets = NEW(float, (count * outputs));
     int32_t *classes = NEW(int32_t, count);
     uint32_t *lengths = NEW(uint32_t, count);
     uint64_t counter = 0;

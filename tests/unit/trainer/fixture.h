@@ -5,8 +5,8 @@
 
 /* Runs a statement for each instruction set that this processor has. */
 #define FOR_EACH_KERNELS(set)                                                                      \
-    for (const struct kernels *set = all_kernels; set < all_kernels + kernels_count; set++)        \
-        if (set->supported())
+    for (const struct kernels *(set) = all_kernels; (set) < all_kernels + kernels_count; (set)++)  \
+        if ((set)->supported())
 
 struct fixture {
     struct net net;

@@ -69,12 +69,12 @@ static void softmax_survives_huge_sums_and_ties(void **state)
 {
     FOR_EACH_KERNELS(kernels)
     {
-        for (size_t class = 0; class < 3; class ++) {
+        for (size_t label = 0; label < 3; label++) {
             float sums[LINE] = {-3e4f, -1e4f, -1e4f}, deltas[LINE];
             struct score score = kernels->losses[LOSS_SOFTMAX].judge(
-                &(struct verdict){sums, 3, deltas, 1, .class = class});
-            assert_near(score.loss, log(2) + (class ? 0 : 2e4), 1e-2);
-            assert_near(score.error, class != 1, 0);
+                &(struct verdict){sums, 3, deltas, 1, .label = label});
+            assert_near(score.loss, log(2) + (label ? 0 : 2e4), 1e-2);
+            assert_near(score.error, label != 1, 0);
         }
     }
 }

@@ -12,11 +12,11 @@ SPECIALIZED mask within(const struct verdict *verdict, size_t first)
 /* A tie goes to the earlier class, as it does when predicting. */
 static struct score judge_softmax(const struct verdict *verdict)
 {
-    float *outputs = verdict->outputs, right = outputs[verdict->class];
+    float *outputs = verdict->outputs, right = outputs[verdict->label];
     vector peaks = splat(-INFINITY), better = splat(0), totals = splat(0);
     for (size_t i = 0; i < verdict->width; i += LANES) {
         vector sums = choose(within(verdict, i), load(outputs + i), splat(-INFINITY));
-        mask earlier = lanes_from(i) < (int32_t)verdict->class;
+        mask earlier = lanes_from(i) < (int32_t)verdict->label;
         peaks = at_least(peaks, sums);
         better += only((sums > right) | ((sums == right) & earlier), splat(1));
     }
@@ -29,7 +29,7 @@ static struct score judge_softmax(const struct verdict *verdict)
     float total = sum_lanes(totals);
     for (size_t i = 0; i < verdict->width; i += LANES) {
         vector chances = load(outputs + i) / total;
-        vector targets = only(lanes_from(i) == (int32_t)verdict->class, splat(1));
+        vector targets = only(lanes_from(i) == (int32_t)verdict->label, splat(1));
         store(outputs + i, chances);
         store(verdict->deltas + i, (chances - targets) * verdict->share);
     }
@@ -51,8 +51,8 @@ static void curve_softmax(const struct verdict *verdict, const float *changes)
 SPECIALIZED vector log_one_plus(vector x)
 {
     vector ratio = x / (2 + x), square = ratio * ratio, series = splat(0);
-    UNROLLED for (int power = 13; power > 0; power -= 2)
-        series = series * square + 2.f / power;
+    UNROLLED_FOR(int power = 13; power > 0; power -= 2)
+    series = series * square + 2.f / power;
     return series * ratio;
 }
 

@@ -33,7 +33,8 @@ DECLARE_KERNELS(avx2);
 #define EACH_LANE 0, 1, 2, 3
 #define ZIP_LOW 0, 4, 1, 5
 #define ZIP_HIGH 2, 6, 3, 7
-#define NONZERO_LANES(x) (((x)[0] != 0) | ((x)[1] != 0) << 1 | ((x)[2] != 0) << 2 | ((x)[3] != 0) << 3)
+#define NONZERO_LANES(x)                                                                           \
+    (((x)[0] != 0) | ((x)[1] != 0) << 1 | ((x)[2] != 0) << 2 | ((x)[3] != 0) << 3)
 DECLARE_KERNELS(portable);
 #endif
 
@@ -45,7 +46,7 @@ DECLARE_KERNELS(portable);
 
 /* For a function that is compiled anew for each constant that it is called with. */
 #define SPECIALIZED static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED_FOR _Pragma("GCC unroll 16") for
 
 typedef float vector __attribute__((vector_size(4 * LANES)));
 typedef int32_t mask __attribute__((vector_size(4 * LANES)));
@@ -85,8 +86,8 @@ SPECIALIZED mask lanes_from(size_t first)
 
 SPECIALIZED float sum_lanes(vector x)
 {
-    UNROLLED for (int left = LANES; left > 1; left /= 2)
-        x = SHUFFLE(x, x, ZIP_LOW) + SHUFFLE(x, x, ZIP_HIGH);
+    UNROLLED_FOR(int left = LANES; left > 1; left /= 2)
+    x = SHUFFLE(x, x, ZIP_LOW) + SHUFFLE(x, x, ZIP_HIGH);
     return x[0];
 }
 
@@ -98,8 +99,8 @@ SPECIALIZED vector at_least(vector x, vector least)
 
 SPECIALIZED float largest_lane(vector x)
 {
-    UNROLLED for (int left = LANES; left > 1; left /= 2)
-        x = at_least(SHUFFLE(x, x, ZIP_LOW), SHUFFLE(x, x, ZIP_HIGH));
+    UNROLLED_FOR(int left = LANES; left > 1; left /= 2)
+    x = at_least(SHUFFLE(x, x, ZIP_LOW), SHUFFLE(x, x, ZIP_HIGH));
     return x[0];
 }
 

@@ -51,8 +51,8 @@ SPECIALIZED void activate_as(const struct units *shared, const enum activation a
             /* Adding zero turns -0.0 into 0.0. */
             vector value = output(activation, load(values + i)) * scale + 0.f;
             if (units.keep < 1)
-                value = choose(hash(units.keys[row], units.first + i) < threshold, value,
-                               splat(-0.f));
+                value =
+                    choose(hash(units.keys[row], units.first + i) < threshold, value, splat(-0.f));
             store(values + i, value);
         }
     }
@@ -75,16 +75,16 @@ SPECIALIZED void differentiate_as(const struct units *shared, struct matrix chan
 
 static void activate(const struct units *units)
 {
-    UNROLLED for (enum activation each = 0; each <= ACTIVATION_LINEAR; each++)
-        if (units->activation == each)
-            activate_as(units, each);
+    UNROLLED_FOR(enum activation each = 0; each <= ACTIVATION_LINEAR; each++)
+    if (units->activation == each)
+        activate_as(units, each);
 }
 
 static void differentiate(const struct units *units, struct matrix changes)
 {
-    UNROLLED for (enum activation each = 0; each <= ACTIVATION_LINEAR; each++)
-        if (units->activation == each)
-            differentiate_as(units, changes, each);
+    UNROLLED_FOR(enum activation each = 0; each <= ACTIVATION_LINEAR; each++)
+    if (units->activation == each)
+        differentiate_as(units, changes, each);
 }
 
 const struct unit_kernels EXPORT(units) = {activate, differentiate};
