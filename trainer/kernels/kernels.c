@@ -5,10 +5,7 @@
 
 #include <string.h>
 
-#define KERNELS(set)                                                                               \
-    {                                                                                              \
-#set, has_##set, &tiles_##set, &units_##set, losses_##set, &vectors_##set                  \
-    }
+#define PARTS_OF(set) has_##set, &tiles_##set, &units_##set, losses_##set, &vectors_##set
 
 #ifdef __x86_64__
 DECLARE_KERNELS(avx512);
@@ -35,10 +32,10 @@ static bool has_portable(void)
 
 const struct kernels all_kernels[] = {
 #ifdef __x86_64__
-    KERNELS(avx512),
-    KERNELS(avx2),
+    {"avx512", PARTS_OF(avx512)},
+    {"avx2", PARTS_OF(avx2)},
 #endif
-    KERNELS(portable),
+    {"portable", PARTS_OF(portable)},
 };
 const size_t kernels_count = COUNT(all_kernels);
 

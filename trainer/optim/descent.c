@@ -115,12 +115,8 @@ static double epoch(struct optimizer *optimizer)
     return mean;
 }
 
-#define DESCENT(vectors)                                                                           \
-    {                                                                                              \
-        .memory = (vectors), .size = sizeof(struct descent), .start = start, .stop = stop,         \
-        .epoch = epoch                                                                             \
-    }
+#define DESCENT .size = sizeof(struct descent), .start = start, .stop = stop, .epoch = epoch
 
-const struct optimizer_type optimizer_sgd = DESCENT(1);
-const struct optimizer_type optimizer_adagrad = DESCENT(1);
-const struct optimizer_type optimizer_adam = DESCENT(2);
+const struct optimizer_type optimizer_sgd = {DESCENT, .memory = 1};
+const struct optimizer_type optimizer_adagrad = {DESCENT, .memory = 1};
+const struct optimizer_type optimizer_adam = {DESCENT, .memory = 2};

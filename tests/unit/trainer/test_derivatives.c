@@ -34,8 +34,7 @@ static const struct setting settings[] = {
 
 static void for_each_net(void (*check)(struct fixture *, struct batch))
 {
-    FOR_EACH_KERNELS(kernels)
-    {
+    FOR_EACH_KERNELS (kernels) {
         for (size_t i = 0; i < COUNT(settings); i++) {
             struct fixture *fixture = fixture_create(&settings[i], kernels, 1, NULL);
             check(fixture, (struct batch){.count = settings[i].rows, .noise = NOISE});

@@ -18,8 +18,7 @@ static float activated(const struct kernels *kernels, enum activation activation
 
 static void activations_are_exact_to_rounding(void **state)
 {
-    FOR_EACH_KERNELS(kernels)
-    {
+    FOR_EACH_KERNELS (kernels) {
         for (int i = -2000; i < 2000; i++) {
             float x = copysignf(1e-12f * powf(1.02f, (float)abs(i)), (float)i);
             double sigmoid = 1 / (1 + exp(-x));
@@ -41,8 +40,7 @@ static void dropout_is_fair_and_independent(void **state)
     uint64_t keys[ROWS];
     for (size_t row = 0; row < ROWS; row++)
         keys[row] = random_at(1, row);
-    FOR_EACH_KERNELS(kernels)
-    {
+    FOR_EACH_KERNELS (kernels) {
         AUTO_FREE float(*values)[WIDTH] = xcalloc(ROWS, sizeof *values);
         for (size_t i = 0; i < (size_t)ROWS * WIDTH; i++)
             values[i / WIDTH][i % WIDTH] = 1;
@@ -67,8 +65,7 @@ static void dropout_is_fair_and_independent(void **state)
 
 static void softmax_survives_huge_sums_and_ties(void **state)
 {
-    FOR_EACH_KERNELS(kernels)
-    {
+    FOR_EACH_KERNELS (kernels) {
         for (size_t label = 0; label < 3; label++) {
             float sums[LINE] = {-3e4f, -1e4f, -1e4f}, deltas[LINE];
             struct score score = kernels->losses[LOSS_SOFTMAX].judge(
@@ -81,8 +78,7 @@ static void softmax_survives_huge_sums_and_ties(void **state)
 
 static void steps_follow_their_formulas(void **state)
 {
-    FOR_EACH_KERNELS(kernels)
-    {
+    FOR_EACH_KERNELS (kernels) {
         step_kernel *rules[] = {kernels->vectors->sgd, kernels->vectors->sgd,
                                 kernels->vectors->adagrad, kernels->vectors->adam};
         /* The gradient, with the penalty's, is 3 + 0.5 * 2 = 4. */
@@ -132,8 +128,7 @@ static void max_norm_shrinks_only_long_hidden_units(void **state)
     const float radius = 1;
     struct net net =
         net_lay_out(&(struct shape){.inputs = 9, .layers = 2, .units = {150, 2}}, NULL);
-    FOR_EACH_KERNELS(kernels)
-    {
+    FOR_EACH_KERNELS (kernels) {
         struct engine *engine = engine_create(kernels, 1);
         float *before = random_weights(&net, 1), *after = random_weights(&net, 1);
         net_limit_norms(&net, engine, radius, after);

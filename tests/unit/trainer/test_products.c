@@ -89,8 +89,7 @@ static void check_product(struct engine *engine, struct product *product)
 static void products_agree_with_plain_loops(void **state)
 {
     uint64_t counter = 0;
-    FOR_EACH_KERNELS(kernels)
-    {
+    FOR_EACH_KERNELS (kernels) {
         for (size_t threads = 1; threads <= 3; threads += 2) {
             struct engine *engine = engine_create(kernels, threads);
             for (int round = 0; round < 24; round++) {

@@ -51,8 +51,8 @@ static void curve_softmax(const struct verdict *verdict, const float *changes)
 SPECIALIZED vector log_one_plus(vector x)
 {
     vector ratio = x / (2 + x), square = ratio * ratio, series = splat(0);
-    UNROLLED_FOR(int power = 13; power > 0; power -= 2)
-    series = series * square + 2.f / power;
+    UNROLLED_FOR (int power = 13; power > 0; power -= 2)
+        series = series * square + 2.f / power;
     return series * ratio;
 }
 

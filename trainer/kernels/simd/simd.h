@@ -86,8 +86,8 @@ SPECIALIZED mask lanes_from(size_t first)
 
 SPECIALIZED float sum_lanes(vector x)
 {
-    UNROLLED_FOR(int left = LANES; left > 1; left /= 2)
-    x = SHUFFLE(x, x, ZIP_LOW) + SHUFFLE(x, x, ZIP_HIGH);
+    UNROLLED_FOR (int left = LANES; left > 1; left /= 2)
+        x = SHUFFLE(x, x, ZIP_LOW) + SHUFFLE(x, x, ZIP_HIGH);
     return x[0];
 }
 
@@ -99,8 +99,8 @@ SPECIALIZED vector at_least(vector x, vector least)
 
 SPECIALIZED float largest_lane(vector x)
 {
-    UNROLLED_FOR(int left = LANES; left > 1; left /= 2)
-    x = at_least(SHUFFLE(x, x, ZIP_LOW), SHUFFLE(x, x, ZIP_HIGH));
+    UNROLLED_FOR (int left = LANES; left > 1; left /= 2)
+        x = at_least(SHUFFLE(x, x, ZIP_LOW), SHUFFLE(x, x, ZIP_HIGH));
     return x[0];
 }
 

@@ -13,21 +13,21 @@ SPECIALIZED void dense_block(const struct tile *tile, size_t row, size_t column,
 {
     struct matrix out = matrix_from(tile->out, row, column);
     vector sums[DENSE_ROWS][DENSE_VECTORS];
-    UNROLLED_FOR(int r = 0; r < rows; r++)
-    UNROLLED_FOR(int v = 0; v < vectors; v++)
-    sums[r][v] = tile->accumulate ? load(matrix_row(out, r) + v * LANES) : splat(0);
+    UNROLLED_FOR (int r = 0; r < rows; r++)
+        UNROLLED_FOR (int v = 0; v < vectors; v++)
+            sums[r][v] = tile->accumulate ? load(matrix_row(out, r) + v * LANES) : splat(0);
 
     const float *left = tile->left + row * tile->row_step, *right = tile->right + column;
     for (size_t level = tile->depth; level; level--) {
-        UNROLLED_FOR(int r = 0; r < rows; r++)
-        UNROLLED_FOR(int v = 0; v < vectors; v++)
-        sums[r][v] += left[r * tile->row_step] * load(right + v * LANES);
+        UNROLLED_FOR (int r = 0; r < rows; r++)
+            UNROLLED_FOR (int v = 0; v < vectors; v++)
+                sums[r][v] += left[r * tile->row_step] * load(right + v * LANES);
         left += tile->depth_step;
         right += tile->width;
     }
-    UNROLLED_FOR(int r = 0; r < rows; r++)
-    UNROLLED_FOR(int v = 0; v < vectors; v++)
-    store(matrix_row(out, r) + v * LANES, sums[r][v]);
+    UNROLLED_FOR (int r = 0; r < rows; r++)
+        UNROLLED_FOR (int v = 0; v < vectors; v++)
+            store(matrix_row(out, r) + v * LANES, sums[r][v]);
 }
 
 SPECIALIZED void dense_rows(const struct tile *tile, size_t row, const int rows)
@@ -71,27 +71,27 @@ SPECIALIZED void sparse_strips(const struct tile *shared, const int vectors)
         for (size_t row = 0; row < tile.rows; row++) {
             float *out = matrix_row(tile.out, row) + column;
             vector sums[PANEL_LINES];
-            UNROLLED_FOR(int v = 0; v < vectors; v++)
-            sums[v] = tile.accumulate ? load(out + v * LANES) : splat(0);
+            UNROLLED_FOR (int v = 0; v < vectors; v++)
+                sums[v] = tile.accumulate ? load(out + v * LANES) : splat(0);
 
             const float *left = tile.left + row * tile.row_step;
             for (uint64_t marks = tile.nonzeros[row]; marks; marks &= marks - 1) {
                 size_t level = (size_t)__builtin_ctzll(marks);
                 const float *right = tile.right + column + level * width;
-                UNROLLED_FOR(int v = 0; v < vectors; v++)
-                sums[v] += left[level * tile.depth_step] * load(right + v * LANES);
+                UNROLLED_FOR (int v = 0; v < vectors; v++)
+                    sums[v] += left[level * tile.depth_step] * load(right + v * LANES);
             }
-            UNROLLED_FOR(int v = 0; v < vectors; v++)
-            store(out + v * LANES, sums[v]);
+            UNROLLED_FOR (int v = 0; v < vectors; v++)
+                store(out + v * LANES, sums[v]);
         }
     }
 }
 
 static void sparse(const struct tile *tile)
 {
-    UNROLLED_FOR(int lines = 1; lines <= PANEL_LINES; lines++)
-    if (tile->width == (size_t)lines * LINE)
-        sparse_strips(tile, lines);
+    UNROLLED_FOR (int lines = 1; lines <= PANEL_LINES; lines++)
+        if (tile->width == (size_t)lines * LINE)
+            sparse_strips(tile, lines);
 }
 
 static void mark_along_rows(const struct tile *tile)
@@ -99,8 +99,7 @@ static void mark_along_rows(const struct tile *tile)
     uint64_t within = UINT64_MAX >> (TILE_DEPTH - tile->depth);
     for (size_t row = 0; row < tile->rows; row++) {
         uint64_t marks = 0;
-        UNROLLED_FOR(int level = 0; level < TILE_DEPTH; level += LANES)
-        {
+        UNROLLED_FOR (int level = 0; level < TILE_DEPTH; level += LANES) {
             vector values = load(tile->left + row * tile->row_step + level);
             marks |= (uint64_t)NONZERO_LANES(values) << level;
         }
@@ -148,16 +147,14 @@ static void pack(float *packed, struct matrix from, size_t rows, size_t width)
 /* Zipping the two halves of a square, once for each bit of its side, transposes it. */
 SPECIALIZED void transpose(vector square[LANES])
 {
-    UNROLLED_FOR(int left = LANES; left > 1; left /= 2)
-    {
+    UNROLLED_FOR (int left = LANES; left > 1; left /= 2) {
         vector zipped[LANES];
-        UNROLLED_FOR(int i = 0; i < LANES / 2; i++)
-        {
+        UNROLLED_FOR (int i = 0; i < LANES / 2; i++) {
             zipped[2 * i] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_LOW);
             zipped[2 * i + 1] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_HIGH);
         }
-        UNROLLED_FOR(int i = 0; i < LANES; i++)
-        square[i] = zipped[i];
+        UNROLLED_FOR (int i = 0; i < LANES; i++)
+            square[i] = zipped[i];
     }
 }
 
@@ -166,11 +163,11 @@ static void pack_transposed(float *packed, struct matrix from, size_t rows, size
     for (size_t row = 0; row < width; row += LANES) {
         for (size_t column = 0; column < LINE; column += LANES) {
             vector square[LANES];
-            UNROLLED_FOR(int i = 0; i < LANES; i++)
-            square[i] = row + i < rows ? load(matrix_row(from, row + i) + column) : splat(0);
+            UNROLLED_FOR (int i = 0; i < LANES; i++)
+                square[i] = row + i < rows ? load(matrix_row(from, row + i) + column) : splat(0);
             transpose(square);
-            UNROLLED_FOR(int i = 0; i < LANES; i++)
-            store(packed + (column + i) * width + row, square[i]);
+            UNROLLED_FOR (int i = 0; i < LANES; i++)
+                store(packed + (column + i) * width + row, square[i]);
         }
     }
 }

@@ -75,16 +75,16 @@ SPECIALIZED void differentiate_as(const struct units *shared, struct matrix chan
 
 static void activate(const struct units *units)
 {
-    UNROLLED_FOR(enum activation each = 0; each <= ACTIVATION_LINEAR; each++)
-    if (units->activation == each)
-        activate_as(units, each);
+    UNROLLED_FOR (enum activation each = 0; each <= ACTIVATION_LINEAR; each++)
+        if (units->activation == each)
+            activate_as(units, each);
 }
 
 static void differentiate(const struct units *units, struct matrix changes)
 {
-    UNROLLED_FOR(enum activation each = 0; each <= ACTIVATION_LINEAR; each++)
-    if (units->activation == each)
-        differentiate_as(units, changes, each);
+    UNROLLED_FOR (enum activation each = 0; each <= ACTIVATION_LINEAR; each++)
+        if (units->activation == each)
+            differentiate_as(units, changes, each);
 }
 
 const struct unit_kernels EXPORT(units) = {activate, differentiate};

@@ -17,24 +17,23 @@ static double dot(const struct operands *operands, size_t first, size_t count)
 static double combine(const struct operands *shared, size_t first, size_t count)
 {
     const struct operands o = *shared;
-    VECTORIZED_FOR(size_t i = first; i < first + count; i++)
-    o.out[i] = o.a * o.x[i] + o.b * o.y[i];
+    VECTORIZED_FOR (size_t i = first; i < first + count; i++)
+        o.out[i] = o.a * o.x[i] + o.b * o.y[i];
     return 0;
 }
 
 static double multiply(const struct operands *shared, size_t first, size_t count)
 {
     const struct operands o = *shared;
-    VECTORIZED_FOR(size_t i = first; i < first + count; i++)
-    o.out[i] = o.a * o.x[i] * o.y[i];
+    VECTORIZED_FOR (size_t i = first; i < first + count; i++)
+        o.out[i] = o.a * o.x[i] * o.y[i];
     return 0;
 }
 
 static double precondition(const struct operands *shared, size_t first, size_t count)
 {
     const struct operands o = *shared;
-    VECTORIZED_FOR(size_t i = first; i < first + count; i++)
-    {
+    VECTORIZED_FOR (size_t i = first; i < first + count; i++) {
         float root = sqrtf(o.x[i] + o.a);
         o.out[i] = 1 / (root * sqrtf(root));
     }
@@ -46,8 +45,7 @@ static void sgd(const struct step *shared, size_t first, size_t count, const flo
 {
     const struct step step = *shared;
     float *weights = step.weights + first, *velocity = step.mean + first;
-    VECTORIZED_FOR(size_t i = 0; i < count; i++)
-    {
+    VECTORIZED_FOR (size_t i = 0; i < count; i++) {
         float push = -step.rate * (gradient[i] + step.l2 * weights[i]);
         float speed = step.momentum * velocity[i] + push;
         velocity[i] = speed;
@@ -59,8 +57,7 @@ static void adagrad(const struct step *shared, size_t first, size_t count, const
 {
     const struct step step = *shared;
     float *weights = step.weights + first, *squares = step.squares + first;
-    VECTORIZED_FOR(size_t i = 0; i < count; i++)
-    {
+    VECTORIZED_FOR (size_t i = 0; i < count; i++) {
         float slope = gradient[i] + step.l2 * weights[i];
         squares[i] += slope * slope;
         weights[i] -= step.rate * slope / (sqrtf(squares[i]) + step.epsilon);
@@ -73,8 +70,7 @@ static void adam(const struct step *shared, size_t first, size_t count, const fl
     const struct step step = *shared;
     float *weights = step.weights + first, *mean = step.mean + first;
     float *squares = step.squares + first;
-    VECTORIZED_FOR(size_t i = 0; i < count; i++)
-    {
+    VECTORIZED_FOR (size_t i = 0; i < count; i++) {
         float slope = gradient[i] + step.l2 * weights[i];
         float average = slope + step.momentum * (mean[i] - slope);
         float square = slope * slope + step.memory * (squares[i] - slope * slope);
