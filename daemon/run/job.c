@@ -84,10 +84,11 @@ bool job_revoke(const struct job *job)
 {
     AUTO_FREE char *claim = job_path(job, CLAIM_FILE);
     AUTO_FREE char *description = job_path(job, JOB_FILE);
-    if (mknod(claim, S_IFREG | 0600, 0) == 0)
+    struct stat status;
+    if (mkdir(claim, 0700) == 0)
         return true;
     if (errno == EEXIST)
-        return false;
+        return stat(claim, &status) == 0 && S_ISDIR(status.st_mode);
     /* On a full disk, taking the job away does as well. */
     unlink(description);
     return true;

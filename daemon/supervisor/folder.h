@@ -3,8 +3,8 @@
  * job.json  What to run, written by the daemon: command, cwd, objective, constraints, timeout and
  *           memory. The environment comes by inheritance, and never lies in the folder.
  * files/    The trial's own {trial_dir}.
- * claim     Whoever makes this empty file has the attempt: a supervisor, which then runs the
- *           command, or the daemon, which thereby keeps a late supervisor from doing so.
+ * claim     Whoever makes it has the attempt. A supervisor makes an empty file, and then runs the
+ *           command. The daemon makes a folder, to keep a late supervisor from doing so.
  * log.N     The output from byte N * LOG_PART_SIZE on. The first part and the last two are kept.
  * journal   JSON lines that the supervisor appends, each an object with one of these keys:
  *             "supervisor", "leader"  a process, as proc_identify gives it

@@ -43,7 +43,9 @@ def supervisors(hps):
         with suppress(OSError):
             words = (entry / "cmdline").read_text(errors="replace").split("\0")
             if words[0].endswith("hps-supervisor") and words[1].startswith(str(hps.folder)):
-                yield int(entry.name)
+                # Its children bear its name too, until they become the command.
+                if os.getsid(pid := int(entry.name)) == pid:
+                    yield pid
 
 
 @pytest.mark.parametrize("supervisors_too", [False, True])
@@ -114,6 +116,23 @@ def test_after_a_reboot_reused_pids_are_left_alone(hps, changed):
         survived = bystander.poll() is None
         bystander.kill()
     assert survived and study["counts"]["complete"] == 1 and hps.trial(0)["lost"] == 1
+
+
+def test_a_start_that_never_came_uses_no_retry_however_often_the_daemon_dies(hps):
+    hps.create(**shell(AWAIT_GO, retries=0, budget={"trials": 1}))
+    pid, folder = hps.await_number("pid"), Path(hps.trial(0)["dir"]).parent
+    hps.crash()
+    os.kill(parent_of(pid), signal.SIGKILL)
+    os.killpg(pid, signal.SIGKILL)
+    hps.sql("VACUUM INTO ?", str(hps.root / "before"))
+    for name in ("claim", "journal"):
+        (folder / name).unlink()
+    (hps.root / "go").touch()
+    assert hps.start().wait()["counts"]["complete"] == 1
+    # As if that daemon had died between giving the attempt up and committing so.
+    hps.stop()
+    (hps.root / "before").replace(hps.folder / "hps.db")
+    assert hps.start().wait()["counts"]["complete"] == 1
 
 
 def test_daemons_that_race_for_a_folder_leave_one(stopped):
