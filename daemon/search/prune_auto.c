@@ -18,6 +18,10 @@ static const double optimism = 1.5;
 /* In standard deviations. */
 static const double sure_deficit = 1.2;
 
+/* A single report cannot show that a trial is catching up. That is a fair risk with a point that
+ * was drawn blindly, but one that a model or the user chose is far likelier to be the winner. */
+static const double sure_deficit_at_first_sight = 3;
+
 /* Forecasts made against different members of the Pareto set. */
 enum { MOST_RIVALS = 3 };
 
@@ -60,13 +64,21 @@ static bool is_fixed_tie(const struct curve *curve, const struct curve *rival, s
            curve_at(rival, objective, curve_first_step(rival)) == loss;
 }
 
+static double deficit_needed(const struct spec *spec, const struct curve *curve)
+{
+    bool blind = spec->sampler == SAMPLER_RANDOM || spec->sampler == SAMPLER_SOBOL ||
+                 spec->sampler == SAMPLER_GRID;
+    return blind || curve->count > 1 ? sure_deficit : sure_deficit_at_first_sight;
+}
+
 static bool will_end_behind(const struct precedents *precedents, const struct curve *curve,
                             const struct curve *rival)
 {
     for (size_t i = 0; i < curve->goals->objective_count; i++)
         if (!is_fixed_tie(curve, rival, i) &&
             (is_catching_up(curve, rival, i, precedents->spec->max_steps) ||
-             forecast_deficit(precedents, curve, rival, i) < sure_deficit))
+             forecast_deficit(precedents, curve, rival, i) <
+                 deficit_needed(precedents->spec, curve)))
             return false;
     return true;
 }
