@@ -13,8 +13,11 @@
 
 enum { FEWEST_STARTS = 4, MOST_FRONT = 96 };
 
-/* The reference point lies this far beyond the front's worst values, on the warped scales. */
-static const double reference_margin = 0.5;
+/* The reference point of a hypervolume, on the scale of targets_unwarp. */
+static const double reference = 1.1;
+
+/* Unwarping may squash a deviation to nothing. */
+static const double least_deviation = 1e-12;
 
 /* A kernel fitted to few trials is too sure of itself: at this many, its variances are doubled. */
 static const double unsure_trials = 10;
@@ -33,6 +36,14 @@ struct results {
     double *violation; /* 0 for those that count as results in hand */
     double *beaten_by;
 };
+
+/* Hypervolume is measured in the losses' own units. Other outputs stay warped. */
+static double on_volume_scale(const struct surrogate *surrogate, size_t output, double value)
+{
+    if (surrogate->objective_count == 1 || output >= surrogate->objective_count)
+        return value;
+    return targets_unwarp(surrogate->outputs[output].targets, value);
+}
 
 static double violation_of(const struct surrogate *surrogate, const struct history *history,
                            size_t index)
@@ -68,7 +79,8 @@ static void compare_results(struct results *results, const struct surrogate *sur
     for (size_t i = 0; i < results->count; i++) {
         results->violation[i] = violation_of(surrogate, history, i);
         for (size_t k = 0; k < results->objectives; k++)
-            results->values[i * results->objectives + k] = surrogate_result(surrogate, k, i);
+            results->values[i * results->objectives + k] =
+                on_volume_scale(surrogate, k, surrogate_result(surrogate, k, i));
     }
     for (size_t i = 0; i < results->count; i++) {
         size_t count = 0;
@@ -87,13 +99,7 @@ static struct region *undominated_region(const struct results *results)
             front[count++] = results->values + i * objectives;
     if (!count)
         return NULL;
-    AUTO_FREE double *reference = NEW(double, objectives);
-    for (size_t k = 0; k < objectives; k++) {
-        reference[k] = -INFINITY;
-        for (size_t i = 0; i < count; i++)
-            reference[k] = fmax(reference[k], front[i][k] + reference_margin);
-    }
-    struct region *region = region_create(reference, objectives);
+    struct region *region = region_create(objectives == 1 ? INFINITY : reference, objectives);
     for (size_t i = 0; i < count; i++)
         region_cut(region, front[i]);
     return region;
@@ -133,8 +139,10 @@ static void score(void *context, const double *units, size_t count, double *scor
     AUTO_FREE double *deviation = NEW(double, outputs);
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < outputs; k++) {
-            mean[k] = means[k * count + i];
-            deviation[k] = sqrt(acquisition->inflation * variances[k * count + i]);
+            double middle = means[k * count + i];
+            double hope = middle - sqrt(acquisition->inflation * variances[k * count + i]);
+            mean[k] = on_volume_scale(surrogate, k, middle);
+            deviation[k] = fmax(mean[k] - on_volume_scale(surrogate, k, hope), least_deviation);
         }
         scores[i] = log_promise(acquisition, mean, deviation) +
                     bias_at(acquisition->bias, units + i * axes);

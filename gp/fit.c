@@ -1,17 +1,22 @@
 /* The logarithm of each parameter is a linear function of latent variables with standard normal
- * priors. Some are common to all axes, so that what a few axes show carries over to the rest. */
+ * priors. Some are common to all axes, so that what a few axes show carries over to the rest.
+ * The priors' figures were fitted to how fast searches went, on recorded training runs. */
 #include "gp/fit.h"
 
 #include "core/memory.h"
 
 #include <math.h>
 #include <nlopt.h>
+#include <string.h>
 
-static const double most_evaluations = 25;
+enum { MOST_EVALUATIONS = 25 };
 static const double tolerance = 0.02; /* in the log likelihood */
 static const double latent_bound = 5;
+static const double nudge = 1e-5; /* for the targets' derivative by the bend */
 
-static const double length = 0.27;
+/* Each parameter's median, and the deviations of its logarithm. The medians of relevance and weight
+ * are sums over the axes. `linked` ties an axis's weight to its relevance. */
+static const double relevance_total = 14;
 static const double relevance_own = 1.45;
 static const double relevance_common = 0.45;
 static const double weight_total = 3.5;
@@ -23,13 +28,14 @@ static const double sharpness_own = 0.45;
 static const double sharpness_common = 0.9;
 static const double noise = 0.003;
 static const double noise_spread = 1.6;
-static const double offset = 0.04;
 static const double bend = 0.6;
 static const double bend_spread = 2;
+static const double offset = 0.04;
 
-/* For the targets' derivative by the bend. */
-static const double nudge = 1e-5;
+/* The share of an earlier study's latent variables that a new one's are expected to have. */
+static const double heredity = 0.9;
 
+/* The optimizer sees this as an array. */
 struct latent {
     double noise, bend;
     struct axis common;
@@ -42,6 +48,26 @@ struct problem {
     struct posterior *posterior;
 };
 
+static size_t latent_count(const struct kernel *kernel)
+{
+    return (sizeof(struct latent) + kernel->axis_count * sizeof(struct axis)) / sizeof(double);
+}
+
+static void reserve_latents(struct kernel *kernel)
+{
+    if (kernel->latents)
+        return;
+    kernel->latents = NEW(double, latent_count(kernel));
+    kernel->latent_means = NEW(double, latent_count(kernel));
+}
+
+void kernel_inherit(struct kernel *kernel, const struct kernel *earlier, double share)
+{
+    reserve_latents(kernel);
+    for (size_t i = 0; i < latent_count(kernel); i++)
+        kernel->latent_means[i] += share * heredity * earlier->latents[i];
+}
+
 static void set_parameters(struct kernel *kernel, const struct latent *latent)
 {
     double axes = (double)kernel->axis_count;
@@ -49,8 +75,8 @@ static void set_parameters(struct kernel *kernel, const struct latent *latent)
     for (size_t j = 0; j < kernel->axis_count; j++) {
         const struct axis *own = &latent->own[j];
         kernel->axes[j] = (struct axis){
-            exp(relevance_own * own->relevance + relevance_common * common->relevance) /
-                (length * length * axes),
+            exp(relevance_own * own->relevance + relevance_common * common->relevance) *
+                relevance_total / axes,
             exp(weight_own * own->weight + weight_linked * own->relevance +
                 weight_common * common->weight) *
                 weight_total / axes,
@@ -104,8 +130,9 @@ static double log_posterior(unsigned size, const double *latent, double *gradien
     double value = log_likelihood(problem);
     pull_back(&problem->gradient, (struct latent *)gradient);
     for (unsigned i = 0; i < size; i++) {
-        value -= latent[i] * latent[i] / 2;
-        gradient[i] -= latent[i];
+        double deviation = latent[i] - problem->kernel->latent_means[i];
+        value -= deviation * deviation / 2;
+        gradient[i] -= deviation;
     }
     return value;
 }
@@ -120,9 +147,9 @@ struct posterior *kernel_condition(const struct kernel *kernel, const double *ro
 
 void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targets)
 {
-    size_t size =
-        (sizeof(struct latent) + kernel->axis_count * sizeof(struct axis)) / sizeof(double);
-    AUTO_FREE double *latent = NEW(double, size);
+    reserve_latents(kernel);
+    size_t size = latent_count(kernel);
+    double *latent = memcpy(kernel->latents, kernel->latent_means, size * sizeof *latent);
     AUTO_FREE struct axis *axes = NEW(struct axis, kernel->axis_count);
     set_parameters(kernel, (const struct latent *)latent);
     struct problem problem = {
@@ -135,8 +162,8 @@ void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targe
     nlopt_set_max_objective(optimizer, log_posterior, &problem);
     nlopt_set_lower_bounds1(optimizer, -latent_bound);
     nlopt_set_upper_bounds1(optimizer, latent_bound);
-    nlopt_set_maxeval(optimizer, (int)most_evaluations);
-    nlopt_set_vector_storage(optimizer, (unsigned)most_evaluations);
+    nlopt_set_maxeval(optimizer, MOST_EVALUATIONS);
+    nlopt_set_vector_storage(optimizer, MOST_EVALUATIONS);
     nlopt_set_ftol_abs(optimizer, tolerance);
     /* However it stops, it leaves a point that is as good as the start or better. */
     nlopt_optimize(optimizer, latent, &(double){0});

@@ -68,7 +68,7 @@ void gp_propose(void *state, const struct question *question, const struct guide
     if (!gp->hints) {
         gp->hints = hints_create(question);
         for (size_t i = 0; i < gp->output_count; i++)
-            gp->kernels[i] = kernel_create(question->spec->space, hints_count(gp->hints));
+            gp->kernels[i] = hints_kernel(gp->hints, i);
     }
     size_t length = fit_length(question->history);
     if (length != gp->fitted->seen)

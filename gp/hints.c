@@ -93,6 +93,15 @@ size_t hints_count(const struct hints *hints)
     return 1 + hints->source_count;
 }
 
+struct kernel *hints_kernel(const struct hints *hints, size_t output)
+{
+    struct kernel *kernel = kernel_create(hints->space, hints_count(hints));
+    for (size_t i = 0; i < hints->source_count; i++)
+        if (hints->sources[i].objective == output)
+            kernel_inherit(kernel, hints->sources[i].kernel, hints->discount * hints->discount);
+    return kernel;
+}
+
 double hints_slope(const struct hints *hints, size_t feature, size_t output)
 {
     if (feature == 0)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/sampler.h"
+#include "gp/kernel.h"
 
 struct hints;
 
@@ -13,6 +14,9 @@ struct hints *hints_create(const struct question *question);
 void hints_destroy(struct hints *hints);
 
 size_t hints_count(const struct hints *hints);
+
+/* A kernel for an output, that expects the same parameters to matter as in the earlier studies. */
+struct kernel *hints_kernel(const struct hints *hints, size_t output);
 
 /* The slope that an output is expected to have on a feature. */
 double hints_slope(const struct hints *hints, size_t feature, size_t output);

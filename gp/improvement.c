@@ -17,7 +17,7 @@ enum { MOST_BOXES = 256, MOST_OBJECTIVES = 32 };
 static const double tail = -20;
 
 /* For weighing a box that is open below: how far past the best result it is taken to reach. */
-static const double open_depth = 0.5;
+static const double open_depth = 0.1;
 
 /* Corners are indices into the region's edges. */
 struct box {
@@ -55,20 +55,24 @@ static uint16_t add_edges(struct region *region, const double *values)
 {
     RESERVE(region->edges, region->edge_capacity, (region->edge_count + 1) * region->objectives);
     for (size_t k = 0; k < region->objectives; k++)
-        region->edges[region->edge_count * region->objectives + k] = values ? values[k] : -INFINITY;
+        region->edges[region->edge_count * region->objectives + k] = values[k];
     return (uint16_t)region->edge_count++;
 }
 
-struct region *region_create(const double *reference, size_t objectives)
+struct region *region_create(double reference, size_t objectives)
 {
     struct region *region = NEW(struct region, 1);
     *region =
         (struct region){.objectives = objectives, .boxes = NEW(struct box, 1), .box_count = 1};
-    uint16_t low = add_edges(region, NULL), high = add_edges(region, reference);
+    double lowest[MOST_OBJECTIVES] = {0};
+    for (size_t k = 0; k < objectives; k++) {
+        lowest[k] = -INFINITY;
+        region->best[k] = reference;
+    }
+    uint16_t low = add_edges(region, lowest), high = add_edges(region, region->best);
     for (size_t k = 0; k < objectives; k++) {
         region->boxes->low[k] = low;
         region->boxes->high[k] = high;
-        region->best[k] = reference[k];
     }
     return region;
 }
@@ -147,6 +151,10 @@ double region_log_improvement(const struct region *region, const double *means,
         return log(*deviations) + log_expected_gain((*region->best - *means) / *deviations);
 
     AUTO_FREE double *gains = NEW(double, region->edge_count *objectives);
+    for (size_t k = 0; k < objectives; k++) {
+        double lead = region->best[k] - means[k];
+        gains[k] = deviations[k] * expected_gain(lead / deviations[k]) - fmax(lead, 0);
+    }
     for (size_t i = 1; i < region->edge_count; i++)
         for (size_t k = 0; k < objectives; k++)
             gains[i * objectives + k] =

@@ -6,16 +6,18 @@
 /* The logarithm of E[max(z - Z, 0)] for a standard normal Z, accurate far into the tail. */
 double log_expected_gain(double z);
 
-/* What a set of results leaves undominated, below a reference point. For one objective the volume
+/* What a set of results leaves undominated, below a reference value. For one objective the volume
  * that a new result takes from it is the plain improvement, and for several the hypervolume's. */
 struct region;
 
-struct region *region_create(const double *reference, size_t objectives);
+struct region *region_create(double reference, size_t objectives);
 void region_destroy(struct region *region);
 
 /* Takes away what a result dominates. */
 void region_cut(struct region *region, const double *result);
 
-/* For a result whose objectives are independent. */
+/* For a result whose objectives are independent. With several, it gets credit for beating the best
+ * value of one only as far as its mean does. That value is often a floor, such as no errors or no
+ * layers, and the hope of getting under it would draw trial after trial. */
 double region_log_improvement(const struct region *region, const double *means,
                               const double *deviations);

@@ -36,6 +36,8 @@ void kernel_destroy(struct kernel *kernel)
         return;
     free(kernel->reach);
     free(kernel->axes);
+    free(kernel->latents);
+    free(kernel->latent_means);
     free(kernel);
 }
 

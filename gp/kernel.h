@@ -18,8 +18,9 @@ struct kernel {
     size_t axis_count, feature_count;
     double *reach; /* for each axis, the cap on a squared difference */
     struct axis *axes;
-    double noise, offset; /* variances; all are relative to the Matérn's */
-    double bend;          /* of the targets that it was fitted to */
+    double noise, offset;           /* variances; all are relative to the Matérn's */
+    double bend;                    /* of the targets that it was fitted to */
+    double *latents, *latent_means; /* see fit.c */
 };
 
 /* Points by column, for the vector loops. Columns are padded with zeros. */

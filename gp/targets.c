@@ -4,27 +4,43 @@
 #include "core/model/standing.h"
 #include "core/model/warp.h"
 
+#include <math.h>
+
 /* Where nothing is known, a loss is expected this far along the way from the mean result to the
  * worst. A search gathers its results in good places, so they flatter the rest of the space. */
 static const double pessimism = 1.3;
 
 /* Just how bad a bad result is, is both erratic and of no interest. Its noise grows as the square
  * of its distance above the median. */
-static const double hetero = 0.1;
+static const double doubt_growth = 0.1;
 
-static const double pruned_doubt = 0.1;
+/* See worst_kept. */
+enum { FIRST_TRIALS = 12 };
+static const double usual_share = 0.7;
+static const double outlier_factor = 5;
 
-static void read_objective(struct targets *targets, const struct digest *digest, size_t objective)
+/* A front runs through good and bad values of each objective, so all of them keep their shape but
+ * for outliers. The first trials show what is usual, as the search has not yet bunched them. */
+static double worst_kept(const double *losses, size_t count)
+{
+    double best = finite_quantile(losses, count, 0);
+    double usual =
+        finite_quantile(losses, count < FIRST_TRIALS ? count : FIRST_TRIALS, usual_share);
+    return best + outlier_factor * (usual - best);
+}
+
+static void read_objective(struct targets *targets, const struct digest *digest, size_t objective,
+                           bool is_alone)
 {
     targets->ranked = NEW(double, digest->count);
     standing_losses(digest, objective, targets->ranked);
-    warp_rank(targets->ranked, digest->count);
+    warp_rank(targets->ranked, digest->count,
+              is_alone ? -INFINITY : worst_kept(targets->ranked, digest->count));
     double *warped = targets->residuals;
     warp_bend(targets->ranked, digest->count, 0, warped);
     double median = finite_quantile(warped, digest->count, 0.5);
     for (size_t i = 0; i < digest->count; i++)
-        targets->doubts[i] = hetero * pow(fmax(warped[i] - median, 0), 2) +
-                             (digest->members[i]->state == TRIAL_PRUNED ? pruned_doubt : 0);
+        targets->doubts[i] = (is_alone ? doubt_growth : 0) * pow(fmax(warped[i] - median, 0), 2);
 }
 
 /* An excess is kept as it is near the bound, and grows only logarithmically far from it. */
@@ -58,7 +74,7 @@ struct targets *targets_create(const struct digest *digest, size_t output, size_
         .doubts = NEW(double, digest->count),
     };
     if (output < objective_count)
-        read_objective(targets, digest, output);
+        read_objective(targets, digest, output, objective_count == 1);
     else
         read_constraint(targets, digest, output - objective_count);
     return targets;
@@ -75,12 +91,30 @@ void targets_destroy(struct targets *targets)
     free(targets);
 }
 
+static void record_warp(struct targets *targets, double bend, const double *warped)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < targets->count; i++) {
+        low = fmin(low, warped[i]);
+        high = targets->ranked[i] <= 0 ? fmax(high, warped[i]) : high;
+    }
+    targets->bend = bend;
+    targets->low = low;
+    targets->span = high > low ? high - low : 1;
+}
+
+double targets_unwarp(const struct targets *targets, double value)
+{
+    return warp_unbend((value - targets->low) / targets->span, targets->bend);
+}
+
 double targets_bend(struct targets *targets, double bend)
 {
     if (!targets->ranked)
         return 0;
     double *residuals = targets->residuals, mean = 0, worst = -INFINITY;
     double log_jacobian = warp_bend(targets->ranked, targets->count, bend, residuals);
+    record_warp(targets, bend, residuals);
     for (size_t i = 0; i < targets->count; i++) {
         residuals[i] -= targets->expected[i];
         mean += residuals[i] / (double)targets->count;

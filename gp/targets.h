@@ -11,7 +11,8 @@ struct targets {
     double level;      /* the rest of the prior mean */
     double *residuals; /* the warped results, less their prior means */
     double *doubts;    /* noise that a result has besides the kernel's; or NULL */
-    double bound;      /* a constraint is met below this */
+    double bend, low, span; /* the last two: of the warped results that kept their shape */
+    double bound;           /* a constraint is met below this */
 };
 
 /* Objectives are numbered first, and then constraints. */
@@ -20,6 +21,10 @@ void targets_destroy(struct targets *targets);
 
 /* Sets an objective's level and residuals. Returns what warp_bend does, or 0 for a constraint. */
 double targets_bend(struct targets *targets, double bend);
+
+/* Takes a warped value to a scale that is linear in the loss, on which the results that kept their
+ * shape run from 0 to 1. */
+double targets_unwarp(const struct targets *targets, double value);
 
 static inline double targets_result(const struct targets *targets, size_t index)
 {

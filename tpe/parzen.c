@@ -8,27 +8,16 @@
 
 enum { MOST_GOOD = 25 };
 
-/* The figures below hold at this many trials, and change as a power of the count. */
+/* Counts and widths are given for this many trials, and change as these powers of the number. */
 static const double usual_trials = 25;
-
 static const double good_count = 3;
 static const double good_growth = 1.5;
-static const double rank_power = 2;
+static const double width_decay = 0.85;
+static const double choice_decay = 0.35;
 
 /* The weight of the uniform component: of the mean good trial's, and of a bad trial's. */
 static const double good_prior = 0.1;
 static const double bad_prior = 3;
-
-static const double width_decay = 0.85;
-static const double choice_decay = 0.35;
-static const double g_base = 0.056;
-static const double g_spread = 0.25;
-static const double g_cell = 0.6;
-static const double g_choice = 0.3;
-static const double b_base = 0.038;
-static const double b_spread = 0.5;
-static const double b_cell = 0.55;
-static const double b_choice = 0.19;
 
 struct bandwidth {
     double base;   /* on the unit scale */
@@ -37,11 +26,19 @@ struct bandwidth {
     double choice; /* the chance that a choice is drawn afresh */
 };
 
-static void set_widths(struct parzen *parzen, double trials)
+struct style {
+    double rank_power; /* of a good trial's rank from the last, for its weight */
+    struct bandwidth good, bad;
+};
+
+/* One objective calls for closing in on a point, and several for covering a front. */
+static const struct style focused = {2, {0.056, 0.25, 0.6, 0.3}, {0.038, 0.5, 0.55, 0.19}};
+static const struct style broad = {1, {0.056, 0.8, 0.6, 0.3}, {0.038, 0.5, 0.55, 0.19}};
+
+static void set_widths(struct parzen *parzen, const struct style *style, double trials)
 {
     struct mixture *mixtures[] = {parzen->good, parzen->bad};
-    const struct bandwidth bandwidths[] = {{g_base, g_spread, g_cell, g_choice},
-                                           {b_base, b_spread, b_cell, b_choice}};
+    const struct bandwidth *rules[] = {&style->good, &style->bad};
     const struct space *space = parzen->good->space;
     double narrowing = pow(trials / usual_trials, -width_decay);
     double settling = pow(trials / usual_trials, -choice_decay);
@@ -49,7 +46,7 @@ static void set_widths(struct parzen *parzen, double trials)
         const struct parameter *parameter = &space->parameters[i];
         double deviation = mixture_deviation(parzen->good, i);
         for (size_t k = 0; k < COUNT(mixtures); k++) {
-            const struct bandwidth *rule = &bandwidths[k];
+            const struct bandwidth *rule = rules[k];
             mixtures[k]->widths[i] =
                 parameter_is_ordered(parameter)
                     ? fmax(hypot(rule->base * narrowing, rule->spread * deviation),
@@ -59,9 +56,11 @@ static void set_widths(struct parzen *parzen, double trials)
     }
 }
 
-struct parzen *parzen_create(const struct space *space, const struct digest *digest,
+struct parzen *parzen_create(const struct history *history, const struct digest *digest,
                              const double *losses, size_t room)
 {
+    const struct space *space = history->space;
+    const struct style *style = history->objective_count == 1 ? &focused : &broad;
     struct parzen *parzen = NEW(struct parzen, 1);
     struct mixture *good = parzen->good = mixture_create(space, MOST_GOOD + 1);
     struct mixture *bad = parzen->bad = mixture_create(space, digest->count + room + 1);
@@ -72,7 +71,7 @@ struct parzen *parzen_create(const struct space *space, const struct digest *dig
     AUTO_FREE bool *is_good = NEW(bool, digest->count);
     for (size_t rank = 0; rank < count && isfinite(losses[best[rank]]); rank++) {
         mixture_add(good, digest->members[best[rank]]->unit,
-                    pow((double)(count - rank), rank_power));
+                    pow((double)(count - rank), style->rank_power));
         is_good[best[rank]] = true;
     }
     for (size_t i = 0; i < digest->count; i++)
@@ -81,7 +80,7 @@ struct parzen *parzen_create(const struct space *space, const struct digest *dig
     mixture_add(good, NULL,
                 good->count ? good_prior * good->total_weight / (double)good->count : 1);
     mixture_add(bad, NULL, bad_prior);
-    set_widths(parzen, (double)digest->seen);
+    set_widths(parzen, style, (double)digest->seen);
     return parzen;
 }
 

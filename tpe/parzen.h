@@ -10,7 +10,7 @@ struct parzen {
 };
 
 /* Takes a loss for each member. `room` is for the points that parzen_avoid will add. */
-struct parzen *parzen_create(const struct space *space, const struct digest *digest,
+struct parzen *parzen_create(const struct history *history, const struct digest *digest,
                              const double *losses, size_t room);
 void parzen_destroy(struct parzen *parzen);
 

@@ -12,8 +12,10 @@
 
 #include <string.h>
 
-enum { MOST_TRIALS = 256, MOST_PENDING = 256, MOST_FORESEEN = 64 };
-static const double CANDIDATES = 48;
+enum { MOST_TRIALS = 256, MOST_PENDING = 256, MOST_FORESEEN = 64, CANDIDATES = 48 };
+
+/* Ratios of densities vary more than expected improvements do, so a bias must too. */
+static const double bias_say = 2.5;
 
 /* Earlier studies start with this many agreeing pairs of trials to their credit. */
 static const double initial_credit = 5;
@@ -57,11 +59,9 @@ static void create_mentors(struct tpe *tpe, const struct question *question)
         struct digest *digest = digest_create(MOST_TRIALS);
         digest_update(digest, history, history->count);
         AUTO_FREE double *losses = NEW(double, digest->count);
-        struct random random = random_stream((uint64_t)question->seed, i);
-        standing_merged(digest, history, &random, losses);
+        standing_merged(digest, history, losses);
         if (digest->count > 1)
-            tpe->mentors[tpe->mentor_count++].parzen =
-                parzen_create(question->spec->space, digest, losses, 0);
+            tpe->mentors[tpe->mentor_count++].parzen = parzen_create(history, digest, losses, 0);
         digest_destroy(digest);
     }
 }
@@ -120,18 +120,17 @@ static double promise(const struct tpe *tpe, struct parzen *own, const double *u
     return sum;
 }
 
-static struct parzen *estimate(struct tpe *tpe, const struct question *question,
-                               struct random *random)
+static struct parzen *estimate(struct tpe *tpe, const struct question *question)
 {
     const struct space *space = question->spec->space;
     digest_update(tpe->digest, question->history, question->history->count);
     AUTO_FREE double *losses = NEW(double, tpe->digest->count);
-    standing_merged(tpe->digest, question->history, random, losses);
+    standing_merged(tpe->digest, question->history, losses);
     weigh_mentors(tpe, losses);
 
     size_t pending =
         question->pending_count < MOST_PENDING ? question->pending_count : MOST_PENDING;
-    struct parzen *parzen = parzen_create(space, tpe->digest, losses, pending);
+    struct parzen *parzen = parzen_create(question->history, tpe->digest, losses, pending);
     AUTO_FREE double *unit = NEW(double, space->count);
     for (size_t i = question->pending_count - pending; i < question->pending_count; i++) {
         point_to_unit(space, question->pending[i], unit);
@@ -147,7 +146,7 @@ static void propose(void *state, const struct question *question, double *point)
     if (!tpe->mentors)
         create_mentors(tpe, question);
     struct random random = question_random(question);
-    struct parzen *own = estimate(tpe, question, &random);
+    struct parzen *own = estimate(tpe, question);
     struct bias *bias = bias_create(question, tpe->digest);
 
     AUTO_FREE double *candidate = NEW(double, space->count);
@@ -157,7 +156,7 @@ static void propose(void *state, const struct question *question, double *point)
     for (int i = 0; i < CANDIDATES; i++) {
         mixture_draw(pick_source(tpe, own, &random)->good, &random, candidate);
         point_to_unit(space, candidate, unit);
-        double score = promise(tpe, own, unit) + bias_at(bias, unit);
+        double score = promise(tpe, own, unit) + bias_say * bias_at(bias, unit);
         if (score > best && question_is_new(question, candidate)) {
             best = score;
             memcpy(point, candidate, space->count * sizeof *point);

@@ -1,7 +1,9 @@
 #include "core/model/bias.h"
 
 #include "core/memory.h"
+#include "core/model/question.h"
 #include "core/model/regression.h"
+#include "core/model/standing.h"
 
 /* After one result, a default is believed to within about a sixth of its range. */
 static const double guess_pull = 20;
@@ -39,6 +41,24 @@ static struct regression *fit_penalty(const struct question *question, const str
     return regression_fit(question->spec->space, digest, penalties, NULL);
 }
 
+/* From 1 while the trial at the defaults is the best, to 0 once it is no better than the median. */
+static double credit(const struct question *question, const struct digest *digest)
+{
+    const struct space *space = question->spec->space;
+    AUTO_FREE double *guess = NEW(double, space->count);
+    if (!question_guess(question, guess))
+        return 0;
+    AUTO_FREE double *losses = NEW(double, digest->count);
+    standing_merged(digest, question->history, losses);
+    double own = -INFINITY, better = 0;
+    for (size_t i = 0; i < digest->count; i++)
+        if (point_equals(space, digest->members[i]->point, guess))
+            own = losses[i];
+    for (size_t i = 0; i < digest->count; i++)
+        better += losses[i] < own;
+    return fmax(1 - 2 * better / (double)digest->count, 0);
+}
+
 struct bias *bias_create(const struct question *question, const struct digest *digest)
 {
     const struct space *space = question->spec->space;
@@ -46,7 +66,7 @@ struct bias *bias_create(const struct question *question, const struct digest *d
     *bias = (struct bias){
         .space = space,
         .guesses = NEW(double, space->count),
-        .pull = guess_pull / (double)question->history->count,
+        .pull = guess_pull * credit(question, digest) / (double)question->history->count,
         .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : NULL,
     };
     for (size_t i = 0; i < space->count; i++)

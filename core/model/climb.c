@@ -1,76 +1,82 @@
-/* The first round scores random points and mutations of the starts. Each later round mutates the
- * leaders so far. Steps are drawn from a wide range of sizes, so there is none to adapt. */
+/* The first round scores random points and mutations of the starts. Each later round varies the
+ * leaders so far: by mutation, or by the difference between two of them, which follows a ridge.
+ * Steps are drawn from a wide range of sizes, so there is none to adapt. */
 #include "core/model/climb.h"
 
 #include "core/memory.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { MOST_LEADERS = 16 };
-static const double random_count = 64;
-static const double start_mutations = 96;
-static const double rounds = 4;
-static const double round_size = 40;
-static const double leader_count = 3;
+enum {
+    DRAWS = 64,
+    UNGUIDED_EVERY = 4, /* of the draws, where there is a guide */
+    START_MUTATIONS = 96,
+    ROUNDS = 9,
+    ROUND_SIZE = 20,
+    CAPACITY = DRAWS + START_MUTATIONS + ROUNDS * ROUND_SIZE,
+    LEADERS = 16,
+    PARENTS = 3, /* the foremost leaders */
+};
+
 static const double largest_step = 0.5;
-static const double step_range = 4.5; /* in natural logarithms */
-static const double extra_changes = 0.8;
+static const double smallest_step = 0.002;
+static const double longest_stride = 1.2; /* in differences */
 
 struct pool {
+    const struct climb *problem;
     const struct question *question;
     const struct space *space;
     struct random *random;
-    double *points, *units, *scores;
-    uint64_t *hashes;
+    double *points, *units;
+    double scores[CAPACITY];
+    uint64_t hashes[CAPACITY];
     size_t count, scored;
+    size_t leaders[LEADERS], leader_count;
 };
 
-static double *next_point(const struct pool *pool)
+static double *point_at(const struct pool *pool, size_t index)
 {
-    return pool->points + pool->count * pool->space->count;
+    return pool->points + index * pool->space->count;
 }
 
-static double *next_unit(const struct pool *pool)
+static double *unit_at(const struct pool *pool, size_t index)
 {
-    return pool->units + pool->count * pool->space->count;
+    return pool->units + index * pool->space->count;
 }
 
 /* Admits the point that stands written after the last, unless it is known already. */
 static void admit(struct pool *pool)
 {
-    uint64_t hash = space_hash(pool->space, next_point(pool));
+    const double *point = point_at(pool, pool->count);
+    uint64_t hash = space_hash(pool->space, point);
     for (size_t i = 0; i < pool->count; i++)
         if (pool->hashes[i] == hash)
             return;
-    if (question_is_new(pool->question, next_point(pool)))
-        pool->hashes[pool->count++] = hash;
+    if (!question_is_new(pool->question, point))
+        return;
+    point_to_unit(pool->space, point, unit_at(pool, pool->count));
+    pool->hashes[pool->count++] = hash;
 }
 
-/* Makes the next point of the coordinates at next_unit, and snaps those to it. */
-static void add_unit(struct pool *pool)
+/* The same for unit coordinates. A parameter that has just come into being is drawn at random. */
+static void admit_unit(struct pool *pool)
 {
-    double *point = next_point(pool), *unit = next_unit(pool);
-    for (size_t i = 0; i < pool->space->count; i++) {
-        const struct parameter *parameter = &pool->space->parameters[i];
-        if (!space_is_active(pool->space, i, point)) {
-            point[i] = unit[i] = NAN;
-            continue;
-        }
-        point[i] =
-            parameter_from_unit(parameter, isnan(unit[i]) ? random_unit(pool->random) : unit[i]);
-        unit[i] = parameter_to_unit(parameter, point[i]);
-    }
+    double *unit = unit_at(pool, pool->count);
+    for (size_t i = 0; i < pool->space->count; i++)
+        if (isnan(unit[i]))
+            unit[i] = random_unit(pool->random);
+    space_from_unit(pool->space, unit, point_at(pool, pool->count));
     admit(pool);
 }
 
 static void add_drawn(struct pool *pool, const struct guide *guide)
 {
     if (guide)
-        guide->draw(guide->context, pool->random, next_point(pool));
+        guide->draw(guide->context, pool->random, point_at(pool, pool->count));
     else
-        point_draw(pool->space, pool->random, next_point(pool));
-    point_to_unit(pool->space, next_point(pool), next_unit(pool));
+        point_draw(pool->space, pool->random, point_at(pool, pool->count));
     admit(pool);
 }
 
@@ -85,56 +91,74 @@ static double moved(const struct parameter *parameter, double unit, double step,
     return unit + copysign(fmax(fabs(move), 1 / parameter->levels), move);
 }
 
+/* Changes mostly one or two parameters, but at times up to all of them. */
 static void add_mutation(struct pool *pool, const double *parent)
 {
     const struct space *space = pool->space;
-    double *unit = memcpy(next_unit(pool), parent, space->count * sizeof *parent);
-    double step = largest_step * exp(-step_range * random_unit(pool->random));
-    size_t changes = 1 + (size_t)(extra_changes * random_exponential(pool->random));
+    struct random *random = pool->random;
+    double *unit = memcpy(unit_at(pool, pool->count), parent, space->count * sizeof *parent);
+    double step = largest_step * pow(smallest_step / largest_step, random_unit(random));
+    size_t changes = (size_t)pow((double)space->count + 1, pow(random_unit(random), 2));
     for (size_t tries = 0; changes && tries < 4 * space->count; tries++) {
-        size_t i = random_below(pool->random, space->count);
+        size_t i = random_below(random, space->count);
         if (isnan(unit[i]))
             continue;
-        unit[i] = moved(&space->parameters[i], unit[i], step, pool->random);
+        unit[i] = moved(&space->parameters[i], unit[i], step, random);
         changes--;
     }
-    add_unit(pool);
+    admit_unit(pool);
 }
 
-/* Scores the newcomers, and returns how many leaders there are. */
-static size_t find_leaders(struct pool *pool, const struct climb *problem, size_t *leaders)
+static void add_difference(struct pool *pool, const double *parent)
 {
-    problem->score(problem->context, pool->units + pool->scored * pool->space->count,
-                   pool->count - pool->scored, pool->scores + pool->scored);
+    size_t half = pool->leader_count / 2, first = random_below(pool->random, half);
+    size_t second = half + random_below(pool->random, pool->leader_count - half);
+    const double *better = unit_at(pool, pool->leaders[first]);
+    const double *worse = unit_at(pool, pool->leaders[second]);
+    double *unit = unit_at(pool, pool->count), stride = longest_stride * random_unit(pool->random);
+    for (size_t i = 0; i < pool->space->count; i++) {
+        double difference = better[i] - worse[i];
+        if (parameter_is_ordered(&pool->space->parameters[i]) && !isnan(difference))
+            unit[i] = parent[i] + stride * difference;
+        else
+            unit[i] = difference == 0 ? parent[i] : better[i];
+    }
+    admit_unit(pool);
+}
+
+/* Scores the newcomers. */
+static void find_leaders(struct pool *pool)
+{
+    const struct climb *problem = pool->problem;
     const struct guide *guide = problem->guide;
+    problem->score(problem->context, unit_at(pool, pool->scored), pool->count - pool->scored,
+                   pool->scores + pool->scored);
     for (size_t i = pool->scored; guide && i < pool->count; i++)
-        pool->scores[i] += guide->opinion(guide->context, pool->units + i * pool->space->count);
+        pool->scores[i] += guide->opinion(guide->context, unit_at(pool, i));
     pool->scored = pool->count;
-    size_t count = pool->count < leader_count ? pool->count : leader_count;
-    gsl_sort_largest_index(leaders, count, pool->scores, 1, pool->count);
-    return count;
+    pool->leader_count = MIN(pool->count, LEADERS);
+    gsl_sort_largest_index(pool->leaders, pool->leader_count, pool->scores, 1, pool->count);
 }
 
 void climb(const struct climb *problem, const struct question *question, struct random *random,
            double *point)
 {
     const struct space *space = question->spec->space;
-    size_t capacity = random_count + start_mutations + rounds * round_size;
-    AUTO_FREE double *points = NEW(double, capacity * space->count);
-    AUTO_FREE double *units = NEW(double, capacity * space->count);
-    AUTO_FREE double *scores = NEW(double, capacity);
-    AUTO_FREE uint64_t *hashes = NEW(uint64_t, capacity);
-    struct pool pool = {question, space, random, points, units, scores, hashes, 0, 0};
+    AUTO_FREE double *points = NEW(double, CAPACITY * space->count);
+    AUTO_FREE double *units = NEW(double, CAPACITY * space->count);
+    struct pool pool = {problem, question, space, random, .points = points, .units = units};
 
-    for (size_t i = 0; i < random_count; i++)
-        add_drawn(&pool, i % 4 ? problem->guide : NULL);
-    for (size_t i = 0; i < start_mutations; i++)
+    for (size_t i = 0; i < DRAWS; i++)
+        add_drawn(&pool, i % UNGUIDED_EVERY ? problem->guide : NULL);
+    for (size_t i = 0; i < START_MUTATIONS; i++)
         add_mutation(&pool, problem->starts[i % problem->start_count]);
-    size_t leaders[MOST_LEADERS], found = find_leaders(&pool, problem, leaders);
-    for (int round = 0; found && round < rounds; round++) {
-        for (size_t i = 0; i < round_size; i++)
-            add_mutation(&pool, units + leaders[i % found] * space->count);
-        found = find_leaders(&pool, problem, leaders);
+    find_leaders(&pool);
+    for (int round = 0; pool.leader_count && round < ROUNDS; round++) {
+        for (size_t i = 0; i < ROUND_SIZE; i++) {
+            size_t parent = pool.leaders[i % MIN(pool.leader_count, PARENTS)];
+            (i % 2 ? add_difference : add_mutation)(&pool, unit_at(&pool, parent));
+        }
+        find_leaders(&pool);
     }
-    memcpy(point, points + (found ? leaders[0] : 0) * space->count, space->count * sizeof *point);
+    memcpy(point, point_at(&pool, pool.leaders[0]), space->count * sizeof *point);
 }

@@ -19,6 +19,6 @@ struct climb {
     const struct guide *guide; /* or NULL */
 };
 
-/* Writes a random point if it comes across none that is untried. */
+/* Writes a tried point if it comes across none that is untried. */
 void climb(const struct climb *problem, const struct question *question, struct random *random,
            double *point);

@@ -2,9 +2,9 @@
 
 #include "core/memory.h"
 
-static bool same_point(const double *a, const double *b, size_t dimensions)
+bool point_equals(const struct space *space, const double *a, const double *b)
 {
-    for (size_t i = 0; i < dimensions; i++)
+    for (size_t i = 0; i < space->count; i++)
         if (a[i] != b[i] && !(isnan(a[i]) && isnan(b[i])))
             return false;
     return true;
@@ -13,7 +13,7 @@ static bool same_point(const double *a, const double *b, size_t dimensions)
 bool question_is_new(const struct question *question, const double *point)
 {
     for (size_t i = 0; i < question->pending_count; i++)
-        if (same_point(point, question->pending[i], question->spec->space->count))
+        if (point_equals(question->spec->space, point, question->pending[i]))
             return false;
     return !history_contains(question->history, point);
 }

@@ -21,5 +21,7 @@ bool question_guess(const struct question *question, double *point);
 /* A point drawn uniformly on the unit scales. */
 void point_draw(const struct space *space, struct random *random, double *point);
 
+bool point_equals(const struct space *space, const double *a, const double *b);
+
 /* NaN stays NaN. */
 void point_to_unit(const struct space *space, const double *point, double *unit);

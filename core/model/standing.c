@@ -3,10 +3,13 @@
 #include "core/memory.h"
 
 #include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <sys/param.h>
 
-/* The weight of the objectives' sum beside their maximum, which alone cannot tell a point from one
- * that dominates it. */
-static const double sum_weight = 0.05;
+/* A pruned trial is taken to be worse than this share of the complete ones, at least. */
+static const double pruned_floor = 0.8;
+
+static const double usual_share = 0.75;
 
 double standing_violation(const struct history *history, const struct observation *observation)
 {
@@ -56,7 +59,7 @@ void standing_losses(const struct digest *digest, size_t objective, double *loss
     }
     if (!any_pruned)
         return;
-    double floor = nextafter(finite_quantile(losses, digest->count, 0.5), INFINITY);
+    double floor = nextafter(finite_quantile(losses, digest->count, pruned_floor), INFINITY);
     for (size_t i = 0; i < digest->count; i++) {
         const struct observation *member = digest->members[i];
         if (member->state == TRIAL_PRUNED && isfinite(member->losses[objective]))
@@ -64,29 +67,52 @@ void standing_losses(const struct digest *digest, size_t objective, double *loss
     }
 }
 
-/* Chebyshev's scalarization, each objective scaled from its best value to its median. */
-static void merge_objectives(const struct digest *digest, size_t objectives, struct random *random,
+/* A row of objectives for each member, each scaled from its best value to a usual one. */
+static double *scaled_losses(const struct digest *digest, size_t objectives)
+{
+    double *rows = NEW(double, digest->count *objectives);
+    AUTO_FREE double *losses = NEW(double, digest->count);
+    for (size_t k = 0; k < objectives; k++) {
+        standing_losses(digest, k, losses);
+        double best = finite_quantile(losses, digest->count, 0);
+        double spread = finite_quantile(losses, digest->count, usual_share) / 2 - best / 2;
+        for (size_t i = 0; i < digest->count; i++)
+            rows[i * objectives + k] = isinf(losses[i])
+                                           ? INFINITY
+                                           : (losses[i] / 2 - best / 2) / (spread > 0 ? spread : 1);
+    }
+    return rows;
+}
+
+/* How far a row would have to move, in all objectives at once, for another to just dominate it:
+ * positive if it is dominated, and the more negative the more the front would lose without it.
+ * The ends of the front come first of all, as only from there can it be made longer. */
+static double shortfall(const double *rows, size_t count, size_t objectives, size_t index)
+{
+    const double *own = rows + index * objectives;
+    double worst = -1;
+    for (size_t k = 0; k < objectives; k++)
+        if (isinf(own[k]))
+            return INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        double lead = INFINITY;
+        for (size_t k = 0; k < objectives; k++)
+            lead = MIN(lead, own[k] - rows[i * objectives + k]);
+        worst = i == index ? worst : MAX(worst, lead);
+    }
+    for (size_t k = 0; k < objectives; k++)
+        if (own[k] == 0 && worst < 0)
+            return worst - 1;
+    return worst;
+}
+
+static void merge_objectives(const struct digest *digest, const struct history *history,
                              double *merged)
 {
-    AUTO_FREE double *losses = NEW(double, digest->count);
-    AUTO_FREE double *sums = NEW(double, digest->count);
+    size_t objectives = history->objective_count;
+    AUTO_FREE double *rows = scaled_losses(digest, objectives);
     for (size_t i = 0; i < digest->count; i++)
-        merged[i] = 0;
-    for (size_t objective = 0; objective < objectives; objective++) {
-        standing_losses(digest, objective, losses);
-        double best = finite_quantile(losses, digest->count, 0);
-        double spread = finite_quantile(losses, digest->count, 0.5) - best;
-        if (!(spread > 0))
-            spread = finite_quantile(losses, digest->count, 1) - best;
-        double weight = random_exponential(random) / (spread > 0 ? spread : 1);
-        for (size_t i = 0; i < digest->count; i++) {
-            double term = isfinite(losses[i]) ? weight * (losses[i] - best) : INFINITY;
-            merged[i] = fmax(merged[i], term);
-            sums[i] += term;
-        }
-    }
-    for (size_t i = 0; i < digest->count; i++)
-        merged[i] += sum_weight * sums[i];
+        merged[i] = shortfall(rows, digest->count, objectives, i);
 }
 
 static void demote_infeasible(const struct digest *digest, const struct history *history,
@@ -105,13 +131,12 @@ static void demote_infeasible(const struct digest *digest, const struct history 
                             : INFINITY;
 }
 
-void standing_merged(const struct digest *digest, const struct history *history,
-                     struct random *random, double *losses)
+void standing_merged(const struct digest *digest, const struct history *history, double *losses)
 {
     if (history->objective_count == 1)
         standing_losses(digest, 0, losses);
     else
-        merge_objectives(digest, history->objective_count, random, losses);
+        merge_objectives(digest, history, losses);
     if (history->constraint_count)
         demote_infeasible(digest, history, losses);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/model/digest.h"
-#include "core/model/random.h"
 
 /* The sum of what a trial exceeds its constraints by: 0 if it meets them all. An unknown excess
  * counts as infinite for a complete trial, and as 0 for one that ended before it could tell. */
@@ -13,13 +12,12 @@ bool standing_dominates(const struct history *history, const struct observation 
                         const struct observation *b);
 
 /* Each member's loss in one objective. A failed trial's is infinite. A pruned trial's is its
- * latest, but worse than the median of the complete ones: it never passes for a good result. */
+ * latest, but worse than most of the complete ones: it never passes for a good result. */
 void standing_losses(const struct digest *digest, size_t objective, double *losses);
 
 /* One loss for each member, for a sampler that models only one. Several objectives are merged
- * along a random direction, and trials that break a constraint come after all that do not. */
-void standing_merged(const struct digest *digest, const struct history *history,
-                     struct random *random, double *losses);
+ * into a distance from the front, and trials that break a constraint come after all that do not. */
+void standing_merged(const struct digest *digest, const struct history *history, double *losses);
 
 /* The value at a share of the way through the finite ones, in rising order; NaN without any. */
 double finite_quantile(const double *values, size_t count, double share);

@@ -29,7 +29,7 @@ struct moments standardize(double *values, size_t count)
     return (struct moments){mean, deviation};
 }
 
-void warp_rank(double *losses, size_t count)
+void warp_rank(double *losses, size_t count, double kept)
 {
     AUTO_FREE size_t *order = NEW(size_t, count);
     gsl_sort_index(order, losses, 1, count);
@@ -37,6 +37,8 @@ void warp_rank(double *losses, size_t count)
     while (finite && isinf(losses[order[finite - 1]]))
         finite--;
     double last = losses[order[(size_t)(pivot * (double)finite)]];
+    for (size_t i = 0; i < finite && losses[order[i]] <= kept; i++)
+        last = fmax(last, losses[order[i]]);
     /* Halved first, so that the widest range of doubles cannot overflow. */
     double range = last / 2 - losses[order[0]] / 2;
     for (; better < finite && losses[order[better]] <= last; better++) {
@@ -53,10 +55,21 @@ void warp_rank(double *losses, size_t count)
     }
 }
 
+static double not_zero(double bend)
+{
+    return fabs(bend) < least_bend ? least_bend : bend;
+}
+
+double warp_unbend(double share, double bend)
+{
+    bend = not_zero(bend);
+    double within = fmin(fmax(share, 0), 1), rise = expm1(bend * within);
+    return (rise + bend * (rise + 1) * (share - within)) / expm1(bend);
+}
+
 double warp_bend(const double *ranked, size_t count, double bend, double *warped)
 {
-    if (fabs(bend) < least_bend)
-        bend = least_bend;
+    bend = not_zero(bend);
     double growth = expm1(bend), log_first_slope = log(growth / bend);
     double log_jacobian = 0, squares = 0, better = 0;
     for (size_t i = 0; i < count; i++) {

@@ -40,8 +40,8 @@ static void propose(void *state, const struct question *question, double *point)
     struct digest *digest = state;
     digest_update(digest, question->history, question->history->count);
     AUTO_FREE double *losses = NEW(double, digest->count);
-    standing_merged(digest, question->history, &random, losses);
-    warp_rank(losses, digest->count);
+    standing_merged(digest, question->history, losses);
+    warp_rank(losses, digest->count, -INFINITY);
     standardize(losses, digest->count);
 
     struct draw draw = {space, regression_fit(space, digest, losses, &random)};

@@ -1,6 +1,6 @@
-/* First come the best points of earlier studies, then the centre of the space or the user's
- * defaults, and then Sobol points. The first of those stay near the centre, where a trial is
- * likelier to say something; if results are slow to come, later ones spread over the whole space.
+/* First come the best points of earlier studies, then the centre of the space, and then Sobol
+ * points. The first of those stay near the centre, where a trial is likelier to say something; if
+ * results are slow to come, later ones spread over the whole space.
  */
 #include "daemon/search/opening.h"
 
@@ -8,11 +8,11 @@
 #include "core/model/question.h"
 #include "core/model/standing.h"
 
-enum { MOST_HEIRLOOMS = 3 };
+#include <sys/param.h>
+
+enum { MOST_HEIRLOOMS = 3, NEAR_POINTS = 8 };
 
 static const double first_spread = 0.68;
-static const double near_points = 8;
-static const double opn = 0;
 
 static bool has_two_results(const struct history *history)
 {
@@ -48,13 +48,9 @@ static void spread_out(const struct sobol *sobol, const struct question *questio
     const struct space *space = question->spec->space;
     AUTO_FREE double *unit = NEW(double, space->count);
     sobol_point(sobol, (uint64_t)question->seed, index, unit);
-    for (size_t i = 0; (double)index < near_points && i < space->count; i++) {
-        const struct parameter *parameter = &space->parameters[i];
-        double anchor =
-            isnan(parameter->guess) ? 0.5 : parameter_to_unit(parameter, parameter->guess);
-        if (parameter_is_ordered(parameter))
-            unit[i] = anchor + first_spread * (unit[i] - anchor);
-    }
+    for (size_t i = 0; index < NEAR_POINTS && i < space->count; i++)
+        if (parameter_is_ordered(&space->parameters[i]))
+            unit[i] = 0.5 + first_spread * (unit[i] - 0.5);
     space_from_unit(space, unit, point);
 }
 
@@ -62,12 +58,14 @@ bool opening_propose(const struct sobol *sobol, size_t length, const struct ques
                      double *point)
 {
     size_t started = question->history->count + question->pending_count;
-    if (started >= length + opn && has_two_results(question->history))
+    if (question->related_count) /* they teach more than points at random would */
+        length = 1 + MIN(question->related_count, MOST_HEIRLOOMS);
+    if (started >= length && has_two_results(question->history))
         return false;
     for (size_t i = 0; i < question->related_count && i < MOST_HEIRLOOMS; i++)
         if (started <= MOST_HEIRLOOMS && inherit(question, question->related[i], point))
             return true;
-    question_guess(question, point);
+    question_centre(question, point);
     if (started && !question_is_new(question, point))
         spread_out(sobol, question, started - 1, point);
     return true;

@@ -149,9 +149,13 @@ static void expected_gain_is_right_far_into_the_tail(void **state)
 static void hypervolume_improvement_agrees_with_sampling(void **state)
 {
     enum { GOALS = 3, FRONT = 8, SAMPLES = 200000 };
-    const double reference[] = {1, 1, 1}, means[] = {0.4, 0.3, 0.5}, deviations[] = {.1, .1, .1};
+    const double means[] = {0.4, 0.3, 0.5}, deviations[] = {.1, .1, .1};
     struct random random = random_stream(2, 0);
-    struct region *region = region_create(reference, GOALS);
+    struct region *region = region_create(1, GOALS);
+    /* Out of reach of the result, these set the best value of each objective and dominate nothing.
+     */
+    region_cut(region, (double[]){-1, 1, 1});
+    region_cut(region, (double[]){1, -1, -1});
     double front[FRONT][GOALS], hits = 0;
     for (size_t i = 0; i < FRONT; i++) {
         for (size_t k = 0; k < GOALS; k++)

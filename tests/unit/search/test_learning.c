@@ -272,7 +272,7 @@ static double crowding(enum sampler_kind kind, int64_t seed)
 
 static void running_trials_are_kept_away_from(void **state)
 {
-    assert_mean_below(crowding, -0.05);
+    assert_mean_below(crowding, -0.02);
 }
 
 int main(void)

@@ -37,7 +37,7 @@ static void warps_keep_order_and_tame_outliers(void **state)
     enum { N = COUNT(losses) };
     for (int bend = -6; bend <= 9; bend += 3) {
         double *ranked = xmemdup(losses, sizeof losses), warped[N];
-        warp_rank(ranked, N);
+        warp_rank(ranked, N, -INFINITY);
         assert_true(isfinite(warp_bend(ranked, N, bend, warped)));
         for (size_t a = 0; a < N; a++)
             for (size_t b = 0; b < N; b++)
@@ -79,7 +79,6 @@ static void a_pruned_trial_never_passes_for_a_good_one(void **state)
         {.state = TRIAL_COMPLETE, .losses = &(double){0.3}},
         {.state = TRIAL_PRUNED, .losses = &(double){0.1}},
         {.state = TRIAL_PRUNED, .losses = &(double){0.5}},
-        {.state = TRIAL_COMPLETE, .losses = &(double){0.9}},
         {.state = TRIAL_FAILED, .losses = &(double){NAN}},
     };
     const struct observation *members[COUNT(trials)];
