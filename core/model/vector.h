@@ -1,15 +1,9 @@
 /* For the inner loops, which are plain C that the compiler turns into vector instructions. */
 #pragma once
 
-#include <stddef.h>
+#include "core/vectorized.h"
 
-/* Compiles a function once for each instruction set; the loader picks one. Clang cannot
- * export such a function, and the loader picks before ThreadSanitizer is ready. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define VECTORIZED
-#endif
+#include <stddef.h>
 
 /* Rows are padded to a multiple of the widest vector, so that no loop has a scalar tail. */
 #define PADDED(count, type) (((count) + 64 / sizeof(type) - 1) & ~(64 / sizeof(type) - 1))

@@ -115,9 +115,7 @@ static void inspect(struct attempt *attempt)
 static void look(void *context)
 {
     struct attempt *attempt = context;
-    json_decref(attempt->sighting.entries);
-    attempt->sighting =
-        (struct sighting){.entries = json_array(), .journal_read = attempt->record.journal_read};
+
     attempt->start = START_DONE;
     /* Even a start that seemed to fail may have left a job to kill. */
     if (attempt->has_started || attempt->kills)
@@ -158,6 +156,10 @@ void attempt_look(struct attempt *attempt)
         return;
     attempt->is_busy = true;
     attempt->kills = attempt->is_doomed;
+    /* The entries share values with trials, so only the loop lets go of them. */
+    json_decref(attempt->sighting.entries);
+    attempt->sighting =
+        (struct sighting){.entries = json_array(), .journal_read = attempt->record.journal_read};
     daemon_offload(daemon, look, after_look, attempt);
 }
 

@@ -145,8 +145,9 @@ static json_t *list_jobs(const struct job *job)
     return states;
 }
 
-/* The latest listing that is newer than the job, or NULL. Only one thread ever waits for squeue. */
-static json_t *current_listing(struct slurm *slurm, const struct job *job, double max_age)
+/* The job's state in the latest listing, "" if it is not there, or NULL if no listing is newer than
+ * the job. Only one thread ever waits for squeue. The caller frees it. */
+static char *listed_state(struct slurm *slurm, const struct job *job, double max_age)
 {
     if (pthread_mutex_trylock(&slurm->mutex))
         return NULL;
@@ -161,9 +162,12 @@ static json_t *current_listing(struct slurm *slurm, const struct job *job, doubl
         json_object_set_new(slurm->listings, cluster,
                             json_pack("[ffo?]", asked, clock_steady(), states));
     }
-    states = json_is_object(states) && asked > job->known_since ? json_incref(states) : NULL;
+    AUTO_JSON json_t *name = job_name(job, "");
+    const char *state = json_string_value(json_object_get(states, json_string_value(name)));
+    char *listed =
+        json_is_object(states) && asked > job->known_since ? xstrdup(state ? state : "") : NULL;
     pthread_mutex_unlock(&slurm->mutex);
-    return states;
+    return listed;
 }
 
 static enum presence probe(void *state, struct job *job, bool has_ended, struct verdict *verdict)
@@ -171,13 +175,11 @@ static enum presence probe(void *state, struct job *job, bool has_ended, struct 
     bool is_ending = has_ended || job->is_cancelled;
     double age = clock_steady() - job->known_since;
     double patience = is_ending ? eager_seconds : fmin(young_seconds + age / 4, calm_seconds);
-    AUTO_JSON json_t *listing = current_listing(state, job, patience);
-    if (!listing)
+    AUTO_FREE char *listed = listed_state(state, job, patience);
+    if (!listed)
         return PRESENCE_UNKNOWN;
-    AUTO_JSON json_t *name = job_name(job, "");
-    const char *listed = json_string_value(json_object_get(listing, json_string_value(name)));
     const struct ending *ending = find_ending(listed);
-    if (listed && !ending)
+    if (*listed && !ending)
         return PRESENCE_ALIVE;
     if (ending && ending->verdict) {
         verdict->kind = ending->verdict;

@@ -2,13 +2,9 @@
  * memory, so each is asked for while earlier ones are converted. */
 #include "trainer/data/dataset.h"
 
-#include <string.h>
+#include "core/vectorized.h"
 
-#ifdef __x86_64__
-#define VECTORIZED __attribute__((target_clones("avx2", "default")))
-#else
-#define VECTORIZED
-#endif
+#include <string.h>
 
 enum { CACHE_LINE = 64, ROWS_AHEAD = 2, MOST_PREFETCHED = 1024 };
 
