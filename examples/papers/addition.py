@@ -42,7 +42,7 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--length", type=int, default=50, help="steps in a sequence")
     options.add_argument("--units", type=int, default=100, help="recurrent units")
-    options.add_argument("--epochs", type=int, default=5, help="of 20 updates each")
+    options.add_argument("--epochs", type=int, default=4, help="of 20 updates each")
     options.add_argument("--structural-damping", type=float, default=0.03, help="0 for none")
     arguments = options.parse_args()
     with tempfile.TemporaryDirectory() as name:

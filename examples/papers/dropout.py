@@ -2,7 +2,7 @@
 """Dropout on MNIST, after Hinton, Srivastava, Krizhevsky, Sutskever and Salakhutdinov (2012).
 
 A 784-800-800-10 net learns from all 60,000 training images, and its last epoch is scored on the
-10,000 test images. The settings were chosen on rows held out from the training images.
+10,000 test images. The rate and the norm were chosen on rows held out from the training images.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -12,25 +12,28 @@ from runs import Run, parser, train
 SETTINGS = {"hidden": "800,800", "batch_size": 100, "learning_rate": 0.1, "momentum": 0.9}
 HIDDEN_DROPOUT = {"dropout": 0.5, "max_norm": 1.5}
 VARIANTS: list[tuple[str, str, dict[str, float]]] = [
-    ("none", "160", {}),
-    ("hidden units", "about 130", HIDDEN_DROPOUT),
-    ("hidden units and pixels", "about 110", HIDDEN_DROPOUT | {"input_dropout": 0.2}),
+    ("none", "160", {"epochs": 200}),
+    ("hidden units", "about 130", HIDDEN_DROPOUT | {"epochs": 200}),
+    (
+        "hidden units and pixels",
+        "about 110",
+        HIDDEN_DROPOUT | {"input_dropout": 0.2, "epochs": 500},
+    ),
 ]
 
 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("mnist", help="a folder with MNIST's four IDX files")
-    options.add_argument("--epochs", type=int, default=200, help="for each net")
     arguments = options.parse_args()
 
-    def run(dropout: dict[str, float]) -> Run:
+    def run(variant: dict[str, float]) -> Run:
         data = {"data": arguments.mnist, "validation": 0, "test": True}
-        return train(arguments, epochs=arguments.epochs, **data, **SETTINGS, **dropout)
+        return train(arguments, **data, **SETTINGS, **variant)
 
     print(f"{'dropout':26}{'test errors':>12}{'the paper':>12}{'seconds':>10}")
     with ThreadPoolExecutor() as pool:
-        runs = pool.map(run, [dropout for _, _, dropout in VARIANTS])
+        runs = pool.map(run, [variant for _, _, variant in VARIANTS])
         for (name, paper, _), result in zip(VARIANTS, runs, strict=True):
             errors = round(result.reports[-1]["test_error"] * 10_000)
             print(f"{name:26}{errors:12}{paper:>12}{result.seconds:10.0f}", flush=True)

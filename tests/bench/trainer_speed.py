@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from itertools import pairwise
 from pathlib import Path
 from statistics import geometric_mean
@@ -51,7 +52,7 @@ def read(name: str, header: int, count: int) -> "np.typing.NDArray[np.uint8]":
 
 
 def label(hidden: list[int], batch: int) -> str:
-    return f"{'-'.join(map(str, hidden)):>12}, batch {batch:<5}"
+    return f"{'-'.join(map(str, hidden)):>12}, batch {batch:<6}"
 
 
 class Bench:
@@ -176,18 +177,31 @@ def optimizers(bench: Bench) -> None:
 
 def threads(bench: Bench) -> None:
     for activation, dropout in [("relu", 0.5), ("relu", 0), ("tanh", 0)]:
-        one, two = (
+        times = [
             bench.ours([800, 800], activation=activation, dropout=dropout, threads=count)
-            for count in (1, 2)
-        )
+            for count in (1, 2, 1, 2)
+        ]
+        one, two = min(times[0::2]), min(times[1::2])
         print(f"{activation}, dropout {dropout}, 800-800: two threads are {one / two:.2f}x one")
     torch.set_num_threads(2)
     summarize("two threads each", [bench.compare(*NETS[i], "relu", 0.5) for i in (0, 2, 5, 8)])
     torch.set_num_threads(1)
 
 
+def start(bench: Bench) -> None:
+    """Whole runs on all of Fashion-MNIST, at a rate that makes them diverge in two steps."""
+    for hidden in ["256,256", "1024,1024,1024"]:
+        command = [*bench.hpstrain, "--data=fashion-mnist", f"--hidden={hidden}"]
+        times = []
+        for _ in range(5):
+            started = time.perf_counter()
+            subprocess.run([*command, "--learning-rate=1e9"], capture_output=True)
+            times.append(time.perf_counter() - started)
+        print(f"start, two steps and exit, {hidden}: {min(times) * 1e3:.1f} ms")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (epochs, dense, cg, optimizers, threads)}
+    parts = {part.__name__: part for part in (epochs, dense, cg, optimizers, threads, start)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hpstrain", default="build/trainer/hpstrain")
     parser.add_argument("--kernels", help="an instruction set for hpstrain, in place of the best")

@@ -11,7 +11,7 @@
 enum {
     ROW_GRAIN = 12,         /* every dense kernel takes this many rows without a remainder */
     SHALLOW_BAND_ROWS = 24, /* a band that needs one tile only is kept in the first cache too */
-    LEAST_WORK_PER_THREAD = 1 << 17,
+    LEAST_WORK_PER_THREAD = 1 << 19, /* multiplications; less does not repay sharing the operands */
     LEAST_SPARSE_BREADTH = 3 * LINE,
 };
 
