@@ -12,7 +12,10 @@
 
 enum { MOST_HEIRLOOMS = 3, NEAR_POINTS = 8 };
 
-static const double first_spread = 0.68;
+/* The share of each range that the near points cover. It is less under a budget of seconds, of
+ * which one far point could take much before anything is known of costs. */
+static const double near_spread = 0.68;
+static const double timed_spread = 0.4;
 
 static bool has_two_results(const struct history *history)
 {
@@ -47,10 +50,11 @@ static void spread_out(const struct sobol *sobol, const struct question *questio
 {
     const struct space *space = question->spec->space;
     AUTO_FREE double *unit = NEW(double, space->count);
+    double spread = isnan(question->time_spent) ? near_spread : timed_spread;
     sobol_point(sobol, (uint64_t)question->seed, index, unit);
     for (size_t i = 0; index < NEAR_POINTS && i < space->count; i++)
         if (parameter_is_ordered(&space->parameters[i]))
-            unit[i] = 0.5 + first_spread * (unit[i] - 0.5);
+            unit[i] = 0.5 + spread * (unit[i] - 0.5);
     space_from_unit(space, unit, point);
 }
 
@@ -60,6 +64,8 @@ bool opening_propose(const struct sobol *sobol, size_t length, const struct ques
     size_t started = question->history->count + question->pending_count;
     if (question->related_count) /* they teach more than points at random would */
         length = 1 + MIN(question->related_count, MOST_HEIRLOOMS);
+    else if (!isnan(question->time_spent)) /* a model can mind the cost */
+        length--;
     if (started >= length && has_two_results(question->history))
         return false;
     for (size_t i = 0; i < question->related_count && i < MOST_HEIRLOOMS; i++)
