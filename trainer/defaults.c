@@ -13,27 +13,44 @@ static size_t clamp(size_t value, size_t low, size_t high)
     return MIN(MAX(value, low), high);
 }
 
-static double learning_rate(const struct optimizer_settings *settings, const struct shape *shape)
+/* A squared loss has no bound on its slope, so too high a rate diverges. Its curvature grows with
+ * the number of units, and with the scaling of those that dropout leaves. */
+static double stable_rate(const struct shape *shape, double dropout)
 {
+    size_t units = shape->inputs;
+    for (size_t i = 0; i + 1 < shape->layers; i++)
+        units += shape->units[i];
+    return 2 * pow(1 - dropout, 2) / (double)units;
+}
+
+static double learning_rate(const struct optimizer_settings *settings, const struct shape *shape,
+                            double dropout, size_t rows)
+{
+    enum { FEW_ROWS = 10000 };
     if (settings->method == METHOD_ADAM)
         return 0.002;
     if (settings->method == METHOD_ADAGRAD)
-        return 0.01;
-    /* The loss of real outputs is a sum over them, and so is steeper with more. */
-    double outputs = (double)shape->units[shape->layers - 1];
-    double rate = shape->loss == LOSS_SOFTMAX    ? 0.05
-                  : shape->loss == LOSS_LOGISTIC ? 0.05 / sqrt(outputs)
-                                                 : 0.01 / sqrt(outputs);
-    return rate * sqrt(fmin(1, (double)settings->batch_size / LARGEST_BATCH));
+        return rows < FEW_ROWS ? 0.03 : 0.01;
+    double rate = 0.05 * sqrt(fmin(1, (double)settings->batch_size / LARGEST_BATCH));
+    if (shape->loss == LOSS_SOFTMAX)
+        return rate;
+    /* The other losses are sums over the outputs, and so are steeper with more. */
+    rate /= sqrt((double)shape->units[shape->layers - 1]);
+    return shape->loss == LOSS_LOGISTIC ? rate : fmin(rate / 5, stable_rate(shape, dropout));
 }
 
 static void settle_descent(struct optimizer_settings *settings, const struct options *options,
                            const struct shape *shape, size_t rows)
 {
     DEFAULT("batch-size", batch_size, clamp(rows / STEPS_PER_EPOCH, SMALLEST_BATCH, LARGEST_BATCH));
-    DEFAULT("learning-rate", learning_rate, learning_rate(settings, shape));
+    DEFAULT("learning-rate", learning_rate,
+            learning_rate(settings, shape, options->regularization.dropout, rows));
     DEFAULT("momentum", momentum, 0.9);
-    DEFAULT("clip", clip, shape->steps ? 1 : 0);
+    /* No rate is safe for every regressor, and one that the user did not choose must not diverge.
+     */
+    bool guarded = settings->method == METHOD_SGD && shape->loss == LOSS_SQUARED &&
+                   !options_given(options, "learning-rate");
+    DEFAULT("clip", clip, shape->steps ? 1 : guarded ? 10 : 0);
 }
 
 /* Many cheap updates teach a classifier more than a few exact ones, and keep an epoch near three

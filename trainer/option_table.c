@@ -53,7 +53,7 @@ const struct option option_table[] = {
     {"nesterov", "", "use Nesterov's momentum", AT(FLAG, optimizer.nesterov), ONLY(SGD)},
     {"momentum-warmup", "STEPS", "raise momentum through 1/2, 3/4, 5/6, ... every so many steps",
      AT(COUNT, optimizer.momentum_warmup), FROM(0, 1e9), ONLY(SGD)},
-    {"clip", "X", "greatest length of a gradient; 0 for any (0; rnn 1)",
+    {"clip", "X", "greatest length of a gradient; 0 for any (by net and task)",
      AT(REAL, optimizer.clip), FROM(0, 1e9), DESCENT},
     {"curvature", "gauss-newton|finite-difference", "how hf multiplies by it (gauss-newton)",
      AT(CHOICE, optimizer.curvature), ONLY(HF)},

@@ -28,7 +28,7 @@ HF: Options = {
 }
 SGD: Options = {"batch_size": 200, "nesterov": True, "momentum_warmup": 50}
 RATES_AND_MOMENTA = [(0.02, 0.9), (0.002, 0.99), (0.006, 0.99), (0.02, 0.99), (0.002, 0.999)]
-PLAIN_RATES = [0.02, 0.06, 0.2]
+PLAIN_RATES = [0.02, 0.06, 0.2, 0.6]
 TUNING_SHARE = 0.1
 
 

@@ -72,6 +72,13 @@ def test_each_optimizer_learns_at_its_defaults(table, optimizer):
     assert train(*common, "--target=price", "--ignore=kind")[-1]["val_error"] < 100**2
 
 
+@pytest.mark.parametrize("activation", ["relu", "sigmoid"])
+@pytest.mark.parametrize("net", [["--hidden=2048"], ["--hidden=256,256,256", "--dropout=0.5"]])
+def test_the_default_rate_suits_wide_regressors(table, net, activation):
+    options = ["--data", table, "--target=price", "--batch-size=64"]
+    assert train(*options, *net, f"--activation={activation}")[-1]["val_loss"] < 0.8
+
+
 def test_any_combination_that_check_accepts_trains():
     choices = {
         "data": ["spirals:60", "curves:30", "addition:10:40"],
