@@ -1,5 +1,4 @@
-/* Every slope has a prior variance of 1, so a feature's scale says how much it may come to matter.
- */
+/* An earlier study gets a Gaussian process of its own, made once, whose mean is its feature. */
 #include "gp/hints.h"
 
 #include "core/memory.h"
@@ -11,6 +10,8 @@
 /* The trials to learn from are shared out among the earlier studies. */
 enum { MOST_TRIALS = 192, FEWEST_TRIALS = 48, ALL_TRIALS = 768 };
 
+/* Every slope has a prior variance of 1, so a feature's scale is how much it may come to matter.
+ * Its scale times its slope is how much it is expected to. */
 static const double bowl_scale = 3.5;
 static const double bowl_slope = 0.45;
 static const double source_scale = 0.7;

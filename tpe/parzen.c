@@ -3,10 +3,12 @@
 #include "tpe/parzen.h"
 
 #include "core/memory.h"
+#include "core/model/question.h"
 
 #include <gsl/gsl_sort_double.h>
+#include <sys/param.h>
 
-enum { MOST_GOOD = 25 };
+enum { MOST_GOOD = 25, MOST_PENDING = 256 };
 
 /* Counts and widths are given for this many trials, and change as these powers of the number. */
 static const double usual_trials = 25;
@@ -18,6 +20,8 @@ static const double choice_decay = 0.35;
 /* The weight of the uniform component: of the mean good trial's, and of a bad trial's. */
 static const double good_prior = 0.1;
 static const double bad_prior = 3;
+
+static const double pending_weight = 1;
 
 struct bandwidth {
     double base;   /* on the unit scale */
@@ -56,11 +60,21 @@ static void set_widths(struct parzen *parzen, const struct style *style, double 
     }
 }
 
-struct parzen *parzen_create(const struct history *history, const struct digest *digest,
-                             const double *losses, size_t room)
+static void add_pending(struct mixture *bad, const struct question *question)
 {
-    const struct space *space = history->space;
-    const struct style *style = history->objective_count == 1 ? &focused : &broad;
+    AUTO_FREE double *unit = NEW(double, bad->space->count);
+    for (size_t i = 0; i < question->pending_count && i < MOST_PENDING; i++) {
+        point_to_unit(bad->space, question->pending[question->pending_count - 1 - i], unit);
+        mixture_add(bad, unit, pending_weight);
+    }
+}
+
+struct parzen *parzen_create(const struct question *question, const struct digest *digest,
+                             const double *losses)
+{
+    const struct space *space = question->spec->space;
+    size_t room = MIN(question->pending_count, MOST_PENDING);
+    const struct style *style = question->history->objective_count == 1 ? &focused : &broad;
     struct parzen *parzen = NEW(struct parzen, 1);
     struct mixture *good = parzen->good = mixture_create(space, MOST_GOOD + 1);
     struct mixture *bad = parzen->bad = mixture_create(space, digest->count + room + 1);
@@ -80,6 +94,7 @@ struct parzen *parzen_create(const struct history *history, const struct digest 
     mixture_add(good, NULL,
                 good->count ? good_prior * good->total_weight / (double)good->count : 1);
     mixture_add(bad, NULL, bad_prior);
+    add_pending(bad, question);
     set_widths(parzen, style, (double)digest->seen);
     return parzen;
 }
@@ -91,11 +106,6 @@ void parzen_destroy(struct parzen *parzen)
     mixture_destroy(parzen->good);
     mixture_destroy(parzen->bad);
     free(parzen);
-}
-
-void parzen_avoid(struct parzen *parzen, const double *unit)
-{
-    mixture_add(parzen->bad, unit, 1);
 }
 
 double parzen_promise(struct parzen *parzen, const double *unit)

@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { MOST_TRIALS = 256, MOST_PENDING = 256, MOST_FORESEEN = 64, CANDIDATES = 48 };
+enum { MOST_TRIALS = 256, MOST_FORESEEN = 64, CANDIDATES = 48 };
 
 /* Ratios of densities vary more than expected improvements do, so a bias must too. */
 static const double bias_say = 2.5;
@@ -61,7 +61,8 @@ static void create_mentors(struct tpe *tpe, const struct question *question)
         AUTO_FREE double *losses = NEW(double, digest->count);
         standing_merged(digest, history, losses);
         if (digest->count > 1)
-            tpe->mentors[tpe->mentor_count++].parzen = parzen_create(history, digest, losses, 0);
+            tpe->mentors[tpe->mentor_count++].parzen = parzen_create(
+                &(struct question){.spec = question->spec, .history = history}, digest, losses);
         digest_destroy(digest);
     }
 }
@@ -122,21 +123,11 @@ static double promise(const struct tpe *tpe, struct parzen *own, const double *u
 
 static struct parzen *estimate(struct tpe *tpe, const struct question *question)
 {
-    const struct space *space = question->spec->space;
     digest_update(tpe->digest, question->history, question->history->count);
     AUTO_FREE double *losses = NEW(double, tpe->digest->count);
     standing_merged(tpe->digest, question->history, losses);
     weigh_mentors(tpe, losses);
-
-    size_t pending =
-        question->pending_count < MOST_PENDING ? question->pending_count : MOST_PENDING;
-    struct parzen *parzen = parzen_create(question->history, tpe->digest, losses, pending);
-    AUTO_FREE double *unit = NEW(double, space->count);
-    for (size_t i = question->pending_count - pending; i < question->pending_count; i++) {
-        point_to_unit(space, question->pending[i], unit);
-        parzen_avoid(parzen, unit);
-    }
-    return parzen;
+    return parzen_create(question, tpe->digest, losses);
 }
 
 static void propose(void *state, const struct question *question, double *point)

@@ -66,7 +66,7 @@ static void propose(void *state, const struct question *question, double *point)
     digest_update(digest, history, history->count);
     AUTO_FREE double *losses = NEW(double, digest->count);
     standing_merged(digest, history, losses);
-    struct parzen *parzen = parzen_create(history, digest, losses, 0);
+    struct parzen *parzen = parzen_create(question, digest, losses);
     gp_propose(automatic->gp, question, &(struct guide){draw, opinion, parzen}, point);
     parzen_destroy(parzen);
 }

@@ -253,26 +253,31 @@ static void cheap_trials_come_first_under_a_time_budget(void **state)
     assert_mean_below(dear_trials, 0.25);
 }
 
-/* Minus the least distance between six trials that are asked for at once. */
-static double crowding(enum sampler_kind kind, int64_t seed)
+/* The summed distances between six trials that are asked for before any is told. */
+static double batch_spread(enum sampler_kind kind, int64_t seed, bool withdraw)
 {
     struct study *study = study_create(kind, seed, CUBE);
     study_run(study, bowl, 8);
-    double nearest = INFINITY;
-    for (size_t i = 0; i < 6; i++) {
-        const double *a = study_ask(study);
-        for (size_t k = 0; k < i; k++) {
-            const double *b = study->pending[k];
-            nearest = fmin(nearest, hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]));
-        }
+    const double *points[6];
+    double sum = 0;
+    for (size_t i = 0; i < COUNT(points); i++) {
+        const double *a = points[i] = study_ask(study);
+        study->question.pending_count -= withdraw;
+        for (size_t k = 0; k < i; k++)
+            sum += hypot(hypot(a[0] - points[k][0], a[1] - points[k][1]), a[2] - points[k][2]);
     }
     study_destroy(study);
-    return -nearest;
+    return sum;
+}
+
+static double crowding(enum sampler_kind kind, int64_t seed)
+{
+    return batch_spread(kind, seed, true) / batch_spread(kind, seed, false);
 }
 
 static void running_trials_are_kept_away_from(void **state)
 {
-    assert_mean_below(crowding, -0.02);
+    assert_mean_below(crowding, 0.8);
 }
 
 int main(void)
