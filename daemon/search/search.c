@@ -17,14 +17,14 @@ static const struct entry {
     size_t opening; /* the trials that are spread out before a model takes over */
     bool may_repeat;
 } samplers[SAMPLER_KINDS] = {
-    [SAMPLER_AUTO] = {&sampler_auto, .opening = 4},
-    [SAMPLER_TPE] = {&sampler_tpe, .opening = 5},
-    [SAMPLER_GP] = {&sampler_gp, .opening = 4},
-    [SAMPLER_LINEAR] = {&sampler_linear, .opening = 5},
-    [SAMPLER_RANDOM] = {&sampler_random, .may_repeat = true},
-    [SAMPLER_SOBOL] = {&sampler_sobol},
-    [SAMPLER_GRID] = {&sampler_grid},
-    [SAMPLER_MANUAL] = {&sampler_manual, .may_repeat = true},
+    [SAMPLER_AUTO] = {.type = &sampler_auto, .opening = 4},
+    [SAMPLER_TPE] = {.type = &sampler_tpe, .opening = 5},
+    [SAMPLER_GP] = {.type = &sampler_gp, .opening = 4},
+    [SAMPLER_LINEAR] = {.type = &sampler_linear, .opening = 5},
+    [SAMPLER_RANDOM] = {.type = &sampler_random, .may_repeat = true},
+    [SAMPLER_SOBOL] = {.type = &sampler_sobol},
+    [SAMPLER_GRID] = {.type = &sampler_grid},
+    [SAMPLER_MANUAL] = {.type = &sampler_manual, .may_repeat = true},
 };
 
 struct search {

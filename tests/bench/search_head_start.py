@@ -83,7 +83,7 @@ def timed(client: Client, table: Table, sampler: str, seed: int, knows_cost: boo
     """The best score at each mark of the budget."""
     costs = sorted(float(row["seconds"]) for row in table.rows.values())
     budget = TYPICAL_TRIALS * costs[len(costs) // 2]
-    limit = {"budget": {"seconds": REPLAY_SECONDS}} if knows_cost else {}
+    limit: Params = {"budget": {"seconds": REPLAY_SECONDS}} if knows_cost else {}
     name = Hps(client, parameters=table.parameters, sampler=sampler, seed=seed, **limit).name
     start, spent, best = time.monotonic(), 0.0, 1.0
     curve: Curve = []
