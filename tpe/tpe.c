@@ -19,8 +19,7 @@ static const double bias_say = 2.5;
 
 /* Earlier studies start with this many agreeing pairs of trials to their credit. */
 static const double initial_credit = 5;
-static const double mentor_say = 1;
-static const double mentor_half_life = 20; /* in trials */
+static const double mentor_half_life = 8; /* in trials */
 
 struct mentor {
     struct parzen *parzen;
@@ -116,8 +115,7 @@ static double promise(const struct tpe *tpe, struct parzen *own, const double *u
     double sum = parzen_promise(own, unit);
     for (size_t i = 0; i < tpe->mentor_count; i++)
         if (tpe->mentors[i].trust)
-            sum +=
-                mentor_say * tpe->mentors[i].trust * parzen_promise(tpe->mentors[i].parzen, unit);
+            sum += tpe->mentors[i].trust * parzen_promise(tpe->mentors[i].parzen, unit);
     return sum;
 }
 

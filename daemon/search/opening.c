@@ -8,8 +8,6 @@
 #include "core/model/question.h"
 #include "core/model/standing.h"
 
-#include <sys/param.h>
-
 enum { MOST_HEIRLOOMS = 3, NEAR_POINTS = 8 };
 
 /* The share of each range that the near points cover. It is less under a budget of seconds, of
@@ -62,9 +60,7 @@ bool opening_propose(const struct sobol *sobol, size_t length, const struct ques
                      double *point)
 {
     size_t started = question->history->count + question->pending_count;
-    if (question->related_count) /* they teach more than points at random would */
-        length = 1 + MIN(question->related_count, MOST_HEIRLOOMS);
-    else if (!isnan(question->time_spent)) /* a model can mind the cost */
+    if (!isnan(question->time_spent)) /* a model can mind the cost */
         length--;
     if (started >= length && has_two_results(question->history))
         return false;

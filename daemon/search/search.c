@@ -14,13 +14,14 @@ enum { OPENING_BITS = 8, REDRAWS = 32 };
 
 static const struct entry {
     const struct sampler_type *type;
-    size_t opening; /* the trials that are spread out before a model takes over */
+    size_t opening;      /* the trials that are spread out before a model takes over */
+    size_t warm_opening; /* the same with `warm_start` */
     bool may_repeat;
 } samplers[SAMPLER_KINDS] = {
-    [SAMPLER_AUTO] = {.type = &sampler_auto, .opening = 4},
-    [SAMPLER_TPE] = {.type = &sampler_tpe, .opening = 5},
-    [SAMPLER_GP] = {.type = &sampler_gp, .opening = 4},
-    [SAMPLER_LINEAR] = {.type = &sampler_linear, .opening = 5},
+    [SAMPLER_AUTO] = {.type = &sampler_auto, .opening = 4, .warm_opening = 2},
+    [SAMPLER_TPE] = {.type = &sampler_tpe, .opening = 5, .warm_opening = 5},
+    [SAMPLER_GP] = {.type = &sampler_gp, .opening = 4, .warm_opening = 2},
+    [SAMPLER_LINEAR] = {.type = &sampler_linear, .opening = 5, .warm_opening = 5},
     [SAMPLER_RANDOM] = {.type = &sampler_random, .may_repeat = true},
     [SAMPLER_SOBOL] = {.type = &sampler_sobol},
     [SAMPLER_GRID] = {.type = &sampler_grid},
@@ -72,7 +73,8 @@ void search_propose(struct search *search, const struct question *question, doub
     if (question_guess(question, point) &&
         (may_repeat ? question->trial == 0 : question_is_new(question, point)))
         return;
-    size_t opening = search->sampler->opening;
+    size_t opening =
+        question->related_count ? search->sampler->warm_opening : search->sampler->opening;
     if (!opening || !opening_propose(search->sobol, opening, question, point))
         search->sampler->type->propose(search->state, question, point);
     if (!may_repeat)
