@@ -40,6 +40,12 @@ def draw(parameters: Params, rng: random.Random) -> Params:
     return chosen
 
 
+def final_loss(row: dict[str, str]) -> float:
+    """A table of learning curves ends in it. A run that diverged is a failure."""
+    loss = float(row.get("loss") or list(row.values())[-1] or "nan")
+    return loss if math.isfinite(loss) else math.inf
+
+
 class Table:
     """A full grid of training runs: NAME.json has the space and NAME.csv.gz a row for each point.
 
@@ -53,7 +59,7 @@ class Table:
         self.parameters: Params = json.loads(description.read_text())["parameters"]
         with gzip.open(description.with_suffix(".csv.gz"), "rt") as file:
             self.rows = {self.key(row): row for row in csv.DictReader(file)}
-        self.ranked = sorted(float(row["loss"]) for row in self.rows.values())
+        self.ranked = sorted(map(final_loss, self.rows.values()))
 
     def key(self, params: Params) -> tuple[float | str, ...]:
         return tuple(
@@ -66,7 +72,7 @@ class Table:
         return float(self.rows[self.key(params)][name])
 
     def loss(self, params: Params) -> float:
-        return self.column(params, "loss")
+        return final_loss(self.rows[self.key(params)])
 
     def score(self, loss: float) -> float:
         return math.log1p(bisect.bisect_left(self.ranked, loss)) / math.log(len(self.ranked))
