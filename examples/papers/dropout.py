@@ -2,23 +2,25 @@
 """Dropout on MNIST, after Hinton, Srivastava, Krizhevsky, Sutskever and Salakhutdinov (2012).
 
 A 784-800-800-10 net learns from all 60,000 training images, and its last epoch is scored on the
-10,000 test images. The rate and the norm were chosen on rows held out from the training images.
+10,000 test images. The settings were chosen on rows held out from the training images.
 """
 
 from concurrent.futures import ThreadPoolExecutor
 
 from runs import Run, parser, train
 
-SETTINGS = {"hidden": "800,800", "batch_size": 100, "learning_rate": 0.1, "momentum": 0.9}
-HIDDEN_DROPOUT = {"dropout": 0.5, "max_norm": 1.5}
+SETTINGS = {
+    "hidden": "800,800",
+    "init_scale": 0.2,
+    "batch_size": 100,
+    "learning_rate": 0.05,
+    "l2": 1e-4,
+    "epochs": 150,
+}
 VARIANTS: list[tuple[str, str, dict[str, float]]] = [
-    ("none", "160", {"epochs": 200}),
-    ("hidden units", "about 130", HIDDEN_DROPOUT | {"epochs": 200}),
-    (
-        "hidden units and pixels",
-        "about 110",
-        HIDDEN_DROPOUT | {"input_dropout": 0.2, "epochs": 500},
-    ),
+    ("none", "160", {}),
+    ("hidden units", "about 130", {"dropout": 0.5}),
+    ("hidden units and pixels", "about 110", {"dropout": 0.5, "input_dropout": 0.2}),
 ]
 
 
