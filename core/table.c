@@ -10,6 +10,27 @@
 #include <ctype.h>
 #include <string.h>
 
+/* A column of text such as "64,64" looks like decimal commas. So where commas also separate the
+ * cells, it cannot turn the 1.234 of a column without commas into a thousand. */
+static bool has_column_of_points(const struct table *table)
+{
+    AUTO_FREE const char **cells = NEW(const char *, table->columns);
+    AUTO_FREE bool *has_point = NEW(bool, table->columns), *has_comma = NEW(bool, table->columns);
+    for (size_t row = 0; row < table->rows; row++) {
+        table_row(table, row, cells);
+        for (size_t column = 0; column < table->columns; column++) {
+            const char *cell = cells[column];
+            has_comma[column] |= strchr(cell, ',') != NULL;
+            has_point[column] |=
+                strchr(cell, '.') && cell_read(cell, '.', &(double){0}) == CELL_NUMBER;
+        }
+    }
+    for (size_t column = 0; column < table->columns; column++)
+        if (has_point[column] && !has_comma[column])
+            return true;
+    return false;
+}
+
 /* Cells such as 1,234 follow the cells that leave no doubt. */
 static bool find_decimal_mark(struct table *table, char separator, struct error *error)
 {
@@ -28,6 +49,8 @@ static bool find_decimal_mark(struct table *table, char separator, struct error 
                      table_line(table, row), column + 1, cells[column]);
         }
     }
+    if (commas > points && separator == ',' && has_column_of_points(table))
+        return true;
     /* Spreadsheets separate with semicolons where the comma marks decimals. */
     if (commas > points || (doubts && !points && separator == ';'))
         table->decimal_mark = ',';

@@ -135,6 +135,9 @@ static bool run(struct client *client, struct error *error)
     if (!table)
         error->kind = ERROR_INVALID;
     bool is_done = table && import_table(&import, table, path, error);
+    if (is_done && table->left_out)
+        say("Skipped %zu line%s of titles, totals or notes\n", table->left_out,
+            plural((json_int_t)table->left_out));
     if (is_done)
         summarize(&import, client);
     table_destroy(table);

@@ -5,6 +5,7 @@
 
 #include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { POLL_MILLISECONDS = 100 };
 
@@ -31,7 +32,7 @@ static void print_piece(const struct client *client, const json_t *piece)
         return;
     if (integer_at(piece, "skipped"))
         say("[%lld bytes of output were not kept]\n", integer_at(piece, "skipped"));
-    if (terminal.width)
+    if (isatty(STDOUT_FILENO))
         print_tamed(output.bytes, &terminal);
     else
         fputs(output.bytes, stdout);

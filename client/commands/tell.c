@@ -11,8 +11,9 @@ static bool read_results(const struct arguments *arguments, json_t *values, json
 {
     for (size_t i = 2; i < arguments->count; i++) {
         const char *operand = arguments->operands[i], *equals = strrchr(operand, '=');
-        double number;
-        if (!number_from_text(equals ? equals + 1 : operand, &number))
+        const char *text = equals ? equals + 1 : operand;
+        double number = NAN;
+        if (strcmp(text, "null") != 0 && !number_from_text(text, &number))
             return fail(error, "expected a number or METRIC=NUMBER, got \"%s\"", operand);
         if (!equals)
             json_array_append_new(values, json_finite(number));

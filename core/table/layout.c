@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/table/cell.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -12,7 +13,9 @@ enum {
     MOST_NOTES = 5, /* lines under the data; more than that are damaged rows */
 };
 
-static const char *const total_labels[] = {"total", "totals", "total:", "grand total", "sum"};
+static const double sum_tolerance = 0.01; /* a sum may be rounded */
+
+static const char *const total_labels[] = {"total", "totals", "total:", "grand total"};
 
 static enum cell_kind kind_of(const char *cell)
 {
@@ -130,6 +133,24 @@ static void find_header(struct layout *layout)
     }
 }
 
+/* Whether one of the record's numbers is the sum of those above it. */
+static bool adds_up(const struct layout *layout, const struct record *record)
+{
+    AUTO_FREE double *sums = NEW(double, layout->columns);
+    for (const struct record *row = layout->first; row <= record; row++) {
+        record_cells(row, layout->columns, layout->cells);
+        for (size_t column = 0; column < layout->columns; column++) {
+            double number;
+            if (cell_read(layout->cells[column], '.', &number) != CELL_NUMBER)
+                continue;
+            if (row == record && fabs(sums[column] - number) < sum_tolerance * fabs(number))
+                return true;
+            sums[column] += number;
+        }
+    }
+    return false;
+}
+
 static bool is_total(const struct layout *layout, const struct record *record)
 {
     size_t column = 0;
@@ -139,6 +160,10 @@ static bool is_total(const struct layout *layout, const struct record *record)
     for (const struct record *above = layout->first; above < record; above++)
         if (strcasecmp(record_cell(above, column), label) == 0)
             return false;
+    /* Among words, "sum" is as likely to be a value, beside "mean" and "max". */
+    if (strcasecmp(label, "sum") == 0)
+        return layout->numeric[column] > 0 || !look_at(layout, record).numbers ||
+               adds_up(layout, record);
     for (size_t i = 0; i < COUNT(total_labels); i++)
         if (strcasecmp(label, total_labels[i]) == 0)
             return true;

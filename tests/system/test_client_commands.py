@@ -203,3 +203,9 @@ def test_a_full_disk_is_no_success(hps):
             subprocess.run([HPSCTL, "trials", "s", "--csv"], stdout=full, env=hps.env).returncode
             == 1
         )
+
+
+def test_tell_takes_null_as_the_api_does(hps):
+    hps.create()
+    hps.ctl("ask", "s")
+    assert "failed" in hps.ctl("tell", "s", "0", "null").stdout

@@ -134,3 +134,10 @@ def test_results_from_a_wider_range_are_kept(hps):
         (0.01, 64),
         (5, 1024),
     ]
+
+
+def test_listed_text_changes_no_number_and_drops_no_row(hps):
+    hps.create(parameters={"pool": ["mean", "max", "sum"], "hidden": ["64,64", "32,32"]})
+    rows = 'pool,hidden,value\nmean,"64,64",1.234\nmax,"64,64",2.345\nsum,"32,32",1.001\n'
+    assert "Skipped 1 line" in load(hps, "My runs\n" + rows).stderr
+    assert [trial["value"] for trial in hps.trials()] == [1.234, 2.345, 1.001]

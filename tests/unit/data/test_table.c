@@ -89,6 +89,14 @@ static void tells_a_header_from_data(void **state)
     expect("x,y\n", "x|y");
 }
 
+static void text_values_change_no_number_and_drop_no_row(void **state)
+{
+    expect("h,y\n\"64,64\",1.234\n\"32,32\",2.5\n", "h|y/64.64|1.234/32.32|2.5");
+    expect("x,y\n\"1,5\",2\n1.234,3\n", "x|y/1.5|2/1234|3");
+    expect("pool,y\nmean,4\nmax,2\nsum,3\n", "pool|y/mean|4/max|2/sum|3");
+    expect("pool,y\nmean,4\nmax,2\nSum,6\n", "pool|y/mean|4/max|2");
+}
+
 static void keeps_quoted_text_whole(void **state)
 {
     expect("n,text\n1,\"a,\n\"\"b\"\"\"\n2,5'10\"\n", "n|text/1|a,\n\"b\"/2|5'10\"");
@@ -132,6 +140,7 @@ int main(void)
         cmocka_unit_test(every_way_of_saving_gives_one_table),
         cmocka_unit_test(reads_utf16),
         cmocka_unit_test(tells_a_header_from_data),
+        cmocka_unit_test(text_values_change_no_number_and_drop_no_row),
         cmocka_unit_test(keeps_quoted_text_whole),
         cmocka_unit_test(faults_have_a_line_and_a_column),
         cmocka_unit_test(numbers_agree_with_strtod),
