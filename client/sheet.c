@@ -136,6 +136,13 @@ static json_t *read_metrics(const struct sheet *sheet, struct error *error)
         if (sheet->columns.is_goal[i] || (isfinite(number) && !json_object_get(metrics, name)))
             json_object_set_new(metrics, name, json_finite(number));
     }
+    /* A long export keeps here the metrics that had no column. */
+    AUTO_JSON json_t *other = json_loads(cell_in(sheet, sheet->columns.other), 0, NULL);
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(other, "metrics"), key, value)
+        if (json_is_number(value) && !json_object_get(metrics, key))
+            json_object_set(metrics, key, value);
     return json_incref(metrics);
 }
 

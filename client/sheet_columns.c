@@ -12,8 +12,7 @@
 #include <string.h>
 
 static const char *const metric_prefixes[] = {"metrics.", "user_attrs_"};
-static const char bookkeeping[] =
-    "@(|trial|number|index|other|unnamed:*|datetime_*|system_attrs_*)";
+static const char bookkeeping[] = "@(|trial|number|index|unnamed:*|datetime_*|system_attrs_*)";
 
 struct search {
     const struct table *table;
@@ -84,10 +83,11 @@ static void claim_named(struct search *search, const struct spec *spec, int *par
 
 static void claim_own(struct search *search, struct sheet_columns *columns)
 {
-    columns->state = columns->seconds = columns->step = columns->error = NO_COLUMN;
+    columns->state = columns->seconds = columns->step = columns->error = columns->other = NO_COLUMN;
     claim(search, &columns->state, false, "state");
     claim(search, &columns->seconds, false, "seconds");
     claim(search, &columns->seconds, false, "duration");
+    claim(search, &columns->other, false, "other");
     claim(search, &columns->step, false, "step");
     claim(search, &columns->error, false, "error");
     claim(search, &columns->error, false, "system_attrs_fail_reason");

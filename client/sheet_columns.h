@@ -10,7 +10,7 @@ struct sheet_columns {
     int *parameters; /* in the order of the space */
     char **metrics;  /* for each column, the metric in it or NULL */
     bool *is_goal;   /* for each column, whether that metric is an objective or a constraint */
-    int state, seconds, step, error;
+    int state, seconds, step, error, other;
     size_t count;
 };
 

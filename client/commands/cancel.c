@@ -1,8 +1,13 @@
 #include "client/client.h"
+#include "client/terminal.h"
 
 static bool run(struct client *client, struct error *error)
 {
-    return client_change_study(client, "study.cancel", "is cancelled; its results are kept", error);
+    AUTO_JSON json_t *study = client_call_study(client, "study.cancel", NULL, error);
+    /* A study that had ended already keeps its state. */
+    if (study && !client_printed_json(client, study))
+        show("%s is %s; its results are kept\n", client->study, string_at(study, "state"));
+    return study;
 }
 
 const struct subcommand subcommand_cancel = {

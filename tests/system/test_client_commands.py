@@ -209,3 +209,10 @@ def test_tell_takes_null_as_the_api_does(hps):
     hps.create()
     hps.ctl("ask", "s")
     assert "failed" in hps.ctl("tell", "s", "0", "null").stdout
+
+
+def test_cancel_says_what_became_of_the_study(hps):
+    hps.create(budget={"trials": 1})
+    hps.ctl("ask", "s")
+    hps.ctl("tell", "s", "0", "1")
+    assert "s is done" in hps.ctl("cancel", "s").stdout

@@ -73,6 +73,9 @@ def test_a_long_export_loses_no_late_metric(hps):
     assert [float(row["value"]) for row in table] == list(range(2100))
     assert json.loads(table[-1]["other"])["metrics"] == {"late": 3}
     assert len(hps.ctl("trials", "s").stdout.splitlines()) == 2101
+    hps.create("copy")
+    load(hps, hps.ctl("trials", "s", "--csv").stdout, "copy")
+    assert hps.call("trial.get", study="copy", trial=2099)["metrics"]["late"] == 3
 
 
 def test_reading_ahead_skips_and_repeats_nothing(hps):
