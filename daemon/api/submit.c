@@ -1,5 +1,6 @@
 /* study.create and study.update. A spec is read and tried out on the pool before it is stored. */
 #include "core/clock.h"
+#include "core/file.h"
 #include "core/memory.h"
 #include "core/preflight.h"
 #include "daemon/api/methods.h"
@@ -11,6 +12,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 struct submission {
     struct call *call;
@@ -184,6 +186,16 @@ static bool check_warm_start(const struct submission *submission, struct error *
     return true;
 }
 
+static bool can_run(const struct spec *spec, const struct study_record *record, struct error *error)
+{
+    const struct executor_type *executor = executors[spec->executor];
+    AUTO_FREE char *supervisor = sibling_program(SUPERVISOR_PROGRAM);
+    if (spec_runs_trials(spec) && access(supervisor, X_OK) < 0)
+        return fail_errno(error, "hps is not installed whole: %s", supervisor);
+    return preflight(spec, record->cwd, record->environment, error) &&
+           (!executor->check || executor->check(spec, record, error));
+}
+
 /* On the pool. A name that is taken is either attached to or refused, and needs no trying out. */
 static void check(void *context)
 {
@@ -199,10 +211,7 @@ static void check(void *context)
     } else {
         submission->is_valid =
             (!call->study || spec_may_replace(submission->present, spec, error)) &&
-            scheduler_can_fit(call->daemon->settings, spec, error) &&
-            preflight(spec, record->cwd, record->environment, error) &&
-            (!executors[spec->executor]->check ||
-             executors[spec->executor]->check(spec, record, error));
+            scheduler_can_fit(call->daemon->settings, spec, error) && can_run(spec, record, error);
     }
 }
 

@@ -4,6 +4,8 @@
 
 #include "daemon/run/job.h"
 
+#define SUPERVISOR_PROGRAM "hps-supervisor"
+
 enum start {
     START_DONE,
     START_SOON,    /* others are being started */

@@ -20,7 +20,7 @@ static int open_in_folder(const struct job *job, const char *name, int flags)
 
 static enum start spawn(struct job *job, int lock, int log, struct error *error)
 {
-    AUTO_FREE char *program = sibling_program("hps-supervisor");
+    AUTO_FREE char *program = sibling_program(SUPERVISOR_PROGRAM);
     AUTO_JSON json_t *arguments = json_pack("[oo]", json_lossy(program), json_lossy(job->folder));
     AUTO_JSON json_t *environment = job_environment(job);
     struct launch launch = {arguments, environment, .new_session = true,

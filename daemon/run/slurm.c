@@ -221,7 +221,7 @@ static int run_sbatch(const struct job *job, const char *option, struct error *e
     AUTO_JSON json_t *arguments = sbatch_arguments(job);
     json_array_append_new(arguments, json_string(option));
     AUTO_JSON json_t *environment = job_environment(job);
-    AUTO_FREE char *program = sibling_program("hps-supervisor");
+    AUTO_FREE char *program = sibling_program(SUPERVISOR_PROGRAM);
     json_object_set_new(environment, "HPS_SUPERVISOR", json_lossy(program));
     json_object_set_new(environment, "HPS_ATTEMPT", json_lossy(job->folder));
     struct launch launch = {arguments, environment, .folder = job->study->cwd};

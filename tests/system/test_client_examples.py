@@ -92,3 +92,9 @@ def test_example_script(hps, script, least, most):
 def test_with_real_optuna_and_pandas(hps):
     done = hps.run(PEER_PYTHON, ROOT / "tests/system/optuna_cases.py", env=users_environment(hps))
     assert len(re.findall("^its?_", done.stdout, re.MULTILINE)) == 6
+
+
+def test_the_docs_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -2,12 +2,13 @@
 
 import json
 import os
+import shutil
 import signal
 import sys
 from pathlib import Path
 
 import pytest
-from harness import INVALID, LOSS, UNIT, RpcError, eventually, is_alive, parent_of, shell
+from harness import HPSD, INVALID, LOSS, UNIT, RpcError, eventually, is_alive, parent_of, shell
 
 ONE = {"budget": {"trials": 1}}
 AWAIT_GO = "while [ ! -e go ]; do sleep 0.02; done"
@@ -323,3 +324,9 @@ def test_deleting_spares_the_files_of_an_earlier_database(hps):
     run_one(hps.start(), "echo loss=1")
     hps.call("study.delete", study="s")
     assert checkpoint.exists()
+
+
+def test_an_installation_without_its_supervisor_refuses_at_submit(stopped):
+    stopped.run(shutil.copy(HPSD, stopped.root), "start")
+    with pytest.raises(RpcError, match="not installed whole.*hps-supervisor"):
+        stopped.start().create(**shell("true"))
