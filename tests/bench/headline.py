@@ -141,6 +141,11 @@ def seconds_to(target: float, trials: list[Trial]) -> float:
     return next((trial["cpu"] for trial in trials if error_of(trial) <= target), math.inf)
 
 
+def time_text(target: float, trials: list[Trial]) -> str:
+    seconds = seconds_to(target, trials)
+    return f"{seconds:.0f}" if math.isfinite(seconds) else f"over {trials[-1]['cpu']:.0f}"
+
+
 def plot(results: Path, target: float, path: Path) -> None:
     from matplotlib import pyplot
 
@@ -167,11 +172,14 @@ def plot(results: Path, target: float, path: Path) -> None:
 def report(results: Path, path: Path | None) -> None:
     target = peer_error(results)
     errors = [best_by(SECONDS, trials) for trials in read_runs(results, PEER)]
-    print(f"{LABELS[PEER]} after {SECONDS} s: {errors}, median {target}. Seconds to reach that:")
-    for name, label in LABELS.items():
-        if times := [seconds_to(target, trials) for trials in read_runs(results, name)]:
-            each = ", ".join(f"{seconds:.0f}" for seconds in times)
-            print(f"{label:20} median {statistics.median(times):4.0f}   ({each})")
+    print(f"{LABELS[PEER]} after {SECONDS} s: {errors}")
+    for level, error in (("median", target), ("worst", max(errors))):
+        print(f"Seconds to reach the {level} of those, {error}:")
+        for name, label in LABELS.items():
+            if runs := read_runs(results, name):
+                median = statistics.median(seconds_to(error, trials) for trials in runs)
+                each = ", ".join(time_text(error, trials) for trials in runs)
+                print(f"  {label:20} median {median:4.0f}   ({each})")
     if path:
         plot(results, target, path)
 
