@@ -1,16 +1,28 @@
 #include "daemon/disk.h"
 
+#include "core/clock.h"
 #include "core/memory.h"
 #include "daemon/daemon.h"
 
+#include <sched.h>
+
 STAILQ_HEAD(errands, errand);
+
+/* Waking a sleeping thread takes about as long as a commit. So while errands follow each other
+ * briskly, both threads stay awake for a moment after each. */
+static const double brisk_seconds = 1e-3, awake_seconds = 300e-6;
 
 struct disk {
     uv_async_t bell; /* rings on the loop, and keeps it running while errands are out */
+    uv_idle_t vigil; /* keeps the loop awake */
+    int open_handles;
+    double last_submitted, awake_until;
     size_t errands_out;
     struct store *store;
     uv_thread_t thread;
     bool is_failing; /* so that a full disk is logged once */
+    _Atomic bool is_brisk;
+    _Atomic size_t submitted;
 
     uv_mutex_t mutex; /* guards what follows */
     uv_cond_t has_work;
@@ -67,22 +79,57 @@ static void run_queue(struct disk *disk, struct errands *queue,
     uv_mutex_lock(&disk->mutex);
 }
 
+static bool has_errands(const struct disk *disk)
+{
+    return !STAILQ_EMPTY(&disk->reads) || !STAILQ_EMPTY(&disk->writes);
+}
+
+static void linger(struct disk *disk)
+{
+    size_t seen = disk->submitted;
+    uv_mutex_unlock(&disk->mutex);
+    for (double until = clock_steady() + awake_seconds;
+         disk->submitted == seen && clock_steady() < until;)
+        sched_yield();
+    uv_mutex_lock(&disk->mutex);
+}
+
 static void work(void *context)
 {
     struct disk *disk = context;
     uv_mutex_lock(&disk->mutex);
     while (!disk->is_stopping) {
-        if (STAILQ_EMPTY(&disk->reads) && STAILQ_EMPTY(&disk->writes))
+        if (!has_errands(disk))
             uv_cond_wait(&disk->has_work, &disk->mutex);
         run_queue(disk, &disk->reads, run_reads);
         run_queue(disk, &disk->writes, run_writes);
+        if (disk->is_brisk && !has_errands(disk))
+            linger(disk);
     }
     uv_mutex_unlock(&disk->mutex);
 }
 
+static void on_vigil(uv_idle_t *vigil)
+{
+    const struct disk *disk = vigil->data;
+    if (clock_steady() < disk->awake_until)
+        sched_yield();
+    else
+        uv_idle_stop(vigil);
+}
+
+static void keep_loop_awake(struct disk *disk)
+{
+    if (!disk->is_brisk)
+        return;
+    disk->awake_until = clock_steady() + awake_seconds;
+    uv_idle_start(&disk->vigil, on_vigil);
+}
+
 static void on_bell(uv_async_t *bell)
 {
-    struct disk *disk = (struct disk *)bell;
+    struct disk *disk = bell->data;
+    keep_loop_awake(disk);
     struct errands ended = STAILQ_HEAD_INITIALIZER(ended);
     uv_mutex_lock(&disk->mutex);
     STAILQ_CONCAT(&ended, &disk->ended);
@@ -109,22 +156,32 @@ struct disk *disk_start(uv_loop_t *loop, struct store *store)
         abort();
     }
     uv_unref((uv_handle_t *)&disk->bell);
+    uv_idle_init(loop, &disk->vigil);
+    disk->bell.data = disk->vigil.data = disk;
+    disk->open_handles = 2;
     return disk;
 }
 
 void disk_submit(struct disk *disk, struct errand *errand)
 {
+    double now = clock_steady();
+    disk->is_brisk = now - disk->last_submitted < brisk_seconds;
+    disk->last_submitted = now;
     disk->errands_out++;
     uv_ref((uv_handle_t *)&disk->bell);
     uv_mutex_lock(&disk->mutex);
     STAILQ_INSERT_TAIL(errand->writes ? &disk->writes : &disk->reads, errand, link);
     uv_mutex_unlock(&disk->mutex);
     uv_cond_signal(&disk->has_work);
+    disk->submitted++;
+    keep_loop_awake(disk);
 }
 
-static void on_closed(uv_handle_t *bell)
+static void on_closed(uv_handle_t *handle)
 {
-    free(bell);
+    struct disk *disk = handle->data;
+    if (!--disk->open_handles)
+        free(disk);
 }
 
 void disk_stop(struct disk *disk)
@@ -137,4 +194,5 @@ void disk_stop(struct disk *disk)
     uv_cond_destroy(&disk->has_work);
     uv_mutex_destroy(&disk->mutex);
     uv_close((uv_handle_t *)&disk->bell, on_closed);
+    uv_close((uv_handle_t *)&disk->vigil, on_closed);
 }

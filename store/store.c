@@ -9,8 +9,8 @@
 
 enum {
     BUSY_MILLISECONDS = 5000, /* someone's sqlite3 may hold a lock for a moment */
-    /* 32 MB, checked in a tenth of a second. In a larger file, damage is found on reading. */
-    MOST_PAGES_CHECKED = 8192,
+    /* Checked in a tenth of a second. In a larger file, damage is found on reading. */
+    MOST_BYTES_CHECKED = 32 << 20,
 };
 
 /* A statement that was left between rows would hold its read lock. */
@@ -71,7 +71,8 @@ static bool inspect(struct store *store, int64_t *version, struct error *error)
 {
     int64_t application = read_number(store, "PRAGMA application_id");
     int64_t tables = read_number(store, "SELECT count(*) FROM sqlite_master");
-    bool is_small = read_number(store, "PRAGMA page_count") <= MOST_PAGES_CHECKED;
+    int64_t pages = read_number(store, "PRAGMA page_count");
+    bool is_small = pages * read_number(store, "PRAGMA page_size") <= MOST_BYTES_CHECKED;
     bool is_sound =
         !is_small || read_number(store, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)");
     *version = read_number(store, "PRAGMA user_version");
@@ -101,6 +102,9 @@ static bool set_up(struct store *store, struct error *error)
     if (!inspect(store, &version, error))
         return false;
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    /* A commit writes a few rows in as many pages, so small pages make it quicker. */
+    EXECUTE(store, "PRAGMA page_size = 1024");
+    EXECUTE(store, "PRAGMA wal_autocheckpoint = 2000");
     EXECUTE(store, "PRAGMA journal_mode = WAL");
     EXECUTE(store, "PRAGMA synchronous = FULL");
     EXECUTE(store, "PRAGMA journal_size_limit = 16777216");
