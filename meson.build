@@ -7,7 +7,7 @@ project('hps', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE', '-DHPS_VERSION="@0@"'.format(meson.project_version()),
-  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wno-unused-parameter',
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wno-unused-parameter', '-Wno-psabi',
   language: 'c')
 
 root = include_directories('.')

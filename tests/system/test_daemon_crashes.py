@@ -42,10 +42,10 @@ def supervisors(hps):
     for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             words = (entry / "cmdline").read_text(errors="replace").split("\0")
-            if words[0].endswith("hps-supervisor") and words[1].startswith(str(hps.folder)):
-                # Its children bear its name too, until they become the command.
-                if os.getsid(pid := int(entry.name)) == pid:
-                    yield pid
+            is_ours = words[0].endswith("hps-supervisor") and words[1].startswith(str(hps.folder))
+            # Its children bear its name too, until they become the command.
+            if is_ours and os.getsid(pid := int(entry.name)) == pid:
+                yield pid
 
 
 @pytest.mark.parametrize("supervisors_too", [False, True])
