@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 /* Releases a value when its scope ends. */
-#define AUTO_JSON __attribute__((cleanup(json_decrefp)))
+#define AUTO_JSON __attribute__((cleanup(json_decrefp), unused))
 
 /* One line of JSON, without a newline. */
 void text_add_json(struct text *text, const json_t *value);
