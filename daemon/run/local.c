@@ -75,9 +75,10 @@ static enum presence probe(void *state, struct job *job, bool has_ended, struct 
 static void kill_job(void *state, struct job *job)
 {
     AUTO_JSON json_t *supervisor = read_identity(job, "supervisor");
-    pid_t pid = proc_find(supervisor);
+    /* Once is enough, and a SIGCONT for a process that is exiting hangs the leak checker. */
+    pid_t pid = job->is_cancelled ? 0 : proc_find(supervisor);
     if (pid) {
-        kill(pid, SIGTERM);
+        job->is_cancelled = kill(pid, SIGTERM) == 0;
         kill(pid, SIGCONT);
     }
 }
