@@ -1,6 +1,7 @@
 #include "daemon/supervisor/witness.h"
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -8,6 +9,13 @@
 
 /* Pending signals come lowest first, so this one overtakes none of the others. */
 #define DISMISSAL SIGRTMIN
+
+/* A script may tidy up with `kill 0`. Any other sender that is gone counts as a stranger, since a
+ * needless rerun is better than a false result. What lies outside a container has the id 0. */
+static bool is_stranger(pid_t sender)
+{
+    return sender != getpgrp() && (!sender || getsid(sender) != getsid(0));
+}
 
 static _Noreturn void keep_watch(pid_t supervisor, sigset_t *awaited)
 {
@@ -18,11 +26,8 @@ static _Noreturn void keep_watch(pid_t supervisor, sigset_t *awaited)
     closefrom(0);
     siginfo_t signal = {0};
     while (getppid() == supervisor && signal.si_signo != DISMISSAL) {
-        if (sigwaitinfo(awaited, &signal) < 0 || signal.si_signo == DISMISSAL)
-            continue;
-        /* A script may tidy up with `kill 0`, and a sender that is gone may have been one. */
-        pid_t session = getsid(signal.si_pid);
-        if (!signal.si_pid || (session > 0 && session != getsid(0)))
+        if (sigwaitinfo(awaited, &signal) > 0 && signal.si_signo != DISMISSAL &&
+            is_stranger(signal.si_pid))
             kill(supervisor, signal.si_signo);
     }
     _exit(EXIT_SUCCESS);

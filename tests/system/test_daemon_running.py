@@ -8,7 +8,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import HPSD, INVALID, LOSS, UNIT, RpcError, eventually, is_alive, parent_of, shell
+from harness import (
+    HPSCTL,
+    HPSD,
+    INVALID,
+    LOSS,
+    UNIT,
+    RpcError,
+    eventually,
+    is_alive,
+    parent_of,
+    shell,
+)
 
 ONE = {"budget": {"trials": 1}}
 AWAIT_GO = "while [ ! -e go ]; do sleep 0.02; done"
@@ -165,14 +176,46 @@ def test_a_trial_whose_supervisor_is_killed_runs_again(hps, how):
     assert not any(map(is_alive, [pid, hps.await_number("child"), hps.await_number("detached")]))
 
 
+PREEMPTIBLE = "test -e pid && exec echo loss=1; trap 'exit 0' TERM; echo loss=99; sleep 999 & echo $$ >pid; wait"
+
+
+def start_preemptible(hps):
+    hps.create(**shell(PREEMPTIBLE, **ONE))
+    eventually(lambda: hps.trial(0)["reports"])
+    return hps.await_number("pid")
+
+
+def assert_ran_again(hps):
+    assert hps.wait()["best"]["value"] == 1 and hps.trial(0)["lost"] == 1
+
+
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_a_script_whose_group_is_preempted_is_lost_even_if_it_exits_0(hps, how):
-    script = "test -e pid && exec echo loss=1; trap 'exit 0' TERM; echo loss=99; sleep 999 & echo $$ >pid; wait"
-    hps.create(**shell(script, **ONE))
-    pid = hps.await_number("pid")
-    eventually(lambda: hps.trial(0)["reports"])
-    os.killpg(pid, how)
-    assert hps.wait()["best"]["value"] == 1 and hps.trial(0)["lost"] == 1
+    os.killpg(start_preemptible(hps), how)
+    assert_ran_again(hps)
+
+
+def test_preemption_is_noticed_after_the_preempter_has_gone(hps):
+    leader = start_preemptible(hps)
+    hps.run("sh", "-c", f"kill -STOP -{leader}; kill -TERM -{leader}")
+    os.kill(leader, signal.SIGCONT)
+    assert_ran_again(hps)
+
+
+def test_preemption_is_noticed_from_a_session_that_began_outside_the_container(hps):
+    container = ["unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if hps.run(*container, "true", check=False).returncode:
+        pytest.skip("user namespaces are not allowed here")
+    spec = shell(PREEMPTIBLE, **ONE) | {"name": "s", "parameters": {"x": UNIT}}
+    (hps.root / "space.json").write_text(json.dumps(spec))
+    script = """
+        set -e; export HPS_DIR=$PWD/contained; "$1" start; "$2" submit space.json
+        until "$2" logs s 0 2>&1 | grep -q loss=99 && test -s pid; do sleep 0.02; done
+        kill -TERM -$(cat pid); "$2" wait s; "$2" best s --json >best.json; "$1" stop"""
+    hps.run(*container, "sh", "-c", script, "sh", HPSD, HPSCTL)
+    assert [
+        trial["value"] for trial in json.loads((hps.root / "best.json").read_text())["trials"]
+    ] == [1]
 
 
 def test_a_script_that_signals_its_own_group_is_not_lost(hps):
