@@ -18,7 +18,7 @@
 #include <zlib.h>
 
 /* Raise this with any change to the image, or to how files are read, split or encoded. */
-enum { IMAGE_VERSION = 2 };
+enum { IMAGE_VERSION = 3 };
 
 enum { DEFAULT_MEGABYTES = 4096, DAYS_KEPT = 30, SECONDS_A_DAY = 86400 };
 static const char entry_suffix[] = ".data", unfinished[] = "unfinished";

@@ -32,7 +32,7 @@ static void draw_spiral(struct draw *draw)
     point[1] = (float)(radius * sin(angle) + noise * (2 * erand48(draw->random) - 1));
 }
 
-/* A round pen, fully black to half a pixel from its centre and fading over the next. */
+/* A round pen, whose ink fades from its centre to its rim. */
 static void stamp(uint8_t *image, double x, double y)
 {
     const double reach = 1.5;
@@ -40,24 +40,28 @@ static void stamp(uint8_t *image, double x, double y)
         for (int column = (int)(x - reach + 1); column <= (int)(x + reach); column++) {
             if (row < 0 || row >= SIDE || column < 0 || column >= SIDE)
                 continue;
-            double ink = reach - sqrt((row - y) * (row - y) + (column - x) * (column - x));
-            int level = ink >= 1 ? UINT8_MAX : (int)(ink * UINT8_MAX);
+            double distance = sqrt((row - y) * (row - y) + (column - x) * (column - x));
+            int level = (int)((1 - distance / reach) * UINT8_MAX);
             if (level > image[row * SIDE + column])
                 image[row * SIDE + column] = (uint8_t)level;
         }
     }
 }
 
-/* A quadratic Bézier curve on three random points: six degrees of freedom. */
+/* A quadratic Bézier curve on three random points: six degrees of freedom. The points go from left
+ * to right. Otherwise a curve and its reverse would be one picture, and no smooth code of six
+ * numbers could name all the pictures. */
 static void draw_curve(struct draw *draw)
 {
     const int stamps = 64;
-    const double margin = 2;
+    const double margin = 2, least_gap = 2;
     double x[3], y[3];
-    for (int i = 0; i < 3; i++) {
-        x[i] = margin + (SIDE - 1 - 2 * margin) * erand48(draw->random);
-        y[i] = margin + (SIDE - 1 - 2 * margin) * erand48(draw->random);
-    }
+    do {
+        for (int i = 0; i < 3; i++) {
+            x[i] = margin + (SIDE - 1 - 2 * margin) * erand48(draw->random);
+            y[i] = margin + (SIDE - 1 - 2 * margin) * erand48(draw->random);
+        }
+    } while (x[1] < x[0] + least_gap || x[2] < x[1] + least_gap);
     for (int i = 0; i <= stamps; i++) {
         double t = (double)i / stamps, a = (1 - t) * (1 - t), b = 2 * t * (1 - t), c = t * t;
         stamp(draw->inputs, a * x[0] + b * x[1] + c * x[2], a * y[0] + b * y[1] + c * y[2]);
