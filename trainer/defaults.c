@@ -46,8 +46,7 @@ static void settle_descent(struct optimizer_settings *settings, const struct opt
     DEFAULT("learning-rate", learning_rate,
             learning_rate(settings, shape, options->regularization.dropout, rows));
     DEFAULT("momentum", momentum, 0.9);
-    /* No rate is safe for every regressor, and one that the user did not choose must not diverge.
-     */
+    /* No rate is safe for every regressor, and a default one must not diverge. */
     bool guarded = settings->method == METHOD_SGD && shape->loss == LOSS_SQUARED &&
                    !options_given(options, "learning-rate");
     DEFAULT("clip", clip, shape->steps ? 1 : guarded ? 10 : 0);

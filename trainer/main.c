@@ -33,7 +33,8 @@ static bool run(const char *const *arguments, size_t count, struct error *error)
         return false;
     if (!predicts && options.distribution.strategy)
         return distribution_launch(arguments, count, error);
-    return predicts ? predict(&options, stdout, error) : train(&options, stdout, stderr, error);
+    return predicts ? predict(&options, stdout, stderr, error)
+                    : train(&options, stdout, stderr, error);
 }
 
 int main(int argc, char **argv)

@@ -11,17 +11,20 @@
 #define SHARE FROM(0, 1), .below = true
 #define ONLY(method) .methods = 1 << METHOD_##method
 #define DESCENT .methods = (1 << METHOD_SGD | 1 << METHOD_ADAGRAD | 1 << METHOD_ADAM)
+#define DOWNPOUR .strategies = (1 << STRATEGY_DOWNPOUR)
+#define WITH_SERVERS .strategies = (1 << STRATEGY_DOWNPOUR | 1 << STRATEGY_SANDBLASTER)
+#define DISTRIBUTED .strategies = ~(1u << STRATEGY_NONE)
 
 // clang-format off
 const struct option option_table[] = {
     {"data", "SOURCE", "a file, an IDX folder, fashion-mnist, spirals, curves or addition",
-     AT(TEXT, data.source), .topic = "Data"},
+     AT(TEXT, data.source), .predicts = true, .topic = "Data"},
     {"target", "COLUMN", "a column's name or number, or a file of labels", AT(TEXT, data.target)},
     {"ignore", "A,B,...", "columns to leave out", AT(TEXT, data.ignore)},
     {"task", "auto|classify|regress|autoencode", "what to learn (auto)", AT(CHOICE, data.task)},
     {"validation", "SIZE", "rows held out: a share, a number or a file", AT(TEXT, data.validation)},
     {"test", "[FILE]", "also report test_error, on the set's test part or on FILE",
-     AT(OPTIONAL_FILE, test), .transient = true},
+     AT(OPTIONAL_FILE, test), .transient = true, .predicts = true},
 
     {"net", "mlp|rnn", "rnn makes the first hidden layer recurrent (rnn for sequences, else mlp)",
      AT(CHOICE, net), .topic = "Network"},
@@ -32,7 +35,7 @@ const struct option option_table[] = {
     {"units", "N", "units in each of them (256; rnn 100)", AT(COUNT, units), FROM(1, 1e6)},
     {"activation", "relu|tanh|sigmoid", "of hidden units (relu; rnn tanh)", AT(CHOICE, activation)},
     {"init", "normal|uniform|sparse", "distribution of the first weights (normal)",
-     AT(CHOICE, initialization.distribution)},
+     AT(CHOICE, initialization.law)},
     {"init-scale", "X", "a factor on the spread that suits each layer (1)",
      AT(REAL, initialization.scale), POSITIVE},
     {"pretrain", "[EPOCHS]", "first train each hidden layer as a denoising autoencoder (alone: 3)",
@@ -83,28 +86,29 @@ const struct option option_table[] = {
     {"seed", "N", "of the first weights, the order of rows and dropout (0)",
      AT(COUNT, seed), FROM(0, 0x1p53), .topic = "Running"},
     {"threads", "N", "among which each layer's units are divided (1)",
-     AT(COUNT, threads), FROM(1, 1024), .transient = true},
+     AT(COUNT, threads), FROM(1, 1024), .transient = true, .predicts = true},
     {"save", "FILE", "keep the best epoch's model there", AT(TEXT, save), .transient = true},
     {"resume", "[FILE]", "go on from a saved model; alone, from --save's file if it exists",
      AT(OPTIONAL_FILE, resume), .transient = true},
     {"train-error", "", "also report train_error, without dropout",
      AT(FLAG, train_error), .transient = true},
     {"kernels", "SET", "avx512, avx2 or portable (the fastest that the processor has)",
-     AT(TEXT, kernels), .transient = true},
-    {"model", "FILE", "the saved model that predict uses", AT(TEXT, model), .transient = true},
+     AT(TEXT, kernels), .transient = true, .predicts = true},
+    {"model", "FILE", "the saved model that predict uses",
+     AT(TEXT, model), .transient = true, .predicts = true},
 
     {"distribute", "none|model|downpour|sandblaster", "share the run among mpirun's or srun's ranks",
      AT(CHOICE, distribution.strategy), .transient = true, .topic = "Many ranks"},
     {"servers", "N", "ranks that hold a shard, for downpour and sandblaster (half of them)",
-     AT(COUNT, distribution.servers), FROM(1, 1e6), .transient = true},
+     AT(COUNT, distribution.servers), FROM(1, 1e6), .transient = true, WITH_SERVERS},
     {"push-every", "STEPS", "between a downpour replica's gradients (1)",
-     AT(COUNT, distribution.push_every), FROM(1, 1e6), .transient = true},
+     AT(COUNT, distribution.push_every), FROM(1, 1e6), .transient = true, DOWNPOUR},
     {"fetch-every", "STEPS", "between its copies of the weights (1)",
-     AT(COUNT, distribution.fetch_every), FROM(1, 1e6), .transient = true},
+     AT(COUNT, distribution.fetch_every), FROM(1, 1e6), .transient = true, DOWNPOUR},
     {"warm-start", "EPOCHS", "for which one downpour replica trains alone (0.5)",
-     AT(REAL, distribution.warm_start), FROM(0, 1e9), .transient = true},
+     AT(REAL, distribution.warm_start), FROM(0, 1e9), .transient = true, DOWNPOUR},
     {"server-timeout", "SECONDS", "until a silent downpour server is replaced (10)",
-     AT(REAL, distribution.patience), POSITIVE, .transient = true},
+     AT(REAL, distribution.patience), POSITIVE, .transient = true, DISTRIBUTED},
 };
 // clang-format on
 

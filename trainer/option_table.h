@@ -18,17 +18,18 @@ enum option_kind {
 
 struct option {
     const char *name;
-    const char
-        *value; /* as the help shows it; for a choice, the names in the order of their enum */
+    const char *value; /* as the help shows it; a choice's names follow their enum's order */
     const char *help;
     enum option_kind kind;
     size_t offset; /* in struct options */
     double low, high;
-    bool above, below; /* the low or the high end is itself out of range */
-    size_t alone;      /* what an optional count is without a value */
-    unsigned methods;  /* a bit for each optimizer that it applies to; 0 for all */
-    bool transient;    /* it concerns one run, and is not saved with the model */
-    const char *topic; /* the heading that the help puts before it */
+    bool above, below;   /* the low or the high end is itself out of range */
+    size_t alone;        /* what an optional count is without a value */
+    unsigned methods;    /* a bit for each optimizer that it applies to; 0 for all */
+    unsigned strategies; /* likewise for each value of --distribute */
+    bool transient;      /* it concerns one run, and is not saved with the model */
+    bool predicts;       /* it applies to `hpstrain predict` too */
+    const char *topic;   /* the heading that the help puts before it */
 };
 
 extern const struct option option_table[];

@@ -2,7 +2,7 @@
 
 #include "core/memory.h"
 #include "core/suggest.h"
-#include "trainer/data/blob.h"
+#include "core/text.h"
 #include "trainer/option_value.h"
 
 #include <assert.h>
@@ -64,27 +64,48 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
     return true;
 }
 
-bool options_given(const struct options *options, const char *name)
+static const struct option *known(const char *name)
 {
-    struct error error;
-    const struct option *option = find(name, strlen(name), &error);
+    const struct option *option = find(name, strlen(name), &(struct error){0});
     assert(option);
-    return options->given[option - option_table];
+    return option;
 }
 
-static bool applies(const struct option *option, const struct options *options)
+bool options_given(const struct options *options, const char *name)
 {
-    return !option->methods || option->methods & 1u << options->optimizer.method;
+    return options->given[known(name) - option_table];
+}
+
+void options_set(struct options *options, const char *name, const char *text)
+{
+    const struct option *option = known(name);
+    options->given[option - option_table] = text;
+    option_read(option, text, options, &(struct error){0});
 }
 
 char *options_record(const struct options *options, size_t *size)
 {
-    struct blob record = {0};
+    struct text record = {0};
     for (size_t i = 0; i < option_count; i++)
         if (options->given[i] && !option_table[i].transient)
-            blob_printf(&record, "--%s=%s%c", option_table[i].name, options->given[i], '\0');
-    *size = record.size;
+            text_printf(&record, "--%s=%s%c", option_table[i].name, options->given[i], '\0');
+    *size = record.length;
     return record.bytes;
+}
+
+/* Whether what is given now leaves no place for a saved option. */
+static bool displaces(const struct options *options, const struct options *saved,
+                      const struct option *option)
+{
+    if (option->transient || options_given(options, option->name))
+        return true;
+    if (option == known("hidden"))
+        return options_given(options, "layers") || options_given(options, "units");
+    if (option == known("layers") || option == known("units"))
+        return options_given(options, "hidden");
+    /* A rate that suited one optimizer would ruin another. */
+    return option->methods && options_given(options, "optimizer") &&
+           options->optimizer.method != saved->optimizer.method;
 }
 
 bool options_inherit(struct options *options, const char *record, size_t size, struct error *error)
@@ -93,27 +114,36 @@ bool options_inherit(struct options *options, const char *record, size_t size, s
     for (const char *at = record; at < record + size; at += strlen(at) + 1)
         if (!take(&saved, at, NULL, error))
             return false;
-    /* A rate that suited one optimizer would ruin another. */
-    bool switched =
-        options_given(options, "optimizer") && options->optimizer.method != saved.optimizer.method;
-    for (size_t i = 0; i < option_count; i++) {
-        const struct option *option = &option_table[i];
-        if (!saved.given[i] || options->given[i] || option->transient ||
-            (switched && option->methods))
-            continue;
-        options->given[i] = saved.given[i];
-        option_read(option, saved.given[i], options, error);
-    }
+    for (size_t i = 0; i < option_count; i++)
+        if (saved.given[i] && !displaces(options, &saved, &option_table[i]))
+            options_set(options, option_table[i].name, saved.given[i]);
     return true;
 }
 
-void options_print_ignored(const struct options *options, FILE *stream)
+/* What the option means nothing to, or NULL if it applies. */
+static const char *misfit(const struct option *option, const struct options *options,
+                          bool predicting)
 {
-    for (size_t i = 0; i < option_count; i++)
-        if (options->given[i] && !applies(&option_table[i], options))
-            fprintf(stream,
-                    "hpstrain: note: --%s does not apply to this optimizer, and is ignored\n",
-                    option_table[i].name);
+    if (predicting)
+        return option->predicts ? NULL : "predict";
+    if (option->methods && !(option->methods & 1u << options->optimizer.method))
+        return "this optimizer";
+    enum strategy strategy = options->distribution.strategy;
+    if (option->strategies && !(option->strategies & 1u << strategy))
+        return strategy ? "this --distribute" : "a run without --distribute";
+    bool differences = options->optimizer.curvature == CURVATURE_FINITE_DIFFERENCE;
+    return differences && option == known("structural-damping") ? "finite differences" : NULL;
+}
+
+void options_print_ignored(const struct options *options, bool predicting, FILE *stream)
+{
+    for (size_t i = 0; i < option_count; i++) {
+        const char *subject =
+            options->given[i] ? misfit(&option_table[i], options, predicting) : NULL;
+        if (subject)
+            fprintf(stream, "hpstrain: note: --%s does not apply to %s, and is ignored\n",
+                    option_table[i].name, subject);
+    }
 }
 
 void options_print_help(FILE *stream)

@@ -50,13 +50,16 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
 
 bool options_given(const struct options *options, const char *name);
 
+/* As if it had been given, so that a saved model records it. `text` must be valid, and last. */
+void options_set(struct options *options, const char *name, const char *text);
+
 /* What was given and describes the model, as arguments that each end in a NUL. */
 char *options_record(const struct options *options, size_t *size);
 
 /* Takes from such a record whatever was not given. */
 bool options_inherit(struct options *options, const char *record, size_t size, struct error *error);
 
-/* Says which of the given options mean nothing to the chosen optimizer. */
-void options_print_ignored(const struct options *options, FILE *stream);
+/* Says which of the given options mean nothing to this training, or to `hpstrain predict`. */
+void options_print_ignored(const struct options *options, bool predicting, FILE *stream);
 
 void options_print_help(FILE *stream);

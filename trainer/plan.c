@@ -143,7 +143,7 @@ void plan_print(const struct plan *plan, FILE *stream)
     for (size_t i = 0; i < plan->shape.layers; i++)
         fprintf(stream, "-%zu%s", plan->shape.units[i],
                 i == 0 && plan->shape.steps ? "(recurrent)" : "");
-    if (optimizer->method <= METHOD_ADAM)
+    if (method_descends(optimizer->method))
         fprintf(stream, "; --learning-rate %.3g --batch-size %zu", optimizer->learning_rate,
                 optimizer->batch_size);
     if (optimizer->method == METHOD_HF)

@@ -27,11 +27,14 @@ static void print_predictions(const struct model *model, const struct dataset *d
     floats_destroy(aligned);
 }
 
-bool predict(const struct options *options, FILE *output, struct error *error)
+bool predict(const struct options *options, FILE *output, FILE *notes, struct error *error)
 {
     if (!options->model || !options->data.source)
         return fail(error, "--%s: is required: hpstrain predict --model FILE --data FILE",
                     options->model ? "data" : "model");
+    if (options->test.path)
+        return fail(error, "--test: to predict a file's rows, name it with --data");
+    options_print_ignored(options, true, notes);
     const struct kernels *kernels = kernels_find(options->kernels, error);
     if (!kernels)
         return fail_within(error, "--kernels");
@@ -47,6 +50,7 @@ bool predict(const struct options *options, FILE *output, struct error *error)
         return false;
     bool fits = fits_data(&model.shape, data);
     if (fits) {
+        fputs(data->account, notes);
         struct engine *engine = engine_create(kernels, MAX(options->threads, 1));
         print_predictions(&model, data, engine, output);
         engine_destroy(engine);

@@ -3,4 +3,4 @@
 
 #include "trainer/options.h"
 
-bool predict(const struct options *options, FILE *output, struct error *error);
+bool predict(const struct options *options, FILE *output, FILE *notes, struct error *error);

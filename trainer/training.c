@@ -68,7 +68,7 @@ bool training_prepare(struct training *training, const struct options *options, 
 void training_introduce(const struct training *training, FILE *notes)
 {
     fputs(training->data->account, notes);
-    options_print_ignored(&training->options, notes);
+    options_print_ignored(&training->options, false, notes);
     plan_print(&training->plan, notes);
 }
 

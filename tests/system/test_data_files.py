@@ -82,6 +82,15 @@ def test_errors_and_predictions_are_in_the_users_units(tmp_path):
     assert hpstrain("predict", f"--model={model}", f"--data={new}") == ["Süd"]
 
 
+@pytest.mark.parametrize("first_id", [0, 5000])
+def test_an_id_beside_pixels_changes_nothing(tmp_path, first_id):
+    draw, data = random.Random(2), tmp_path / "pictures.csv"
+    header = ["id", *(f"pixel{column}" for column in range(64)), "label"]
+    rows = [[first_id + row, *draw.randbytes(64), row // 50] for row in range(100)]
+    data.write_text(saved([header, *rows]))
+    assert course(data, "label") == course(data, "label", "--ignore=id")
+
+
 def test_a_bad_cell_is_refused_with_its_place(tmp_path):
     rows = list(flats())
     rows[3][1] = "large"

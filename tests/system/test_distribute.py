@@ -145,6 +145,11 @@ def test_sandblaster_follows_one_process(ranks, more):
     assert again[0]["val_loss"] == pytest.approx(alone[-1]["val_loss"], rel=1e-4)
 
 
+def test_one_process_resumes_with_the_optimizer_that_a_strategy_chose():
+    train(f"{SPIRALS} --distribute sandblaster --epochs 2 --save model")
+    assert_same_course(train("--resume model"), train("--resume model --optimizer lbfgs"))
+
+
 def test_sandblaster_counts_a_stalled_ranks_portions_once():
     rows = 2000 if SANITIZED else 40000  # for an iteration that outlasts a signal
     options = f"--data spirals:{rows} --hidden 96,96 --activation tanh --epochs 12"

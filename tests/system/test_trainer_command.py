@@ -147,6 +147,18 @@ def test_an_option_of_another_optimizer_is_noted_and_ignored():
     assert train(*options, "--learning-rate=1.0", "--batch-size=8") == train(*options)
 
 
+@pytest.mark.parametrize(
+    ("options", "subject"),
+    [
+        (["--servers=2"], "a run without --distribute"),
+        (["--structural-damping=1", "--optimizer=hf", "--curvature=finite-difference"], "finite"),
+    ],
+)
+def test_other_options_without_effect_are_noted(options, subject):
+    name = options[0].partition("=")[0]
+    assert f"{name} does not apply to {subject}" in run(*SPIRALS, "--epochs=1", *options).stderr
+
+
 def test_results_depend_on_the_seed_but_not_on_threads():
     options = ["--data=curves:200", "--hidden=150,20", "--dropout=0.2", "--epochs=2"]
     assert train(*options, "--seed=2147483648") == train(
@@ -206,6 +218,18 @@ def test_predictions_are_the_best_epochs_in_the_users_units(table, tmp_path):
     assert sum(wrong) / len(rows) == pytest.approx(min(r["val_error"] for r in reports))
 
 
+def test_predict_says_what_it_passes_over(table, tmp_path):
+    model, fresh = tmp_path / "model.hpm", tmp_path / "fresh.csv"
+    train("--data", table, "--ignore=price", "--units=8", "--epochs=1", "--save", model)
+    options = ["predict", "--model", model, "--data", fresh]
+    fresh.write_text("a,b\n0.1,0.2\n0.3,0.1\n")
+    assert run(*options).stderr == ""
+    assert "--save does not apply to predict" in run(*options, "--save=answers").stderr
+    assert "name it with --data" in refusal(run(*options, "--test", table))
+    fresh.write_text("New flats\n" + fresh.read_text())
+    assert "2 rows to predict; left out 1 line" in run(*options).stderr
+
+
 def test_a_recurrent_net_predicts_each_sequence(tmp_path):
     train(*SEQUENCES, "--epochs=1", "--save", tmp_path / "model.hpm")
     assert len(set(predict(tmp_path / "model.hpm", "--data=addition:10:7"))) == 7
@@ -231,6 +255,7 @@ def test_resuming_takes_another_optimizer_but_no_other_net_or_data(table, tmp_pa
     after = train("--resume", model, "--optimizer=lbfgs", "--epochs=15")[-1]
     assert after["step"] == 15 and after["train_loss"] < before["train_loss"]
     assert "other layers or units" in refusal(run("--resume", model, "--units=25"))
+    assert train("--resume", model, "--hidden=24,24") == train("--resume", model)
     assert "other columns" in refusal(run("--resume", model, "--data", table))
 
 

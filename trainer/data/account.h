@@ -1,20 +1,20 @@
 /* Pieces of the account that tells the user what each column was taken for. */
 #pragma once
 
-#include "trainer/data/blob.h"
+#include "core/text.h"
 #include "trainer/data/vocabulary.h"
 
-void account_column(struct blob *account, const struct source *source, size_t column);
+void account_column(struct text *account, const struct source *source, size_t column);
 
 /* The first few, in brackets. */
-void account_words(struct blob *account, const struct vocabulary *vocabulary);
+void account_words(struct text *account, const struct vocabulary *vocabulary);
 
 /* Neighbouring columns that were judged alike. In a wide or nameless file they share a line. */
 struct run {
     const struct source *source;
     size_t first, last;
-    struct blob verdict;
+    struct text verdict;
 };
 
-void account_extend(struct blob *account, struct run *run, size_t column, const char *verdict);
-void account_finish(struct blob *account, struct run *run);
+void account_extend(struct text *account, struct run *run, size_t column, const char *verdict);
+void account_finish(struct text *account, struct run *run);

@@ -3,8 +3,6 @@
 #include "core/memory.h"
 
 #include <assert.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { ALIGNMENT = 64 };
@@ -35,18 +33,6 @@ void blob_put_count(struct blob *blob, size_t count)
 void blob_put_text(struct blob *blob, const char *text)
 {
     blob_put(blob, text, strlen(text) + 1);
-}
-
-void blob_printf(struct blob *blob, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    RESERVE(blob->bytes, blob->capacity, blob->size + length + 1);
-    va_start(arguments, format);
-    blob->size += (size_t)vsnprintf(blob->bytes + blob->size, length + 1, format, arguments);
-    va_end(arguments);
 }
 
 void blob_take(struct blob_reader *reader, void *bytes, size_t size)

@@ -1,8 +1,7 @@
 /* Bytes written in order and read back in the same order, in this machine's byte order. */
 #pragma once
 
-#include "core/error.h"
-
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,9 +16,6 @@ size_t blob_reserve(struct blob *blob, size_t size);
 void blob_put(struct blob *blob, const void *bytes, size_t size);
 void blob_put_count(struct blob *blob, size_t count);
 void blob_put_text(struct blob *blob, const char *text);
-
-/* Appends text, and keeps a NUL after it that `size` does not count. */
-void blob_printf(struct blob *blob, const char *format, ...) PRINTF_LIKE(2);
 
 /* After a read that does not fit, `damaged` is set and reads give zeros and empty texts. */
 struct blob_reader {

@@ -1,10 +1,11 @@
-/* An entry is an image followed by its key. The file's name comes from the options and paths, so
- * that a changed file replaces its old entry; the key adds each file's identity, size and times.
- * Entries appear by rename and never change, so readers take no lock. Builders take one, so that
- * of many trials that start together one parses and the others wait for it. */
+/* An entry is an image followed by its key. Entries appear by rename and never change, so readers
+ * take no lock. Builders take one, so that of many trials that start together one parses and the
+ * others wait for it. */
 #include "trainer/data/cache.h"
 
+#include "core/clock.h"
 #include "core/memory.h"
+#include "trainer/data/cache_key.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -13,88 +14,11 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
-/* Raise this with any change to the image, or to how files are read, split or encoded. */
-enum { IMAGE_VERSION = 3 };
-
 enum { DEFAULT_MEGABYTES = 4096, DAYS_KEPT = 30, SECONDS_A_DAY = 86400 };
 static const char entry_suffix[] = ".data", unfinished[] = "unfinished";
-
-struct key {
-    struct blob request, files;
-    double settled_at; /* from then on, a write to any of the files would change its times */
-    bool cacheable;
-};
-
-static double seconds(struct timespec time)
-{
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME, &time);
-    return seconds(time);
-}
-
-static void add_file(struct key *key, const char *path)
-{
-    const double fine_tick = 0.02, coarse_tick = 2;
-    AUTO_FREE char *real = realpath(path, NULL);
-    struct stat status;
-    if (!real || stat(real, &status) != 0 || !S_ISREG(status.st_mode)) {
-        key->cacheable = false;
-        return;
-    }
-    blob_put_text(&key->request, real);
-    int64_t facts[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
-                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    blob_put(&key->files, facts, sizeof facts);
-    double tick = status.st_ctim.tv_nsec ? fine_tick : coarse_tick;
-    key->settled_at = fmax(key->settled_at, fmin(seconds(status.st_ctim), now()) + tick);
-}
-
-static struct key make_key(const struct recipe *recipe)
-{
-    const struct data_options *options = &recipe->options;
-    struct key key = {.cacheable = true};
-    blob_printf(&key.request, "hps %s %d %d %d %a %d %d", HPS_VERSION, IMAGE_VERSION, options->task,
-                options->sequences, recipe->validation_size, !options->target, !options->ignore);
-    const char *texts[] = {"", options->source, options->target, options->ignore};
-    for (size_t i = 0; i < COUNT(texts); i++)
-        blob_put_text(&key.request, texts[i] ? texts[i] : "");
-    for (const struct origin *origin = recipe->origins; origin < recipe->origins + PARTS;
-         origin++) {
-        blob_put_count(&key.request, origin->test);
-        if (origin->generator)
-            blob_put_text(&key.request, origin->inputs);
-        else if (origin->inputs)
-            add_file(&key, origin->inputs);
-        if (origin->labels)
-            add_file(&key, origin->labels);
-    }
-    blob_put(&key.files, key.request.bytes, key.request.size);
-    return key;
-}
-
-static void key_clear(struct key *key)
-{
-    free(key->request.bytes);
-    free(key->files.bytes);
-}
-
-static bool files_are_unchanged(const struct key *key, const struct recipe *recipe)
-{
-    struct key again = make_key(recipe);
-    bool same = again.files.size == key->files.size &&
-                memcmp(again.files.bytes, key->files.bytes, key->files.size) == 0;
-    key_clear(&again);
-    return same;
-}
 
 static double size_limit(void)
 {
@@ -124,7 +48,8 @@ static int open_folder(void)
     return -1;
 }
 
-static bool map_entry(struct held_image *image, int folder, const char *name, const struct key *key)
+static bool map_entry(struct held_image *image, int folder, const char *name,
+                      const struct cache_key *key)
 {
     int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     if (file < 0)
@@ -132,7 +57,7 @@ static bool map_entry(struct held_image *image, int folder, const char *name, co
     struct stat status;
     size_t size =
         fstat(file, &status) == 0 && status.st_uid == geteuid() ? (size_t)status.st_size : 0;
-    char *bytes = size >= sizeof(struct image_header) + key->files.size
+    char *bytes = size >= sizeof(struct image_header) + key->whole.size
                       ? mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0)
                       : MAP_FAILED;
     futimens(file, NULL); /* entries are dropped by their last use */
@@ -140,9 +65,9 @@ static bool map_entry(struct held_image *image, int folder, const char *name, co
     if (bytes == MAP_FAILED)
         return false;
     const struct image_header *header = (const struct image_header *)bytes;
-    size_t image_size = size - key->files.size;
+    size_t image_size = size - key->whole.size;
     if (header->encoding + header->encoding_size != image_size ||
-        memcmp(bytes + image_size, key->files.bytes, key->files.size) != 0) {
+        memcmp(bytes + image_size, key->whole.bytes, key->whole.size) != 0) {
         munmap(bytes, size);
         return false;
     }
@@ -169,12 +94,12 @@ static void make_room(int folder, double room)
             if (fstatat(folder, entries[i]->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
                 continue;
             total += (double)status.st_size;
-            if (seconds(status.st_mtim) < oldest_use) {
-                oldest_use = seconds(status.st_mtim);
+            if (timespec_seconds(status.st_mtim) < oldest_use) {
+                oldest_use = timespec_seconds(status.st_mtim);
                 oldest = entries[i]->d_name;
             }
         }
-        bool stale = now() - oldest_use > DAYS_KEPT * SECONDS_A_DAY;
+        bool stale = clock_unix() - oldest_use > DAYS_KEPT * SECONDS_A_DAY;
         fits = !oldest || (total <= room && !stale) || unlinkat(folder, oldest, 0) != 0;
     }
     for (int i = 0; i < count; i++)
@@ -183,7 +108,7 @@ static void make_room(int folder, double room)
 }
 
 static bool store_entry(int folder, const char *name, const struct blob *image,
-                        const struct key *key)
+                        const struct cache_key *key)
 {
     unlinkat(folder, name, 0);
     unlinkat(folder, unfinished, 0);
@@ -194,7 +119,7 @@ static bool store_entry(int folder, const char *name, const struct blob *image,
     if (!stream)
         return false;
     bool written = fwrite(image->bytes, image->size, 1, stream) &&
-                   fwrite(key->files.bytes, key->files.size, 1, stream) && fflush(stream) == 0 &&
+                   fwrite(key->whole.bytes, key->whole.size, 1, stream) && fflush(stream) == 0 &&
                    fdatasync(file) == 0;
     if (fclose(stream) == 0 && written && renameat(folder, unfinished, folder, name) == 0)
         return true;
@@ -211,22 +136,20 @@ static bool build_in_memory(struct held_image *image, struct blob *built,
 }
 
 static bool build_entry(struct held_image *image, int folder, const char *name,
-                        const struct key *key, const struct recipe *recipe, struct error *error)
+                        const struct cache_key *key, const struct recipe *recipe,
+                        struct error *error)
 {
-    /* A file that is written twice within one tick of its clock shows only the first write. */
-    double unsettled = key->settled_at - now();
-    if (unsettled > 0)
-        usleep((useconds_t)(unsettled * 1e6));
+    cache_key_await_settling(key);
     struct blob built = {0};
     if (!build_in_memory(image, &built, recipe, error))
         return false;
-    if (files_are_unchanged(key, recipe) && store_entry(folder, name, &built, key) &&
+    if (cache_key_is_current(key, recipe) && store_entry(folder, name, &built, key) &&
         map_entry(image, folder, name, key))
         free(built.bytes);
     return true;
 }
 
-static bool get_entry(struct held_image *image, int folder, const struct key *key,
+static bool get_entry(struct held_image *image, int folder, const struct cache_key *key,
                       const struct recipe *recipe, struct error *error)
 {
     AUTO_FREE char *name = xasprintf(
@@ -245,13 +168,13 @@ static bool get_entry(struct held_image *image, int folder, const struct key *ke
 
 bool cache_get(struct held_image *image, const struct recipe *recipe, struct error *error)
 {
-    struct key key = make_key(recipe);
+    struct cache_key key = cache_key_make(recipe);
     int folder = key.cacheable && size_limit() > 0 ? open_folder() : -1;
     bool sound = folder >= 0 ? get_entry(image, folder, &key, recipe, error)
                              : build_in_memory(image, &(struct blob){0}, recipe, error);
     if (folder >= 0)
         close(folder);
-    key_clear(&key);
+    cache_key_clear(&key);
     return sound;
 }
 

@@ -1,4 +1,4 @@
-/* options -> recipe -> (source -> plan -> image, unless it is cached) -> a view of the image. */
+/* options -> recipe -> (source -> scheme -> image, unless it is cached) -> a view of the image. */
 #include "trainer/data/dataset.h"
 
 #include "core/memory.h"

@@ -54,7 +54,7 @@ struct dataset {
 
     struct rows train, validation, test; /* a part that is absent has no rows */
 
-    const char *account;  /* lines that say what each column was taken for */
+    const char *account;  /* lines that say what was made of the columns, or left out */
     const char *encoding; /* what was learnt from the training rows, to be saved with a model */
     size_t encoding_size;
 };

@@ -13,7 +13,7 @@ enum {
     MOST_CATEGORIES = 1000, /* rarer ones than these get no input */
 };
 
-static bool judge_words(const struct survey *survey, struct feature *feature, struct blob *verdict)
+static bool judge_words(const struct survey *survey, struct feature *feature, struct text *verdict)
 {
     const struct tally *tally = &survey->tallies[feature->column];
     struct vocabulary *vocabulary = &survey->vocabularies[feature->column];
@@ -21,62 +21,63 @@ static bool judge_words(const struct survey *survey, struct feature *feature, st
            present = tally->words + tally->numbers + tally->placeholders;
     if (distinct == present || distinct >= MOST_COUNTED ||
         (distinct > FEW_CATEGORIES && 2 * distinct > present)) {
-        blob_printf(verdict, "left out, free text or names");
+        text_printf(verdict, "left out, free text or names");
         return false;
     }
     if (distinct == 1 && !tally->missing) {
-        blob_printf(verdict, "left out, always the same");
+        text_printf(verdict, "left out, always the same");
         return false;
     }
     vocabulary_settle(vocabulary, MOST_CATEGORIES);
     feature->categories = *vocabulary;
     *vocabulary = (struct vocabulary){0};
-    blob_printf(verdict, "category, %s%zu values",
+    text_printf(verdict, "category, %s%zu values",
                 distinct > MOST_CATEGORIES ? "its commonest " : "", feature->categories.count);
     account_words(verdict, &feature->categories);
     return true;
 }
 
 static bool judge_numbers(const struct survey *survey, struct feature *feature,
-                          struct blob *verdict)
+                          struct text *verdict)
 {
-    const struct encoding *encoding = &survey->plan->encoding;
+    const struct encoding *encoding = &survey->scheme->encoding;
     const struct tally *tally = &survey->tallies[feature->column % survey->period];
     size_t gaps = tally->missing + tally->placeholders;
-    size_t distinct = survey->vocabularies ? survey->vocabularies[feature->column].count : 0;
     bool needed = encoding->steps || encoding->task == TASK_AUTOENCODE;
     const char *reason = NULL;
     if (!tally->numbers && !encoding->steps)
         reason = "empty";
-    else if (!tally->words && (2 * distinct > tally->numbers || distinct >= MOST_COUNTED))
-        reason = "an identifier";
     else if (tally->least == tally->greatest && !tally->words && !gaps && !needed)
         reason = "always the same";
     if (reason) {
-        blob_printf(verdict, "left out, %s", reason);
+        text_printf(verdict, "left out, %s", reason);
         return false;
     }
     tally_standardize(tally, feature);
     feature->flags_missing = gaps;
-    blob_printf(verdict, "number");
+    text_printf(verdict, "number");
     if (gaps)
-        blob_printf(verdict, ", missing in %zu training row%s", gaps, gaps == 1 ? "" : "s");
+        text_printf(verdict, ", missing in %zu training row%s", gaps, gaps == 1 ? "" : "s");
     return true;
 }
 
 /* Whether the column becomes a feature. */
-static bool judge(const struct survey *survey, struct feature *feature, struct blob *verdict)
+static bool judge(const struct survey *survey, struct feature *feature, struct text *verdict)
 {
-    const struct encoding *encoding = &survey->plan->encoding;
+    const struct encoding *encoding = &survey->scheme->encoding;
     const struct tally *tally = &survey->tallies[feature->column % survey->period];
+    if (survey_finds_id(survey, feature->column)) {
+        text_printf(verdict, "left out, an identifier");
+        return false;
+    }
     if (encoding->pixel_gain) {
         feature->gain = encoding->pixel_gain;
-        blob_printf(verdict, "numbers on one scale, from 0 to %.0f", 1 / feature->gain);
+        text_printf(verdict, "numbers on one scale, from 0 to %.0f", 1 / feature->gain);
         return true;
     }
     if (survey->source->sparse) {
         feature->gain = inverse_or_one(fmax(-tally->least, tally->greatest));
-        blob_printf(verdict, "sparse numbers");
+        text_printf(verdict, "sparse numbers");
         return tally->least || tally->greatest;
     }
     if (tally->words && !tally_is_numeric(tally, &survey->vocabularies[feature->column]))
@@ -98,21 +99,20 @@ static bool check_numbers(const struct survey *survey, size_t column, struct err
 
 static bool judge_columns(const struct survey *survey, struct error *error)
 {
-    struct plan *plan = survey->plan;
-    struct encoding *encoding = &plan->encoding;
+    struct scheme *scheme = survey->scheme;
+    struct encoding *encoding = &scheme->encoding;
     const struct source *source = survey->source;
     struct run run = {.source = source};
-    struct blob verdict = {0};
     size_t capacity = 0;
     bool sound = true;
     for (size_t column = 0; sound && column < source->columns; column++) {
         const struct tally *tally = &survey->tallies[column % survey->period];
-        if (plan->is_taken[column] || (source->sparse && !tally->numbers))
+        if (scheme->is_taken[column] || (source->sparse && !tally->numbers))
             continue;
         struct feature feature = {.column = column, .gain = 1};
-        verdict.size = 0;
+        AUTO_TEXT struct text verdict = {0};
         bool used = judge(survey, &feature, &verdict);
-        account_extend(&plan->account, &run, column, verdict.bytes);
+        account_extend(&scheme->account, &run, column, verdict.bytes);
         if (!used)
             continue;
         feature.name = xstrdup(source->names ? source->names[column] : "");
@@ -122,25 +122,24 @@ static bool judge_columns(const struct survey *survey, struct error *error)
             (tally->words || fmax(-tally->least, tally->greatest) > FLT_MAX))
             sound = check_numbers(survey, column, error);
     }
-    account_finish(&plan->account, &run);
-    free(verdict.bytes);
+    account_finish(&scheme->account, &run);
     return sound;
 }
 
-static bool take_ignored(struct plan *plan, struct error *error)
+static bool take_ignored(struct scheme *scheme, struct error *error)
 {
-    AUTO_FREE size_t *columns = NEW(size_t, plan->source->columns);
+    AUTO_FREE size_t *columns = NEW(size_t, scheme->source->columns);
     size_t count;
-    if (plan->source->sparse)
+    if (scheme->source->sparse)
         return fail(error, "--ignore: %s is a LIBSVM file, which has no columns to name",
-                    plan->source->name);
-    if (!source_find_columns(plan->source, plan->options->ignore, columns, &count, error))
+                    scheme->source->name);
+    if (!source_find_columns(scheme->source, scheme->options->ignore, columns, &count, error))
         return fail_within(error, "--ignore");
     for (size_t i = 0; i < count; i++) {
-        plan->is_taken[columns[i]] = true;
-        blob_printf(&plan->account, "  ");
-        account_column(&plan->account, plan->source, columns[i]);
-        blob_printf(&plan->account, ": left out, as asked\n");
+        scheme->is_taken[columns[i]] = true;
+        text_printf(&scheme->account, "  ");
+        account_column(&scheme->account, scheme->source, columns[i]);
+        text_printf(&scheme->account, ": left out, as asked\n");
     }
     return true;
 }
@@ -152,20 +151,21 @@ static int by_name(const void *first, const void *second)
     return order ? order : a->column < b->column ? -1 : 1;
 }
 
-bool plan_features(struct plan *plan, struct error *error)
+bool scheme_choose_features(struct scheme *scheme, struct error *error)
 {
-    const struct source *source = plan->source;
-    struct encoding *encoding = &plan->encoding;
-    if (plan->options->ignore && !take_ignored(plan, error))
+    const struct source *source = scheme->source;
+    struct encoding *encoding = &scheme->encoding;
+    if (scheme->options->ignore && !take_ignored(scheme, error))
         return false;
     struct survey survey;
-    bool sound = survey_take(&survey, plan, error) && judge_columns(&survey, error);
+    bool sound = survey_take(&survey, scheme, error) && judge_columns(&survey, error);
     survey_clear(&survey);
     if (!sound)
         return false;
     if (!encoding->feature_count)
-        return fail(error, "%s: no column is left to learn from:\n%s", source->name,
-                    plan->account.bytes ? plan->account.bytes : "");
+        return fail(error, "%s: no column is left to learn from:\n%.*s", source->name,
+                    (int)scheme->account.length - 1,
+                    scheme->account.bytes ? scheme->account.bytes : "");
     /* The order of a file's columns then changes nothing. An autoencoder prints them in order. */
     if (encoding->named && encoding->task != TASK_AUTOENCODE)
         qsort(encoding->features, encoding->feature_count, sizeof *encoding->features, by_name);

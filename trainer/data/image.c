@@ -30,21 +30,21 @@ static void finish(struct blob *image, struct image_header *header, const struct
     memcpy(image->bytes, header, sizeof *header);
 }
 
-static bool make_plan(struct plan *plan, const struct recipe *recipe, struct error *error)
+static bool make_scheme(struct scheme *scheme, const struct recipe *recipe, struct error *error)
 {
-    const struct source *source = plan->source;
-    plan->is_taken = NEW(bool, source->columns);
-    plan->encoding = (struct encoding){
+    const struct source *source = scheme->source;
+    scheme->is_taken = NEW(bool, source->columns);
+    scheme->encoding = (struct encoding){
         .columns = source->columns,
         .named = source->names,
         .sparse = source->sparse,
         .steps = recipe->options.sequences || source->lengths ? source->planes : 0,
     };
-    if (!plan_targets(plan, recipe->options.task, error) ||
-        !plan_split(plan, recipe->validation_size, error))
+    if (!scheme_choose_targets(scheme, recipe->options.task, error) ||
+        !scheme_split(scheme, recipe->validation_size, error))
         return false;
-    plan_target_scales(plan);
-    return plan_features(plan, error);
+    scheme_scale_targets(scheme);
+    return scheme_choose_features(scheme, error);
 }
 
 static bool pack_other_file(struct blob *image, struct image_rows *packed,
@@ -60,43 +60,47 @@ static bool pack_other_file(struct blob *image, struct image_rows *packed,
     return sound;
 }
 
-static char *write_account(const struct plan *plan, const struct image_header *header,
-                           const char *name)
+static void account_other_lines(struct text *account, const struct source *source)
 {
-    struct blob account = {0};
-    const struct source *source = plan->source;
-    size_t unused = source->rows - plan->train.count - plan->validation.count;
-    blob_printf(&account, "%s: %zu rows to train on, %zu to validate", name, plan->train.count,
-                (size_t)header->parts[PART_VALIDATION].count);
-    if (header->parts[PART_TEST].count)
-        blob_printf(&account, ", %zu to test", (size_t)header->parts[PART_TEST].count);
-    if (unused)
-        blob_printf(&account, "; left out %zu without a target", unused);
     if (source->left_out)
-        blob_printf(&account, "; left out %zu line%s of titles, units, totals or notes",
+        text_printf(account, "; left out %zu line%s of titles, units, totals or notes",
                     source->left_out, source->left_out == 1 ? "" : "s");
-    blob_printf(&account, "\n%s", plan->account.bytes);
-    return account.bytes;
 }
 
-static bool pack_parts(struct blob *image, const struct plan *plan, const struct recipe *recipe,
+static char *write_account(const struct scheme *scheme, const struct image_header *header,
+                           const char *name)
+{
+    struct text account = {0};
+    size_t unused = scheme->source->rows - scheme->train.count - scheme->validation.count;
+    text_printf(&account, "%s: %zu rows to train on, %zu to validate", name, scheme->train.count,
+                (size_t)header->parts[PART_VALIDATION].count);
+    if (header->parts[PART_TEST].count)
+        text_printf(&account, ", %zu to test", (size_t)header->parts[PART_TEST].count);
+    if (unused)
+        text_printf(&account, "; left out %zu without a target", unused);
+    account_other_lines(&account, scheme->source);
+    text_printf(&account, "\n%s", scheme->account.bytes);
+    return text_take(&account);
+}
+
+static bool pack_parts(struct blob *image, const struct scheme *scheme, const struct recipe *recipe,
                        struct error *error)
 {
-    const struct encoding *encoding = &plan->encoding;
+    const struct encoding *encoding = &scheme->encoding;
     const struct selection *selections[] = {
-        [PART_TRAIN] = &plan->train, [PART_VALIDATION] = &plan->validation, [PART_TEST] = NULL};
+        [PART_TRAIN] = &scheme->train, [PART_VALIDATION] = &scheme->validation, [PART_TEST] = NULL};
     struct image_header header = {0};
     begin(image);
     for (enum part part = 0; part < PARTS; part++) {
         struct image_rows *packed = &header.parts[part];
         bool sound =
             selections[part] && selections[part]->count
-                ? image_pack(image, packed, encoding, plan->source, selections[part], true, error)
+                ? image_pack(image, packed, encoding, scheme->source, selections[part], true, error)
                 : pack_other_file(image, packed, encoding, &recipe->origins[part], error);
         if (!sound)
             return false;
     }
-    AUTO_FREE char *account = write_account(plan, &header, recipe->options.source);
+    AUTO_FREE char *account = write_account(scheme, &header, recipe->options.source);
     finish(image, &header, encoding, account);
     return true;
 }
@@ -107,14 +111,14 @@ bool image_build(struct blob *image, const struct recipe *recipe, struct error *
     struct source *source = origin_read(&recipe->origins[PART_TRAIN], with_labels, error);
     if (!source)
         return false;
-    struct plan plan = {.source = source, .options = &recipe->options};
-    bool sound = make_plan(&plan, recipe, error) && pack_parts(image, &plan, recipe, error);
-    encoding_clear(&plan.encoding);
-    free(plan.train.rows);
-    free(plan.validation.rows);
-    free(plan.is_training);
-    free(plan.is_taken);
-    free(plan.account.bytes);
+    struct scheme scheme = {.source = source, .options = &recipe->options};
+    bool sound = make_scheme(&scheme, recipe, error) && pack_parts(image, &scheme, recipe, error);
+    encoding_clear(&scheme.encoding);
+    free(scheme.train.rows);
+    free(scheme.validation.rows);
+    free(scheme.is_training);
+    free(scheme.is_taken);
+    text_clear(&scheme.account);
     source_destroy(source);
     return sound;
 }
@@ -126,7 +130,11 @@ bool image_build_to_predict(struct blob *image, const struct encoding *encoding,
     begin(image);
     if (!image_pack(image, &header.parts[PART_TEST], encoding, source, NULL, false, error))
         return false;
-    finish(image, &header, encoding, "");
+    AUTO_TEXT struct text account = {0};
+    text_printf(&account, "%s: %zu rows to predict", source->name, source->rows);
+    account_other_lines(&account, source);
+    text_add_string(&account, "\n");
+    finish(image, &header, encoding, source->left_out ? account.bytes : "");
     return true;
 }
 

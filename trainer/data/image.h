@@ -3,7 +3,7 @@
 #pragma once
 
 #include "trainer/data/origin.h"
-#include "trainer/data/plan.h"
+#include "trainer/data/scheme.h"
 
 enum part { PART_TRAIN, PART_VALIDATION, PART_TEST, PARTS };
 
@@ -25,7 +25,7 @@ struct image_header {
 struct recipe {
     struct data_options options; /* its target is a column, or NULL */
     struct origin origins[PARTS];
-    double validation_size; /* as plan_split takes it */
+    double validation_size; /* as scheme_split takes it */
 };
 
 bool image_build(struct blob *image, const struct recipe *recipe, struct error *error);

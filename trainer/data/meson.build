@@ -1,4 +1,4 @@
-data_libraries = [table, dependency('libutf8proc')]
+data_libraries = [core, table, dependency('libutf8proc')]
 data = declare_dependency(
   link_with: static_library('data',
     # Formats.
@@ -8,6 +8,6 @@ data = declare_dependency(
     'account.c', 'binding.c', 'encoding.c', 'features.c', 'split.c', 'survey.c', 'targets.c',
     'vocabulary.c',
     # The encoded rows.
-    'blob.c', 'cache.c', 'dataset.c', 'gather.c', 'image.c', 'pack.c',
+    'blob.c', 'cache.c', 'cache_key.c', 'dataset.c', 'gather.c', 'image.c', 'pack.c',
     dependencies: data_libraries),
   dependencies: data_libraries)

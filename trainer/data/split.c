@@ -1,7 +1,7 @@
 /* Rows are shuffled by a fixed seed, and each class gives its share of them to validation, but
  * never its last row. Rows without a target are dropped. */
 #include "core/memory.h"
-#include "trainer/data/plan.h"
+#include "trainer/data/scheme.h"
 
 #include <math.h>
 
@@ -9,10 +9,10 @@ static const double default_share = 0.2;
 static const double most_by_default = 10000; /* enough to tell errors apart by half a point */
 
 /* The row's class, 0 if there are none, or -1 if it lacks a target. */
-static int32_t class_of(const struct plan *plan, size_t row)
+static int32_t class_of(const struct scheme *scheme, size_t row)
 {
-    const struct encoding *encoding = &plan->encoding;
-    const struct source *holder = targets_of(encoding, plan->source);
+    const struct encoding *encoding = &scheme->encoding;
+    const struct source *holder = targets_of(encoding, scheme->source);
     for (size_t i = 0; encoding->task != TASK_AUTOENCODE && i < encoding->target_count; i++) {
         const struct feature *target = &encoding->targets[i];
         struct value value = holder->type->value(holder, row, target->column);
@@ -47,38 +47,38 @@ static void share_out(size_t *counts, size_t classes, size_t rows, size_t wanted
     }
 }
 
-static void deal(struct plan *plan, const int32_t *classes, size_t *quotas)
+static void deal(struct scheme *scheme, const int32_t *classes, size_t *quotas)
 {
-    struct selection *train = &plan->train, *validation = &plan->validation;
+    struct selection *train = &scheme->train, *validation = &scheme->validation;
     size_t rows = train->count;
     train->count = 0;
     for (size_t i = 0; i < rows; i++) {
         uint32_t row = train->rows[i];
-        plan->is_training[row] = !quotas[classes[row]];
-        quotas[classes[row]] -= !plan->is_training[row];
-        struct selection *part = plan->is_training[row] ? train : validation;
+        scheme->is_training[row] = !quotas[classes[row]];
+        quotas[classes[row]] -= !scheme->is_training[row];
+        struct selection *part = scheme->is_training[row] ? train : validation;
         part->rows[part->count++] = row;
     }
 }
 
-bool plan_split(struct plan *plan, double size, struct error *error)
+bool scheme_split(struct scheme *scheme, double size, struct error *error)
 {
-    const struct source *source = plan->source;
+    const struct source *source = scheme->source;
     size_t class_count =
-        plan->encoding.task == TASK_CLASSIFY ? encoding_outputs(&plan->encoding) : 1;
+        scheme->encoding.task == TASK_CLASSIFY ? encoding_outputs(&scheme->encoding) : 1;
     AUTO_FREE int32_t *classes = NEW(int32_t, source->rows);
     AUTO_FREE size_t *quotas = NEW(size_t, class_count);
-    plan->train.rows = NEW(uint32_t, source->rows);
-    plan->validation.rows = NEW(uint32_t, source->rows);
-    plan->is_training = NEW(bool, source->rows);
+    scheme->train.rows = NEW(uint32_t, source->rows);
+    scheme->validation.rows = NEW(uint32_t, source->rows);
+    scheme->is_training = NEW(bool, source->rows);
     for (size_t row = 0; row < source->rows; row++) {
-        classes[row] = class_of(plan, row);
+        classes[row] = class_of(scheme, row);
         if (classes[row] >= 0) {
             quotas[classes[row]]++;
-            plan->train.rows[plan->train.count++] = (uint32_t)row;
+            scheme->train.rows[scheme->train.count++] = (uint32_t)row;
         }
     }
-    double rows = (double)plan->train.count;
+    double rows = (double)scheme->train.count;
     if (!rows)
         return fail(error, "%s: no row has a target", source->name);
     double wanted = isnan(size) ? fmin(default_share * rows, most_by_default)
@@ -88,9 +88,9 @@ bool plan_split(struct plan *plan, double size, struct error *error)
     if (wanted >= rows)
         return fail(error, "%s: holding out %.0f of its %.0f rows leaves none to train on",
                     source->name, wanted, rows);
-    share_out(quotas, class_count, plan->train.count, (size_t)wanted);
-    shuffle(&plan->train);
-    deal(plan, classes, quotas);
-    return plan->validation.count || !wanted ||
+    share_out(quotas, class_count, scheme->train.count, (size_t)wanted);
+    shuffle(&scheme->train);
+    deal(scheme, classes, quotas);
+    return scheme->validation.count || !wanted ||
            fail(error, "%s: no class has a row to spare for validation", source->name);
 }

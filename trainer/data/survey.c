@@ -16,10 +16,10 @@ static bool tally_columns(struct survey *survey, struct error *error)
     const struct source *source = survey->source;
     for (size_t row = 0; row < source->rows; row++) {
         size_t count =
-            survey->plan->is_training[row] ? source->type->row(source, row, survey->values) : 0;
+            survey->scheme->is_training[row] ? source->type->row(source, row, survey->values) : 0;
         for (const struct value *value = survey->values; value < survey->values + count; value++) {
             size_t column = value->column;
-            if (survey->plan->is_taken[column])
+            if (survey->scheme->is_taken[column])
                 continue;
             if (fabs(value->number) > FLT_MAX && !value->text)
                 return source_check_number(source, row, value, error);
@@ -47,7 +47,7 @@ static bool may_be_an_id(const struct survey *survey, size_t column)
     const struct source *source = survey->source;
     const struct tally *tally = &survey->tallies[column];
     if (source->sparse || source->planes || tally->fractions || tally->numbers < 2 ||
-        source->columns < 2 + survey->plan->encoding.target_count)
+        source->columns < 2 + survey->scheme->encoding.target_count)
         return false;
     const char *name = source->names ? source->names[column] : NULL;
     if (name && is_named_like_an_id(name))
@@ -75,7 +75,7 @@ static void count_words(struct survey *survey)
         return;
     survey->vocabularies = NEW(struct vocabulary, source->columns);
     for (size_t row = 0; row < source->rows; row++) {
-        if (!survey->plan->is_training[row])
+        if (!survey->scheme->is_training[row])
             continue;
         if (count > FEW_COLUMNS)
             source->type->row(source, row, survey->values);
@@ -89,12 +89,21 @@ static void count_words(struct survey *survey)
     }
 }
 
-static float gain_of_bytes(const struct plan *plan)
+bool survey_finds_id(const struct survey *survey, size_t column)
 {
-    const struct source *source = plan->source;
+    if (!survey->vocabularies)
+        return false;
+    const struct tally *tally = &survey->tallies[column];
+    size_t distinct = survey->vocabularies[column].count;
+    return !tally->words && (2 * distinct > tally->numbers || distinct >= MOST_COUNTED);
+}
+
+static float gain_of_bytes(const struct scheme *scheme)
+{
+    const struct source *source = scheme->source;
     uint8_t brightest = 1;
-    for (size_t i = 0; i < plan->train.count && brightest < UINT8_MAX; i++) {
-        const uint8_t *row = source->bytes + plan->train.rows[i] * source->columns;
+    for (size_t i = 0; i < scheme->train.count && brightest < UINT8_MAX; i++) {
+        const uint8_t *row = source->bytes + scheme->train.rows[i] * source->columns;
         for (size_t column = 0; column < source->columns; column++)
             brightest = row[column] > brightest ? row[column] : brightest;
     }
@@ -104,15 +113,15 @@ static float gain_of_bytes(const struct plan *plan)
 /* Many columns on one scale, 0 to 1 or whole numbers up to 255, most of which use that range. */
 static float gain_of_pixels(const struct survey *survey)
 {
-    const struct plan *plan = survey->plan;
+    const struct scheme *scheme = survey->scheme;
     size_t columns = 0, bright = 0;
     double brightest = 1;
     bool fractions = false;
     for (size_t column = 0; column < survey->period; column++) {
         const struct tally *tally = &survey->tallies[column];
-        if (plan->is_taken[column])
+        if (scheme->is_taken[column] || survey_finds_id(survey, column))
             continue;
-        if (tally->numbers < plan->train.count || tally->missing || tally->least < 0)
+        if (tally->numbers < scheme->train.count || tally->missing || tally->least < 0)
             return 0;
         brightest = fmax(brightest, tally->greatest);
         fractions |= tally->fractions;
@@ -120,30 +129,30 @@ static float gain_of_pixels(const struct survey *survey)
     }
     for (size_t column = 0; column < survey->period; column++)
         bright += survey->tallies[column].greatest >= brightest / 2;
-    bool enough = columns >= FEWEST_PIXELS || plan->encoding.steps;
+    bool enough = columns >= FEWEST_PIXELS || scheme->encoding.steps;
     return enough && brightest <= (fractions ? 1 : UINT8_MAX) && 2 * bright >= columns
                ? 1 / (float)brightest
                : 0;
 }
 
-bool survey_take(struct survey *survey, struct plan *plan, struct error *error)
+bool survey_take(struct survey *survey, struct scheme *scheme, struct error *error)
 {
-    const struct source *source = plan->source;
-    size_t period = source->columns / (plan->encoding.steps ? plan->encoding.steps : 1);
-    *survey = (struct survey){plan, source, period, .tallies = NEW(struct tally, period),
+    const struct source *source = scheme->source;
+    size_t period = source->columns / (scheme->encoding.steps ? scheme->encoding.steps : 1);
+    *survey = (struct survey){scheme, source, period, .tallies = NEW(struct tally, period),
                               .values = NEW(struct value, source->columns)};
-    bool whole_rows = !plan->encoding.targets_inside && !plan->options->ignore;
-    if (plan->encoding.steps && !whole_rows)
+    bool whole_rows = !scheme->encoding.targets_inside && !scheme->options->ignore;
+    if (scheme->encoding.steps && !whole_rows)
         return fail(error, "%s: sequences have no columns to choose; give --target FILE",
                     source->name);
     if (source->bytes && whole_rows && (source->planes || source->columns >= FEWEST_PIXELS)) {
-        plan->encoding.pixel_gain = gain_of_bytes(plan);
+        scheme->encoding.pixel_gain = gain_of_bytes(scheme);
         return true;
     }
     if (!tally_columns(survey, error))
         return false;
-    plan->encoding.pixel_gain = source->sparse ? 0 : gain_of_pixels(survey);
     count_words(survey);
+    scheme->encoding.pixel_gain = source->sparse ? 0 : gain_of_pixels(survey);
     return true;
 }
 

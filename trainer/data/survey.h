@@ -1,13 +1,13 @@
 /* The facts about a source's input columns, gathered from its training rows. */
 #pragma once
 
-#include "trainer/data/plan.h"
+#include "trainer/data/scheme.h"
 #include "trainer/data/tally.h"
 
 enum { MOST_COUNTED = 100000 }; /* distinct values of a column */
 
 struct survey {
-    struct plan *plan;
+    struct scheme *scheme;
     const struct source *source;
     size_t period; /* columns this far apart are one quantity, at different steps */
     struct tally *tallies;
@@ -15,6 +15,9 @@ struct survey {
     struct value *values;
 };
 
-/* Also sets the plan's pixel gain, if the columns are pixels. */
-bool survey_take(struct survey *survey, struct plan *plan, struct error *error);
+/* Also sets the scheme's pixel gain, if the columns are pixels. */
+bool survey_take(struct survey *survey, struct scheme *scheme, struct error *error);
 void survey_clear(struct survey *survey);
+
+/* Whether a column holds whole numbers that name the rows and do not describe them. */
+bool survey_finds_id(const struct survey *survey, size_t column);

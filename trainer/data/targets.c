@@ -3,7 +3,7 @@
 #include "core/memory.h"
 #include "core/table.h"
 #include "trainer/data/account.h"
-#include "trainer/data/plan.h"
+#include "trainer/data/scheme.h"
 #include "trainer/data/tally.h"
 
 #include <string.h>
@@ -49,11 +49,11 @@ static size_t likely_target(const struct source *source)
     return matches == 1 ? match : source->columns - 1;
 }
 
-static bool choose_columns(struct plan *plan, enum task task, struct error *error)
+static bool choose_columns(struct scheme *scheme, enum task task, struct error *error)
 {
-    const struct source *source = plan->source;
-    struct encoding *encoding = &plan->encoding;
-    const char *wanted = plan->options->target;
+    const struct source *source = scheme->source;
+    struct encoding *encoding = &scheme->encoding;
+    const char *wanted = scheme->options->target;
     if (wanted && source->sparse)
         return fail(error, "%s: a LIBSVM file's target is its first field; leave out --target",
                     source->name);
@@ -79,13 +79,14 @@ static bool choose_columns(struct plan *plan, enum task task, struct error *erro
         const char *name = holder->names ? holder->names[columns[i]] : "";
         encoding->targets[i] = (struct feature){xstrdup(name), columns[i], .gain = 1};
         if (encoding->targets_inside)
-            plan->is_taken[columns[i]] = true;
+            scheme->is_taken[columns[i]] = true;
     }
     return true;
 }
 
 /* Placeholders are classes only among words, and fractions soon stop being worth counting. */
-static struct tally survey(const struct source *holder, struct feature *target, enum task task)
+static struct tally tally_target(const struct source *holder, struct feature *target,
+                                 enum task task)
 {
     struct tally tally = {0};
     for (size_t row = 0; row < holder->rows; row++) {
@@ -102,16 +103,16 @@ static struct tally survey(const struct source *holder, struct feature *target, 
     return tally;
 }
 
-static enum task infer_task(const struct plan *plan, const struct tally *tally)
+static enum task infer_task(const struct scheme *scheme, const struct tally *tally)
 {
-    const struct source *holder = targets_of(&plan->encoding, plan->source);
-    const struct feature *target = plan->encoding.targets;
+    const struct source *holder = targets_of(&scheme->encoding, scheme->source);
+    const struct feature *target = scheme->encoding.targets;
     size_t values = target->categories.count;
     if (tally->words || !tally->numbers)
         return tally_is_numeric(tally, &target->categories) ? TASK_REGRESS : TASK_CLASSIFY;
     if (tally->fractions || values > MOST_CLASSES || (values > 2 && 2 * values > tally->numbers))
         return TASK_REGRESS;
-    bool is_labels = !plan->encoding.targets_inside ||
+    bool is_labels = !scheme->encoding.targets_inside ||
                      is_named(holder, target->column, class_names, COUNT(class_names));
     bool numbered = (tally->least == 0 || tally->least == 1) &&
                     tally->greatest - tally->least + 1 == (double)values;
@@ -134,7 +135,8 @@ static bool check_classes(const struct source *holder, struct feature *target,
                        *target->name ? " (" : "", target->name, *target->name ? ")" : "");
 }
 
-static bool check_numbers(const struct source *holder, struct feature *target, struct error *error)
+static bool check_quantities(const struct source *holder, struct feature *target,
+                             struct error *error)
 {
     vocabulary_clear(&target->categories);
     for (size_t row = 0; row < holder->rows; row++) {
@@ -145,64 +147,64 @@ static bool check_numbers(const struct source *holder, struct feature *target, s
     return true;
 }
 
-static void account_targets(struct plan *plan, enum task asked)
+static void account_targets(struct scheme *scheme, enum task asked)
 {
-    const struct encoding *encoding = &plan->encoding;
-    struct blob *account = &plan->account;
+    const struct encoding *encoding = &scheme->encoding;
+    struct text *account = &scheme->account;
     for (size_t i = 0; i < (encoding->targets_inside ? encoding->target_count : 1); i++) {
         const struct feature *target = &encoding->targets[i];
-        blob_printf(account, "  %s", encoding->targets_inside ? "" : "labels");
+        text_printf(account, "  %s", encoding->targets_inside ? "" : "labels");
         if (encoding->targets_inside)
-            account_column(account, plan->source, target->column);
+            account_column(account, scheme->source, target->column);
         if (encoding->task == TASK_CLASSIFY) {
-            blob_printf(account, ": target, %zu classes", target->categories.count);
+            text_printf(account, ": target, %zu classes", target->categories.count);
             account_words(account, &target->categories);
             if (!asked && encoding->targets_inside && target->categories.count > 2 &&
                 !isnan(target->categories.words[0]->number))
-                blob_printf(account, "; --task regress takes it as a quantity");
+                text_printf(account, "; --task regress takes it as a quantity");
         } else {
-            blob_printf(account, encoding->task == TASK_REGRESS ? ": target, a quantity"
+            text_printf(account, encoding->task == TASK_REGRESS ? ": target, a quantity"
                                                                 : ": left out, the target");
         }
-        bool guessed = encoding->targets_inside && !plan->options->target;
-        blob_printf(account, "%s\n", guessed ? "; --target chooses another column" : "");
+        bool guessed = encoding->targets_inside && !scheme->options->target;
+        text_printf(account, "%s\n", guessed ? "; --target chooses another column" : "");
     }
 }
 
-bool plan_targets(struct plan *plan, enum task task, struct error *error)
+bool scheme_choose_targets(struct scheme *scheme, enum task task, struct error *error)
 {
-    struct encoding *encoding = &plan->encoding;
-    if (!choose_columns(plan, task, error))
+    struct encoding *encoding = &scheme->encoding;
+    if (!choose_columns(scheme, task, error))
         return false;
-    const struct source *holder = targets_of(encoding, plan->source);
+    const struct source *holder = targets_of(encoding, scheme->source);
     encoding->task = task == TASK_AUTO && encoding->target_count > 1 ? TASK_REGRESS : task;
     if (task == TASK_CLASSIFY && encoding->target_count > 1)
         return fail(error, "%s: classes are one column, and the target has %zu", holder->name,
                     encoding->target_count);
     if (encoding->task == TASK_AUTO || encoding->task == TASK_CLASSIFY) {
-        struct tally tally = survey(holder, encoding->targets, task);
-        encoding->task = task ? task : infer_task(plan, &tally);
+        struct tally tally = tally_target(holder, encoding->targets, task);
+        encoding->task = task ? task : infer_task(scheme, &tally);
         if (encoding->task == TASK_CLASSIFY &&
             !check_classes(holder, encoding->targets, &tally, task, error))
             return false;
     }
     for (size_t i = 0; encoding->task == TASK_REGRESS && i < encoding->target_count; i++)
-        if (!check_numbers(holder, &encoding->targets[i], error))
+        if (!check_quantities(holder, &encoding->targets[i], error))
             return false;
     if (encoding->target_count)
-        account_targets(plan, task);
+        account_targets(scheme, task);
     return true;
 }
 
-void plan_target_scales(struct plan *plan)
+void scheme_scale_targets(struct scheme *scheme)
 {
-    struct encoding *encoding = &plan->encoding;
-    const struct source *holder = targets_of(encoding, plan->source);
+    struct encoding *encoding = &scheme->encoding;
+    const struct source *holder = targets_of(encoding, scheme->source);
     for (size_t i = 0; encoding->task == TASK_REGRESS && i < encoding->target_count; i++) {
         struct tally tally = {0};
         for (size_t row = 0; row < holder->rows; row++) {
             struct value value = holder->type->value(holder, row, encoding->targets[i].column);
-            if (plan->is_training[row])
+            if (scheme->is_training[row])
                 tally_add(&tally, &value);
         }
         tally_standardize(&tally, &encoding->targets[i]);

@@ -1,26 +1,23 @@
 #include "trainer/dist/distribution.h"
 
+#include "core/file.h"
 #include "core/memory.h"
 #include "trainer/options.h"
 
-#include <libgen.h>
 #include <string.h>
 #include <unistd.h>
 
 static const struct distribution_settings defaults = {
     .push_every = 1, .fetch_every = 1, .warm_start = 0.5, .patience = 10};
 
-/* From hpstrain's own folder: once installed, and in the build folder. */
-static const char *const places[] = {"../libexec/hps", "dist"};
+/* From this program's own folder: once installed, in the build folder, and for itself. */
+static const char *const places[] = {"../libexec/hps/hpstrain-mpi", "dist/hpstrain-mpi",
+                                     "hpstrain-mpi"};
 
 static char *find_program(struct error *error)
 {
-    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
-    if (self && strcmp(strrchr(self, '/'), "/hpstrain-mpi") == 0)
-        return xstrdup(self);
-    const char *folder = self ? dirname(self) : ".";
     for (size_t i = 0; i < COUNT(places); i++) {
-        AUTO_FREE char *path = xasprintf("%s/%s/hpstrain-mpi", folder, places[i]);
+        AUTO_FREE char *path = sibling_program(places[i]);
         if (access(path, X_OK) == 0)
             return xstrdup(path);
     }
@@ -31,14 +28,14 @@ static char *find_program(struct error *error)
 
 static bool settle_optimizer(struct options *options, struct error *error)
 {
-    enum method *method = &options->optimizer.method;
     bool downpour = options->distribution.strategy == STRATEGY_DOWNPOUR;
     if (!options_given(options, "optimizer"))
-        *method = downpour ? METHOD_ADAGRAD : METHOD_LBFGS;
-    if (downpour && *method > METHOD_ADAM)
+        options_set(options, "optimizer", downpour ? "adagrad" : "lbfgs");
+    enum method method = options->optimizer.method;
+    if (downpour && !method_descends(method))
         return fail(error, "--optimizer: downpour's servers apply adagrad, sgd or adam; for this "
                            "one, use --distribute model");
-    if (!downpour && *method != METHOD_LBFGS)
+    if (!downpour && method != METHOD_LBFGS)
         return fail(error,
                     "--optimizer: sandblaster is lbfgs; for this one, use --distribute model");
     return !options->regularization.max_norm ||

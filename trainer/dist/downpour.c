@@ -150,8 +150,7 @@ static void request(struct downpour *self, bool push, uint32_t wants)
         replica_request(&self->replica, push, wants);
 }
 
-/* Stale weights cost accuracy, so a fetch may overlap with only half of the steps until the next.
- */
+/* Stale weights cost accuracy, so a fetch may overlap only half of the steps until the next. */
 static void step(struct downpour *self)
 {
     const struct distribution_settings *settings = &self->training->options.distribution;

@@ -42,7 +42,6 @@ struct replica {
     struct link *links; /* for each shard */
     struct parcel parcel;
     struct update to_parcel;
-    float *gradient; /* only for clipping */
     float rate;
 
     size_t first, rows, done; /* its slice of this epoch's order, and how far it has come */

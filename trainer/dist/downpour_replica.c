@@ -1,5 +1,5 @@
 /* A replica's copy of the weights is the training's own, and the training's optimizer lends it the
- * order of rows, the dropout and the schedule. */
+ * order of rows, the dropout, the clipping and the schedule. */
 #include "core/memory.h"
 #include "trainer/dist/downpour.h"
 
@@ -9,20 +9,16 @@
 
 void replica_open(struct replica *replica, struct training *training, struct post *post)
 {
-    const struct space *space = training->optimizer->space;
     *replica = (struct replica){
         .training = training, .post = post, .links = NEW(struct link, post->world->servers)};
     for (size_t shard = 0; shard < post->world->servers; shard++)
         replica->links[shard].server = shard;
-    parcel_open(&replica->parcel, post, space);
-    if (training->plan.optimizer.clip)
-        replica->gradient = floats_create(space->size);
+    parcel_open(&replica->parcel, post, training->optimizer->space);
 }
 
 void replica_close(struct replica *replica)
 {
     parcel_close(&replica->parcel);
-    floats_destroy(replica->gradient);
     free(replica->links);
 }
 
@@ -56,26 +52,12 @@ static void apply(void *context, size_t first, size_t count, const float *gradie
             &(struct operands){weights, weights, gradient, 1, -replica->rate}, 0, count);
 }
 
-static double descend_clipped(struct replica *replica, struct batch batch)
-{
-    const struct optimizer *optimizer = replica->training->optimizer;
-    struct objective *objective = optimizer->objective;
-    float *gradient = replica->gradient;
-    double loss = objective->gradient(objective, optimizer->weights, batch, gradient, NULL);
-    double length = sqrt(space_dot(optimizer->space, gradient, gradient));
-    if (length > optimizer->settings.clip)
-        space_scale(optimizer->space, gradient, optimizer->settings.clip / length, gradient);
-    apply(replica, 0, optimizer->space->size, gradient);
-    return loss;
-}
-
 /* One that is through with its slice starts it again. */
 void replica_step(struct replica *replica)
 {
-    const struct optimizer *optimizer = replica->training->optimizer;
-    struct objective *objective = optimizer->objective;
-    size_t at = replica->done % replica->rows,
-           full = MIN(optimizer->settings.batch_size, replica->rows);
+    struct optimizer *optimizer = replica->training->optimizer;
+    size_t at = replica->done % replica->rows;
+    size_t full = MIN(optimizer->settings.batch_size, replica->rows);
     struct batch batch =
         optimizer_batch(optimizer, replica->first + at, MIN(full, replica->rows - at));
     batch.noise += 2 * replica->steps++; /* stays odd, and so never 0 */
@@ -83,9 +65,7 @@ void replica_step(struct replica *replica)
     replica->to_parcel = parcel_add(&replica->parcel, share);
     replica->rate = share * optimizer->settings.learning_rate *
                     optimizer_pace(optimizer, fraction_done(replica));
-    double loss = replica->gradient ? descend_clipped(replica, batch)
-                                    : objective->descend(objective, optimizer->weights, batch,
-                                                         &(struct update){apply, replica});
+    double loss = optimizer_descend(optimizer, batch, &(struct update){apply, replica});
     replica->done += batch.count;
     replica->unsent_rows += batch.count;
     replica->unsent_loss += loss * (double)batch.count;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct server {
     struct objective objective; /* only its space */
@@ -52,7 +53,7 @@ void server_answer(struct server *server, struct post *post, const struct letter
     struct update update = optimizer_next_update(optimizer, server->epochs);
     optimizer->progress.steps += heading.count > 0;
     for (size_t first = 0; first < size; first += RUN) {
-        size_t count = size - first < RUN ? size - first : RUN;
+        size_t count = MIN(RUN, size - first);
         if (heading.count)
             update.apply(update.context, first, count, request->payload + first);
         if (weights)

@@ -23,13 +23,11 @@ void world_nap(const struct world *world, struct wait *wait)
                 world->rank, wait->seconds);
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
+    double nap = fmin(wait->seconds * nap_share, longest_nap);
     if (wait->seconds < yielding_seconds)
         sched_yield();
     else
-        nanosleep(
-            &(struct timespec){.tv_nsec =
-                                   (long)(fmin(wait->seconds * nap_share, longest_nap) * 1e9)},
-            NULL);
+        nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
 }
 
 void world_await(const struct world *world, MPI_Request *request)

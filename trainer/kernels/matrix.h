@@ -7,6 +7,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 enum {
     LINE = 16, /* floats in a cache line, and in the widest vector */
@@ -42,6 +43,12 @@ static inline float *matrix_row(struct matrix matrix, size_t row)
 static inline struct matrix matrix_from(struct matrix matrix, size_t row, ptrdiff_t column)
 {
     return (struct matrix){matrix_row(matrix, row) + column, matrix.stride};
+}
+
+static inline void matrix_copy(struct matrix to, struct matrix from, size_t rows, size_t width)
+{
+    for (size_t row = 0; row < rows; row++)
+        memcpy(matrix_row(to, row), matrix_row(from, row), width * sizeof(float));
 }
 
 static inline size_t panel_count(size_t columns)

@@ -15,7 +15,7 @@ enum {
     LEAST_SPARSE_BREADTH = 3 * LINE,
 };
 
-struct plan {
+struct problem {
     const struct product *product;
     struct engine *engine;
     size_t height, breadth, depth;
@@ -25,7 +25,7 @@ struct plan {
 
 /* One thread's view. Its scratch holds, for each tile in depth, a count and then the marks. */
 struct worker {
-    const struct plan *plan;
+    const struct problem *problem;
     const struct tile_kernels *kernels;
     struct scratch *scratch;
     size_t first_marked, marked; /* rows */
@@ -38,23 +38,23 @@ static uint64_t *marks_of(const struct worker *worker, size_t level)
 
 static struct tile tile_at(const struct worker *worker, size_t row, size_t rows, size_t level)
 {
-    const struct plan *plan = worker->plan;
+    const struct problem *problem = worker->problem;
     return (struct tile){
         .rows = rows,
-        .depth = MIN(TILE_DEPTH, plan->depth - level),
-        .left = plan->left + row * plan->row_step + level * plan->depth_step,
-        .row_step = plan->row_step,
-        .depth_step = plan->depth_step,
+        .depth = MIN(TILE_DEPTH, problem->depth - level),
+        .left = problem->left + row * problem->row_step + level * problem->depth_step,
+        .row_step = problem->row_step,
+        .depth_step = problem->depth_step,
         .nonzeros =
             worker->marked ? marks_of(worker, level) + 1 + (row - worker->first_marked) : NULL,
-        .accumulate = level || plan->product->accumulate,
+        .accumulate = level || problem->product->accumulate,
     };
 }
 
 static void mark_nonzeros(struct worker *worker, size_t row, size_t rows)
 {
     struct scratch *scratch = worker->scratch;
-    size_t depth = worker->plan->depth;
+    size_t depth = worker->problem->depth;
     worker->first_marked = row;
     worker->marked = rows;
     RESERVE(scratch->nonzeros, scratch->nonzeros_capacity,
@@ -80,8 +80,8 @@ static bool skipping_pays(const struct worker *worker, const struct tile *tile, 
 static void pack_weights_transposed(const struct worker *worker, struct panel panel, size_t level,
                                     size_t depth)
 {
-    const struct product *product = worker->plan->product;
-    size_t rows = MIN(panel.width, worker->plan->breadth - panel.first);
+    const struct product *product = worker->problem->product;
+    size_t rows = MIN(panel.width, worker->problem->breadth - panel.first);
     for (size_t column = level; column < level + depth; column += LINE) {
         struct panel source = panel_holding(product->columns, column);
         size_t offset = panel_offset(source, product->rows, product->first_row + panel.first);
@@ -94,7 +94,7 @@ static void pack_weights_transposed(const struct worker *worker, struct panel pa
 static const float *right_side(const struct worker *worker, struct panel panel, size_t level,
                                size_t depth)
 {
-    const struct product *product = worker->plan->product;
+    const struct product *product = worker->problem->product;
     if (product->kind == PRODUCT_FORWARD)
         return product->weights + panel_offset(panel, product->rows, product->first_row + level);
     if (product->kind == PRODUCT_BACKWARD)
@@ -107,7 +107,7 @@ static const float *right_side(const struct worker *worker, struct panel panel, 
 
 static struct matrix result_at(const struct worker *worker, struct panel panel, size_t row)
 {
-    const struct product *product = worker->plan->product;
+    const struct product *product = worker->problem->product;
     if (product->kind == PRODUCT_FORWARD)
         return matrix_from(product->units, row, panel.first);
     if (product->kind == PRODUCT_BACKWARD)
@@ -119,15 +119,15 @@ static struct matrix result_at(const struct worker *worker, struct panel panel, 
 
 static void compute_panel(const struct worker *worker, struct panel panel, size_t first, size_t end)
 {
-    const struct plan *plan = worker->plan;
-    bool shallow = plan->depth <= TILE_DEPTH;
+    const struct problem *problem = worker->problem;
+    bool shallow = problem->depth <= TILE_DEPTH;
     size_t bands = divide_up(end - first, shallow ? SHALLOW_BAND_ROWS : BAND_ROWS);
     size_t band_rows = divide_up(end - first, bands * ROW_GRAIN) * ROW_GRAIN;
     const float *right = NULL;
     for (size_t row = first; row < end; row += band_rows) {
         struct piece band = {result_at(worker, panel, row), row, MIN(band_rows, end - row), panel};
         /* A product without depth is zero, and one empty tile says so. */
-        for (size_t level = 0; level < MAX(plan->depth, 1); level += TILE_DEPTH) {
+        for (size_t level = 0; level < MAX(problem->depth, 1); level += TILE_DEPTH) {
             struct tile tile = tile_at(worker, row, band.rows, level);
             if (!shallow || !right)
                 right = right_side(worker, panel, level, tile.depth);
@@ -139,37 +139,39 @@ static void compute_panel(const struct worker *worker, struct panel panel, size_
             else
                 worker->kernels->dense(&tile);
         }
-        if (plan->product->finish)
-            plan->product->finish(plan->product->context, &band);
+        if (problem->product->finish)
+            problem->product->finish(problem->product->context, &band);
     }
 }
 
 /* The first row of a panel at or after a place in the result, which is counted in floats. */
-static size_t row_from(const struct plan *plan, struct panel panel, size_t place)
+static size_t row_from(const struct problem *problem, struct panel panel, size_t place)
 {
-    size_t start = panel.first * plan->height;
+    size_t start = panel.first * problem->height;
     size_t grains = place > start ? divide_up(place - start, panel.width * ROW_GRAIN) : 0;
-    return MIN(grains * ROW_GRAIN, plan->height);
+    return MIN(grains * ROW_GRAIN, problem->height);
 }
 
 static void compute_part(void *context, size_t part, size_t parts)
 {
-    const struct plan *plan = context;
-    struct worker worker = {.plan = plan,
-                            .kernels = plan->engine->kernels->tiles,
-                            .scratch = &plan->engine->scratch[part]};
-    bool sparse = plan->product->sparse && plan->depth && plan->breadth >= LEAST_SPARSE_BREADTH;
-    size_t size = plan->height * padded(plan->breadth), panels = panel_count(plan->breadth);
+    const struct problem *problem = context;
+    struct worker worker = {.problem = problem,
+                            .kernels = problem->engine->kernels->tiles,
+                            .scratch = &problem->engine->scratch[part]};
+    bool sparse =
+        problem->product->sparse && problem->depth && problem->breadth >= LEAST_SPARSE_BREADTH;
+    size_t size = problem->height * padded(problem->breadth),
+           panels = panel_count(problem->breadth);
     for (size_t index = 0; index < panels; index++) {
-        struct panel panel = panel_at(plan->breadth, index);
-        size_t first = row_from(plan, panel, size * part / parts);
-        size_t end = row_from(plan, panel, size * (part + 1) / parts);
+        struct panel panel = panel_at(problem->breadth, index);
+        size_t first = row_from(problem, panel, size * part / parts);
+        size_t end = row_from(problem, panel, size * (part + 1) / parts);
         if (first == end)
             continue;
         if (sparse && panels == 1)
             mark_nonzeros(&worker, first, end - first);
         else if (sparse && !worker.marked)
-            mark_nonzeros(&worker, 0, plan->height);
+            mark_nonzeros(&worker, 0, problem->height);
         compute_panel(&worker, panel, first, end);
     }
 }
@@ -179,11 +181,11 @@ void multiply(struct engine *engine, const struct product *product)
     size_t cases = product->cases, units = product->columns;
     size_t inputs = product->rows - product->first_row;
     struct matrix in = product->inputs, out = product->units;
-    struct plan plans[] = {
+    struct problem problems[] = {
         [PRODUCT_FORWARD] = {product, engine, cases, units, inputs, in.values, in.stride, 1},
         [PRODUCT_BACKWARD] = {product, engine, cases, inputs, units, out.values, out.stride, 1},
         [PRODUCT_OUTER] = {product, engine, inputs, units, cases, in.values, 1, in.stride},
     };
     size_t work = cases * inputs * padded(units);
-    team_run(engine->team, work / LEAST_WORK_PER_THREAD, compute_part, &plans[product->kind]);
+    team_run(engine->team, work / LEAST_WORK_PER_THREAD, compute_part, &problems[product->kind]);
 }

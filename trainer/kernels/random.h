@@ -3,7 +3,7 @@
  * run gives the same numbers however it is divided among threads, ranks or restarts. */
 #pragma once
 
-#include <stdint.h>
+#include "core/hash.h"
 
 /* What a key is used for, so that one seed gives unrelated streams. */
 enum stream { STREAM_WEIGHTS, STREAM_ORDER, STREAM_DROPOUT, STREAM_PRETRAINING };
@@ -11,10 +11,8 @@ enum stream { STREAM_WEIGHTS, STREAM_ORDER, STREAM_DROPOUT, STREAM_PRETRAINING }
 /* The number at `index` in SplitMix64's sequence from `key`. It serves as a key in turn. */
 static inline uint64_t random_at(uint64_t key, uint64_t index)
 {
-    uint64_t bits = key + (index + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
+    const uint64_t stride = 0x9e3779b97f4a7c15;
+    return hash_word(key + index * stride);
 }
 
 static inline uint32_t random_below(uint64_t bits, uint32_t limit)

@@ -19,12 +19,11 @@ struct source {
     float *weights;
 };
 
-static void fill_pool(float *pool, enum distribution distribution, uint64_t key)
+static void fill_pool(float *pool, enum weight_law law, uint64_t key)
 {
     for (size_t i = 0; i < POOL_SIZE; i += 2) {
         double u = random_fraction(random_at(key, i)), v = random_fraction(random_at(key, i + 1));
-        pool[i] = distribution == DISTRIBUTION_UNIFORM ? sqrt(3) * u
-                                                       : sqrt(-2 * log(u)) * cos(2 * M_PI * v);
+        pool[i] = law == LAW_UNIFORM ? sqrt(3) * u : sqrt(-2 * log(u)) * cos(2 * M_PI * v);
         pool[i + 1] = -pool[i];
     }
 }
@@ -86,8 +85,8 @@ static double gain_of(const struct shape *shape, size_t index)
 void net_initialize(const struct net *net, const struct initialization *how, float *weights)
 {
     uint64_t key = random_at(how->seed, STREAM_WEIGHTS);
-    struct source source = {.sparse = how->distribution == DISTRIBUTION_SPARSE, .weights = weights};
-    fill_pool(source.pool, how->distribution, random_at(key, MOST_LAYERS));
+    struct source source = {.sparse = how->law == LAW_SPARSE, .weights = weights};
+    fill_pool(source.pool, how->law, random_at(key, MOST_LAYERS));
     for (size_t i = 0; i < net->shape.layers; i++) {
         const struct layer *layer = source.layer = &net->layers[i];
         double gain = how->scale * gain_of(&net->shape, i);

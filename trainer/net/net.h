@@ -51,10 +51,10 @@ struct net {
     size_t weight_count; /* in the whole net, without */
 };
 
-enum distribution { DISTRIBUTION_NORMAL, DISTRIBUTION_UNIFORM, DISTRIBUTION_SPARSE };
+enum weight_law { LAW_NORMAL, LAW_UNIFORM, LAW_SPARSE };
 
 struct initialization {
-    enum distribution distribution;
+    enum weight_law law;
     double scale; /* times what suits the layer */
     uint64_t seed;
 };

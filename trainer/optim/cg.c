@@ -13,12 +13,17 @@ static size_t kept_step(size_t index)
     return (size_t)ceil(FIRST_KEPT_STEP * pow(keeping_ratio, (double)index));
 }
 
-size_t cg_copies(size_t most_steps)
+static size_t copy_count(size_t most_steps)
 {
     size_t count = 0;
     while (count < MOST_ITERATES && kept_step(count) < most_steps)
         count++;
     return count;
+}
+
+size_t cg_vectors(size_t most_steps)
+{
+    return 3 + copy_count(most_steps);
 }
 
 struct cg *cg_create(const struct space *space, size_t most_steps)
@@ -30,7 +35,7 @@ struct cg *cg_create(const struct space *space, size_t most_steps)
     cg->direction = floats_create(space->size);
     cg->product = floats_create(space->size);
     cg->values = NEW(double, most_steps + 1);
-    for (size_t i = 0; i < cg_copies(most_steps); i++)
+    for (size_t i = 0; i < copy_count(most_steps); i++)
         cg->copies[i] = floats_create(space->size);
     return cg;
 }

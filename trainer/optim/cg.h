@@ -35,8 +35,8 @@ struct cg {
     float *copies[MOST_ITERATES];
 };
 
-/* How many iterates are kept beside the last. */
-size_t cg_copies(size_t most_steps);
+/* How many vectors cg_create makes. */
+size_t cg_vectors(size_t most_steps);
 
 struct cg *cg_create(const struct space *space, size_t most_steps);
 void cg_destroy(struct cg *cg);

@@ -14,6 +14,11 @@ struct descent {
     float *gradient; /* only for clipping, which has to see all of it first */
 };
 
+static size_t scratch(const struct optimizer_settings *settings)
+{
+    return settings->clip != 0;
+}
+
 static void start(struct optimizer *optimizer)
 {
     struct descent *descent = (struct descent *)optimizer;
@@ -72,23 +77,32 @@ struct update optimizer_next_update(struct optimizer *optimizer, double fraction
     return (struct update){apply, descent};
 }
 
-static void apply_lines(void *context, size_t first, size_t count)
+struct delivery {
+    const struct update *update;
+    const float *gradient;
+};
+
+static void deliver_lines(void *context, size_t first, size_t count)
 {
-    const struct descent *descent = context;
-    apply(context, first * LINE, count * LINE, descent->gradient + first * LINE);
+    const struct delivery *delivery = context;
+    delivery->update->apply(delivery->update->context, first * LINE, count * LINE,
+                            delivery->gradient + first * LINE);
 }
 
-static double descend_clipped(struct descent *descent, struct batch batch)
+double optimizer_descend(struct optimizer *optimizer, struct batch batch,
+                         const struct update *update)
 {
-    struct optimizer *optimizer = &descent->base;
+    struct objective *objective = optimizer->objective;
     const struct space *space = optimizer->space;
-    float *gradient = descent->gradient;
-    double loss = optimizer->objective->gradient(optimizer->objective, optimizer->weights, batch,
-                                                 gradient, NULL);
+    float *gradient = ((struct descent *)optimizer)->gradient;
+    if (!gradient)
+        return objective->descend(objective, optimizer->weights, batch, update);
+    double loss = objective->gradient(objective, optimizer->weights, batch, gradient, NULL);
     double length = sqrt(space_dot(space, gradient, gradient));
     if (length > optimizer->settings.clip)
         space_scale(space, gradient, optimizer->settings.clip / length, gradient);
-    engine_divide(space->engine, space->size / LINE, LINE, apply_lines, descent);
+    engine_divide(space->engine, space->size / LINE, LINE, deliver_lines,
+                  &(struct delivery){update, gradient});
     return loss;
 }
 
@@ -104,9 +118,7 @@ static double epoch(struct optimizer *optimizer)
         struct update update = optimizer_next_update(optimizer, (double)first / (double)rows);
         /* The few rows that are left over must not pull as hard as a whole batch. */
         descent->step.rate *= (float)batch.count / (float)batch_size;
-        double loss = descent->gradient
-                          ? descend_clipped(descent, batch)
-                          : objective->descend(objective, optimizer->weights, batch, &update);
+        double loss = optimizer_descend(optimizer, batch, &update);
         if (objective->constrain)
             objective->constrain(objective, optimizer->weights);
         if (!optimizer_tally(optimizer, &mean, loss, batch.count))
@@ -115,7 +127,8 @@ static double epoch(struct optimizer *optimizer)
     return mean;
 }
 
-#define DESCENT .size = sizeof(struct descent), .start = start, .stop = stop, .epoch = epoch
+#define DESCENT                                                                                    \
+    .size = sizeof(struct descent), .scratch = scratch, .start = start, .stop = stop, .epoch = epoch
 
 const struct optimizer_type optimizer_sgd = {DESCENT, .memory = 1};
 const struct optimizer_type optimizer_adagrad = {DESCENT, .memory = 1};

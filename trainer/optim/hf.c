@@ -25,6 +25,11 @@ struct hf {
     double nudge; /* how far a finite difference moves the weights */
 };
 
+static size_t scratch(const struct optimizer_settings *settings)
+{
+    return 4 + cg_vectors(settings->cg_steps);
+}
+
 static void start(struct optimizer *optimizer)
 {
     struct hf *hf = (struct hf *)optimizer;
@@ -179,5 +184,9 @@ static double epoch(struct optimizer *optimizer)
     return mean;
 }
 
-const struct optimizer_type optimizer_hf = {
-    .memory = 1, .size = sizeof(struct hf), .start = start, .stop = stop, .epoch = epoch};
+const struct optimizer_type optimizer_hf = {.memory = 1,
+                                            .size = sizeof(struct hf),
+                                            .scratch = scratch,
+                                            .start = start,
+                                            .stop = stop,
+                                            .epoch = epoch};

@@ -32,6 +32,11 @@ struct lbfgs {
     float *direction;
 };
 
+static size_t scratch(const struct optimizer_settings *settings)
+{
+    return 4 + 2 * settings->history;
+}
+
 static void start(struct optimizer *optimizer)
 {
     struct lbfgs *lbfgs = (struct lbfgs *)optimizer;
@@ -159,4 +164,4 @@ static double epoch(struct optimizer *optimizer)
 
 /* The history is not part of its memory: it would make a saved model twenty times as large. */
 const struct optimizer_type optimizer_lbfgs = {
-    .size = sizeof(struct lbfgs), .start = start, .stop = stop, .epoch = epoch};
+    .size = sizeof(struct lbfgs), .scratch = scratch, .start = start, .stop = stop, .epoch = epoch};

@@ -2,7 +2,6 @@
 
 #include "core/memory.h"
 #include "trainer/kernels/random.h"
-#include "trainer/optim/cg.h"
 
 #include <math.h>
 
@@ -46,10 +45,8 @@ void optimizer_destroy(struct optimizer *optimizer)
 
 size_t optimizer_vectors(const struct optimizer_settings *settings)
 {
-    if (settings->method == METHOD_HF)
-        return 8 + cg_copies(settings->cg_steps);
-    return settings->method == METHOD_LBFGS ? 4 + 2 * settings->history
-                                            : 1 + types[settings->method]->memory;
+    const struct optimizer_type *type = types[settings->method];
+    return type->memory + type->scratch(settings);
 }
 
 static bool diverged(const struct optimizer *optimizer, double mean)
@@ -77,7 +74,7 @@ bool optimizer_epoch(struct optimizer *optimizer, double *loss, struct error *er
 
 bool optimizer_fail_diverged(const struct optimizer *optimizer, struct error *error)
 {
-    bool has_rate = optimizer->settings.method <= METHOD_ADAM;
+    bool has_rate = method_descends(optimizer->settings.method);
     return fail_as(error, ERROR_FAILED, "training diverged in epoch %lu; try a lower %s",
                    (unsigned long)optimizer->progress.epochs,
                    has_rate ? "--learning-rate" : "--init-scale");

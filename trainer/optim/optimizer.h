@@ -5,6 +5,12 @@
 
 enum method { METHOD_SGD, METHOD_ADAGRAD, METHOD_ADAM, METHOD_HF, METHOD_LBFGS, METHOD_COUNT };
 
+/* These take a step for each small batch, and have a learning rate. */
+static inline bool method_descends(enum method method)
+{
+    return method == METHOD_SGD || method == METHOD_ADAGRAD || method == METHOD_ADAM;
+}
+
 enum schedule {
     SCHEDULE_CONSTANT,
     SCHEDULE_COSINE,
@@ -61,6 +67,8 @@ struct optimizer {
 struct optimizer_type {
     size_t memory;
     size_t size; /* of its own structure, which begins with a struct optimizer */
+    /* How many vectors as long as the weights `start` makes, at most. */
+    size_t (*scratch)(const struct optimizer_settings *settings);
     void (*start)(struct optimizer *optimizer);
     void (*stop)(struct optimizer *optimizer);
     /* Returns the mean loss that it met, and returns early if that has diverged. */
@@ -79,12 +87,17 @@ bool optimizer_epoch(struct optimizer *optimizer, double *loss, struct error *er
 
 bool optimizer_fail_diverged(const struct optimizer *optimizer, struct error *error);
 
-/* About how many vectors as long as the weights it needs. */
+/* The most vectors as long as the weights that it needs. */
 size_t optimizer_vectors(const struct optimizer_settings *settings);
 
 /* For SGD, AdaGrad and Adam: the rule of the next step, `fraction` of the way through the epoch.
  * It can be applied to any gradient, such as one that another process sends. */
 struct update optimizer_next_update(struct optimizer *optimizer, double fraction);
+
+/* For the same three: hands the batch's gradient, clipped as the settings say, to `update`.
+ * Returns the loss. */
+double optimizer_descend(struct optimizer *optimizer, struct batch batch,
+                         const struct update *update);
 
 /* What follows is for the optimizers themselves. */
 

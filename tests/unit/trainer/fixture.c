@@ -16,7 +16,7 @@ float random_signed(uint64_t *counter)
 float *random_weights(const struct net *net, uint64_t seed)
 {
     float *weights = floats_create(net->size);
-    net_initialize(net, &(struct initialization){DISTRIBUTION_NORMAL, 0.7, seed}, weights);
+    net_initialize(net, &(struct initialization){LAW_NORMAL, 0.7, seed}, weights);
     for (const struct layer *layer = net->layers; layer < net->layers + net->shape.layers; layer++)
         for (size_t unit = layer->own.first; unit < layer->own.first + layer->own.count; unit++)
             weights[layer_place(layer, layer->lead - 1, unit)] =

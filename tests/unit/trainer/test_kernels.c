@@ -110,13 +110,13 @@ static void first_weights_have_the_spread_that_suits_relu(void **state)
 {
     struct net net =
         net_lay_out(&(struct shape){.inputs = 90, .layers = 2, .units = {300, 2}}, NULL);
-    for (enum distribution each = 0; each <= DISTRIBUTION_SPARSE; each++) {
+    for (enum weight_law each = 0; each <= LAW_SPARSE; each++) {
         float *weights = floats_create(net.size);
         net_initialize(&net, &(struct initialization){each, 3, 1}, weights);
         double mean = 0;
         for (size_t unit = 0, connections; unit < 300; unit++) {
             mean += incoming_squares(net.layers, weights, unit, &connections) / 300;
-            assert_int_equal(connections, each == DISTRIBUTION_SPARSE ? 15 : 90);
+            assert_int_equal(connections, each == LAW_SPARSE ? 15 : 90);
         }
         assert_near(mean, 3 * 3 * 2, 2);
         floats_destroy(weights);

@@ -3,6 +3,7 @@
  * no scale or category is learnt from a validation row. */
 #pragma once
 
+#include "core/text.h"
 #include "trainer/data/encoding.h"
 
 struct selection {
@@ -10,24 +11,24 @@ struct selection {
     size_t count;
 };
 
-struct plan {
+struct scheme {
     const struct source *source;
     const struct data_options *options;
     struct encoding encoding;
     struct selection train, validation;
     bool *is_training; /* [rows] */
     bool *is_taken;    /* [columns] as a target, or left out by the user */
-    struct blob account;
+    struct text account;
 };
 
 /* Chooses the task and the target columns, and learns the classes. */
-bool plan_targets(struct plan *plan, enum task task, struct error *error);
+bool scheme_choose_targets(struct scheme *scheme, enum task task, struct error *error);
 
 /* `size` is a share below 1 or a number of rows; NaN for the default. */
-bool plan_split(struct plan *plan, double size, struct error *error);
+bool scheme_split(struct scheme *scheme, double size, struct error *error);
 
-void plan_target_scales(struct plan *plan);
-bool plan_features(struct plan *plan, struct error *error);
+void scheme_scale_targets(struct scheme *scheme);
+bool scheme_choose_features(struct scheme *scheme, struct error *error);
 
 /* The source that holds the targets: `source` itself, or its labels. */
 const struct source *targets_of(const struct encoding *encoding, const struct source *source);
