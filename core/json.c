@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/memory.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -62,7 +63,7 @@ void text_add_json(struct text *text, const json_t *value)
     else if (json_is_string(value))
         add_quoted(text, json_string_value(value), json_string_length(value));
     else if (json_is_integer(value))
-        text_printf(text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        text_add_integer(text, json_integer_value(value));
     else if (json_is_real(value))
         text_add_real(text, json_real_value(value));
     else if (json_is_boolean(value))
@@ -112,13 +113,11 @@ json_t *json_lossy_bytes(const char *bytes, size_t length)
 {
     AUTO_TEXT struct text text = {0};
     text_add_string(&text, "");
-    for (size_t i = 0; i < length;) {
-        size_t valid = character_length(bytes + i, length - i);
-        if (valid)
-            text_add(&text, bytes + i, valid);
-        else
-            text_add_string(&text, "\ufffd");
-        i += valid ? valid : 1;
+    for (size_t start = 0, end = 0; end < length; start = ++end) {
+        for (size_t valid; end < length && (valid = character_length(bytes + end, length - end));)
+            end += valid;
+        text_add(&text, bytes + start, end - start);
+        text_add_string(&text, end < length ? "\ufffd" : "");
     }
     return json_stringn_nocheck(text.bytes, text.length);
 }
@@ -149,6 +148,22 @@ bool json_same(const json_t *a, const json_t *b)
     return a == b || json_equal(a, b);
 }
 
+/* What people who know Python or JavaScript write, going by the token at which reading stopped. */
+static const char *advice_on(const json_error_t *cause)
+{
+    static const char *const slips[][2] = {
+        {"@(string or '}' expected near '}'|unexpected token near ']')",
+         "; JSON has no comma after the last item"},
+        {"* near '[/#]'", "; JSON has no comments"},
+        {"* near '''", "; JSON needs double quotes"},
+        {"* near '@(True|False|None)'", "; JSON spells them true, false and null"},
+    };
+    for (size_t i = 0; i < COUNT(slips); i++)
+        if (fnmatch(slips[i][0], cause->text, FNM_EXTMATCH) == 0)
+            return slips[i][1];
+    return "";
+}
+
 json_t *json_read_file(const char *path, struct error *error)
 {
     AUTO_TEXT struct text text = {0};
@@ -165,6 +180,7 @@ json_t *json_read_file(const char *path, struct error *error)
     json_error_t cause;
     json_t *value = json_loadb(text.bytes, text.length, JSON_REJECT_DUPLICATES, &cause);
     if (!value)
-        fail(error, "%s:%d:%d: not valid JSON: %s", path, cause.line, cause.column, cause.text);
+        fail(error, "%s:%d:%d: not valid JSON: %s%s", path, cause.line, cause.column, cause.text,
+             advice_on(&cause));
     return value;
 }

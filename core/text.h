@@ -4,6 +4,7 @@
 #include "core/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Starts as {0}. After any addition, `bytes` ends in a NUL. */
 struct text {
@@ -17,6 +18,7 @@ struct text {
 void text_add(struct text *text, const char *bytes, size_t length);
 void text_add_string(struct text *text, const char *string);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_add_integer(struct text *text, int64_t number);
 
 /* The shortest form that reads back exactly, always with a point or an exponent. */
 void text_add_real(struct text *text, double number);

@@ -33,7 +33,7 @@ def test_init_on_a_data_file_gives_a_study_that_learns(hps):
     (hps.root / "sizes.csv").write_text("\n".join(["kind,length,noise", *rows]))
     assert hps.ctl("init", "sizes.csv", "--target", "knid", check=False).returncode == 2
     spec = json.loads(hps.ctl("init", "sizes.csv", "--target", "kind").stdout)
-    hps.create(**spec | {"budget": {"trials": 1}})
+    hps.create(**spec | {"budget": {"trials": 1}, "seed": 1})
     assert hps.wait("sizes")["best"]["value"] < 0.15
 
 
@@ -66,3 +66,19 @@ def test_check_refuses_what_submit_would(user, spec, message):
     done = user.ctl("check", "-", input=json.dumps(spec), check=False)
     assert done.returncode == 2
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ('{"parameters": {"x": [1, 2],}}', "no comma after the last item"),
+        ('{"parameters": {"x": [1, 2,]}}', "no comma after the last item"),
+        ('{ // the space\n"parameters": {}}', "no comments"),
+        ('{"parameters": {} # none yet\n}', "no comments"),
+        ("{'parameters': {}}", "double quotes"),
+        ('{"parameters": {"x": [True, False]}}', "true, false and null"),
+    ],
+)
+def test_slips_in_json_are_named(user, text, advice):
+    done = user.ctl("check", "-", input=text, check=False)
+    assert done.returncode == 2 and advice in done.stderr

@@ -1,4 +1,4 @@
-foreach name : ['command', 'output', 'space', 'spec']
+foreach name : ['command', 'output', 'space', 'spec', 'text']
   test('core_' + name,
     executable('test_core_' + name, 'test_' + name + '.c', dependencies: [store, cmocka]))
 endforeach
