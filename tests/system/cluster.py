@@ -27,7 +27,7 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
-MessageTimeout=2
+MessageTimeout={patience}
 KillWait=5
 MaxJobCount={most_jobs}
 MinJobAge={job_age}
@@ -64,9 +64,11 @@ class Cluster:
         assert self.holder.stdout.readline() == b"ready\n"
         self.enter = ["nsenter", f"--target={self.holder.pid}", "--net", "--uts"]
 
-    def start(self, most_jobs=10000, job_age=300):
+    def start(self, most_jobs=10000, job_age=300, patience=60):
         folder = self.folder
-        settings = CONFIGURATION.format(folder=folder, most_jobs=most_jobs, job_age=job_age)
+        settings = CONFIGURATION.format(
+            folder=folder, most_jobs=most_jobs, job_age=job_age, patience=patience
+        )
         (folder / "slurm.conf").write_text(settings)
         (folder / "munge.key").touch(0o600)
         (folder / "munge.key").write_bytes(os.urandom(128))

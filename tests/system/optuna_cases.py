@@ -42,9 +42,9 @@ def it_learns_conditions_and_optimizes():
 
 
 def it_takes_history_enqueued_trials_threads_and_pickle():
-    study = optuna.create_study()
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
     study.optimize(branching, n_trials=5)
-    study.sampler = HpsSampler("tpe")
+    study.sampler = HpsSampler("tpe", seed=1)
     study.enqueue_trial({"lr": 0.01})
     study.enqueue_trial({"lr": 5.0})
     study.optimize(branching, n_trials=12, n_jobs=3)
@@ -71,14 +71,15 @@ def it_takes_odd_spaces_failures_and_pruning():
         return -low
 
     pruner = optuna.pruners.HyperbandPruner(max_resource=9)
-    study = optuna.create_study(sampler=HpsSampler("tpe", seed=2), pruner=pruner)
+    # Hyperband deals trials into brackets by the study's name.
+    study = optuna.create_study(study_name="odd", sampler=HpsSampler("tpe", seed=2), pruner=pruner)
     study.optimize(objective, n_trials=25, catch=[ValueError])
     assert_mirrored(study)
     assert (twin().status()["counts"]["pruned"], twin().status()["counts"]["failed"]) == (3, 2)
 
 
 def it_outlasts_a_finite_space():
-    study = optuna.create_study(sampler=HpsSampler())
+    study = optuna.create_study(sampler=HpsSampler(seed=1))
     study.optimize(lambda trial: trial.suggest_int("n", 1, 4), n_trials=7)
     assert {trial.value for trial in study.trials[:4]} == {1, 2, 3, 4}
 
@@ -88,8 +89,10 @@ def it_takes_objectives_and_constraints():
         x = trial.suggest_float("x", 0, 1)
         return x, math.sqrt(x)
 
-    sampler = HpsSampler("tpe", constraints_func=lambda trial: [0.5 - trial.params["x"]])
-    study = optuna.create_study(directions=["minimize", "maximize"])
+    sampler = HpsSampler("tpe", seed=1, constraints_func=lambda trial: [0.5 - trial.params["x"]])
+    study = optuna.create_study(
+        directions=["minimize", "maximize"], sampler=optuna.samplers.RandomSampler(0)
+    )
     study.optimize(objective, n_trials=1)
     study.sampler = sampler
     study.optimize(objective, n_trials=20)

@@ -1,5 +1,6 @@
 """Trials on a real Slurm."""
 
+import itertools
 import os
 import shutil
 import signal
@@ -56,31 +57,33 @@ def wrap(hps, program, before="", after=""):
     hps.env["PATH"] = f"{wrapper.parent}:{os.environ['PATH']}"
 
 
-def test_resources_reports_logs_timeouts_and_one_poll_for_all(hps):
+def test_resources_reports_logs_and_one_poll_for_all(hps, cluster):
     wrap(hps, "squeue", before=f"date +%s.%N >>{hps.root}/polls")
     script = """echo "$SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE $SLURM_JOB_PARTITION $PWD"
-        echo loss=5; test $1 = 0 && sleep 999; echo loss=$1"""
+        echo loss=5; echo loss=$1"""
     resources = {"cpus": 2, "memory": "300M"}
+    cluster.run("scontrol", "update", "partitionname=urgent", "state=down")
     submit(
-        hps,
-        script,
-        "{trial}",
-        options=["-p", "urgent"],
-        resources=resources,
-        timeout=2,
-        budget={"trials": 4},
+        hps, script, "{trial}", options=["-p", "urgent"], resources=resources, budget={"trials": 4}
     )
     eventually(lambda: hps.study()["counts"]["running"] == 4)
     assert hps.call("daemon.status")["cpus"]["used"] == 0
+    cluster.run("scontrol", "update", "partitionname=urgent", "state=up")
     hps.wait()
-    assert "timed out" in hps.trial(0)["error"]
-    assert [trial["value"] for trial in hps.trials()[1:]] == [1, 2, 3]
+    assert [trial["value"] for trial in hps.trials()] == [0, 1, 2, 3]
     assert [report["value"] for report in hps.trial(3)["reports"]] == [5, 3]
     assert hps.call("trial.log", study="s", trial=1)["text"].startswith(
         f"2 300 urgent {hps.root}\n"
     )
+    # The pause counts from the last answer, so a slow machine only makes it longer.
     polls = list(map(float, (hps.root / "polls").read_text().split()))
-    assert all(later - earlier > 1.9 for earlier, later in zip(polls, polls[1:], strict=False))
+    assert all(later - earlier > 1.9 for earlier, later in itertools.pairwise(polls))
+
+
+def test_a_job_that_outlasts_its_timeout_fails(hps):
+    submit(hps, "sleep 999", timeout=0.2, **ONE)
+    hps.wait()
+    assert "timed out" in hps.trial(0)["error"]
 
 
 def test_a_trial_that_is_itself_a_parallel_job(hps):
@@ -148,15 +151,18 @@ def test_a_node_that_dies_without_a_word(hps, cluster):
     cluster.halt(node)
     supervisor = parent_of(pid)
     processes = [parent_of(supervisor), supervisor, pid]
-    for how in (signal.SIGSTOP, signal.SIGKILL):
-        for process in processes:
-            os.kill(process, how)
+    for process in processes:
+        os.kill(process, signal.SIGSTOP)
+    # Children first: one that is orphaned while stopped gets a SIGHUP, and may be gone by its turn.
+    for process in reversed(processes):
+        os.kill(process, signal.SIGKILL)
     cluster.run("scontrol", "update", f"nodename={node}", "state=down", "reason=test")
     (hps.root / "go").touch()
     assert hps.wait()["best"]["value"] == 1
     assert len(set(starts(hps))) == 2
 
 
+@pytest.mark.parametrize("cluster", [{"patience": 2}], indirect=True)
 def test_an_unreachable_controller_loses_nothing(hps, cluster):
     submit(hps, WAITS, parallel=1, budget={"trials": 2})
     hps.await_number("pid")
