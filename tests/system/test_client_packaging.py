@@ -2,12 +2,14 @@
 
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
-from harness import BUILD, HPSCTL, HPSD, HPSTRAIN, LOSS, ROOT, UNIT
+from harness import BUILD, HPSCTL, HPSD, HPSTRAIN, LOSS, ROOT, UNIT, is_alive, shell
 from peers import users_environment
 
 SCHEMA = json.loads((ROOT / "packaging/space.schema.json").read_text())
@@ -36,6 +38,10 @@ WHOLE = {
     "warm_start": ["earlier"],
     "executor": {"type": "slurm", "options": ["-p", "gpu"]},
 }
+
+
+def read(name):
+    return (ROOT / name).read_text()
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +102,7 @@ def test_the_schema_has_every_key_and_choice():
     assert accepted(objective=LOSS | {"qqqqqq": 1}) == set(definitions["objective"]["properties"])
     kinds = [definitions[kind]["properties"] for kind in ("range", "list", "bool")]
     assert accepted(parameters={"x": UNIT | {"qqqqqq": 1}}) == set().union(*kinds)
-    manual = (ROOT / "docs/space.md").read_text()
+    manual = read("docs/space.md")
     assert all(re.search(f'`"?{re.escape(key)}"?`', manual) for key in keys)
 
 
@@ -119,7 +125,7 @@ def test_a_manual_page_has_every_option(program):
     commands = re.findall(r"^  ([a-z]+)  ", usage, re.MULTILINE) if program == HPSCTL else []
     for command in commands:
         usage += subprocess.check_output([program, command, "--help"], text=True)
-        assert re.search(f"`{command}[ `]", (ROOT / "docs/hpsctl.md").read_text())
+        assert re.search(f"`{command}[ `]", read("docs/hpsctl.md"))
     assert set(re.findall(r"--[a-z][a-z0-9-]+", usage)) <= set(re.findall(r"--[a-z0-9-]+", page))
 
 
@@ -143,6 +149,73 @@ def test_completion(hps):
     assert complete("trials", "fashion", "--state", "p") == ["pruned"]
     assert complete("submit", "") == []
     assert len(complete("status", "f")) == 2 and not (hps.root / "owned").exists()
+
+
+def test_the_debian_package_needs_what_the_build_script_installs():
+    control = re.search(r"^Build-Depends:(.*?)^\S", read("debian/control"), re.M | re.S)[1]
+    groups = dict(re.findall(r"^(\w+)='(.*?)'", read("scripts/packages.sh"), re.M | re.S))
+    needed = {entry.split()[0] for entry in control.split(",")} - {"debhelper-compat"}
+    implied = {"gcc", "libc6-dev", "ninja-build"}
+    assert needed - set(groups["test"].split()) == set(groups["build"].split()) - implied
+
+
+def test_the_versions_agree(hps):
+    version = hps.call("daemon.status")["version"]
+    assert read("debian/changelog").startswith(f"hps ({version})")
+    assert f"hps_{version}_" in read("docs/install.md")
+    assert hps.ctl("--version").stdout == f"hpsctl {version}\n"
+
+
+@pytest.fixture
+def unit(tmp_path):
+    """The built unit, for the hpsd of the build folder."""
+    path = tmp_path / "hpsd.service"
+    built = (BUILD / "packaging/hpsd.service").read_text()
+    path.write_text(re.sub(r'(?<=")/[^"]*/hpsd(?=")', str(HPSD), built))
+    return path
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
+def test_systemd_finds_no_fault_in_the_unit(unit):
+    def complaints(path):
+        done = subprocess.run(
+            ["systemd-analyze", "verify", "--man=no", path], capture_output=True, text=True
+        )
+        return [line for line in (done.stdout + done.stderr).splitlines() if path.name in line]
+
+    faulty = unit.with_name("faulty.service")
+    faulty.write_text(unit.read_text().replace("KillMode=process", "KillMode=proces"))
+    if not complaints(faulty):
+        pytest.skip("systemd-analyze cannot check units here")
+    assert complaints(unit) == []
+
+
+def test_a_restart_as_the_unit_asks_leaves_trials_running(stopped, unit):
+    """It does what systemd would: KillMode=process means SIGTERM to the main process alone."""
+    settings = dict(re.findall(r"^(\w+)=(.*)", unit.read_text(), re.M))
+    assert settings["KillMode"] == "process" and not {"ExecStop", "KillSignal"} & set(settings)
+
+    @contextmanager
+    def service():
+        with subprocess.Popen(shlex.split(settings["ExecStart"]), env=stopped.env) as main:
+            try:
+                stopped.run(*shlex.split(settings["ExecStartPost"]))
+                stopped.connection = stopped.connect()
+                assert stopped.call("daemon.status")["pid"] == main.pid
+                yield stopped
+            finally:
+                stopped.disconnect()
+                main.terminate()
+        assert main.returncode == 0
+
+    script = "echo $$ >>pid; until [ -e go ]; do sleep 0.02; done; echo loss=1"
+    with service() as hps:
+        hps.create(**shell(script, budget={"trials": 1}))
+        pid = hps.await_number("pid")
+    assert is_alive(pid)
+    with service() as hps:
+        (hps.root / "go").touch()
+        assert hps.wait()["counts"]["complete"] == 1 and hps.await_number("pid") == pid
 
 
 def test_the_python_package_installs_whole(hps):
