@@ -3,7 +3,6 @@
 #include "core/memory.h"
 #include "core/suggest.h"
 
-#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -36,7 +35,9 @@ bool number_from_text(const char *text, double *number)
 {
     char *end;
     *number = strtod(text, &end);
-    return end > text && !*end;
+    bool is_number = end > text && !*end;
+    *number = is_number ? *number : NAN;
+    return is_number;
 }
 
 /* Finds the option that `word` names, and any value that is attached to it. */
@@ -122,7 +123,9 @@ bool arguments_parse(struct arguments *arguments, char **words, struct error *er
     if (!subcommand)
         return fail(error, "name a command; hpsctl --help lists them");
     return (arguments->count >= subcommand->least && arguments->count <= subcommand->most) ||
-           fail(error, "usage: hpsctl %s [OPTIONS] %s", subcommand->name, subcommand->operands);
+           fail(error, "usage: hpsctl %s [OPTIONS] %s\n  For example:  %.*s", subcommand->name,
+                subcommand->operands, (int)strcspn(subcommand->examples, "\n"),
+                subcommand->examples);
 }
 
 void arguments_clear(struct arguments *arguments)
@@ -132,11 +135,11 @@ void arguments_clear(struct arguments *arguments)
 
 const char *arguments_option(const struct arguments *arguments, const char *name)
 {
-    size_t index = 0;
-    while (strcmp(arguments->subcommand->options[index].name, name) != 0)
-        index++;
-    assert(index < MOST_OPTIONS);
-    return arguments->values[index];
+    const struct option_type *types = arguments->subcommand->options;
+    for (size_t i = 0; i < MOST_OPTIONS && types[i].name; i++)
+        if (strcmp(types[i].name, name) == 0)
+            return arguments->values[i];
+    abort();
 }
 
 bool arguments_integer(const struct arguments *arguments, const char *name, int64_t least,

@@ -27,5 +27,5 @@ bool arguments_integer(const struct arguments *arguments, const char *name, int6
 bool arguments_seconds(const struct arguments *arguments, const char *name, double *value,
                        struct error *error);
 
-/* Whether all of the text is a number; "nan" and "inf" are. */
+/* Whether all of the text is a number; "nan" and "inf" are. If not, `*number` is NaN. */
 bool number_from_text(const char *text, double *number);

@@ -1,11 +1,11 @@
 #include "client/cell.h"
 
-#include "client/arguments.h"
 #include "client/format.h"
 #include "client/terminal.h"
 #include "core/fields.h"
 #include "core/memory.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -46,24 +46,38 @@ void text_add_cell(struct text *text, const json_t *value)
 
 bool cell_spells(const char *cell, const char *string)
 {
+    if (strcmp(cell, string) == 0)
+        return true;
     AUTO_TEXT struct text defused = {0};
     add_defused(&defused, string);
-    return strcmp(cell, string) == 0 || strcmp(cell, defused.bytes) == 0;
+    return strcmp(cell, defused.bytes) == 0;
+}
+
+static bool is_whole(double number)
+{
+    return number == floor(number) && fabs(number) <= LARGEST_INTEGER;
 }
 
 /* What the text means if it is not taken as a string. */
-static json_t *literal(const char *cell)
+static json_t *literal(const char *cell, double number)
 {
-    double number;
-    if (number_from_text(cell, &number) && isfinite(number))
-        return number == floor(number) && fabs(number) <= LARGEST_INTEGER
-                   ? json_integer((json_int_t)number)
-                   : json_real(number);
+    if (isfinite(number))
+        return is_whole(number) ? json_integer((json_int_t)number) : json_real(number);
     if (strcasecmp(cell, "true") == 0 || strcasecmp(cell, "false") == 0)
         return json_boolean(strcasecmp(cell, "true") == 0);
     if (strcasecmp(cell, "none") == 0)
         return json_null();
     return json_loads(cell, JSON_DECODE_ANY, NULL);
+}
+
+/* The other ways of writing true and false; else NULL. */
+static json_t *truth(const char *cell, double number)
+{
+    if (number == 1 || fnmatch("@(yes|on)", cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        return json_true();
+    if (number == 0 || fnmatch("@(no|off)", cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        return json_false();
+    return NULL;
 }
 
 static bool look_alike(const char *first, const char *second)
@@ -88,31 +102,47 @@ static json_t *lookalike_string(const json_t *values, const char *cell)
     return found;
 }
 
-static json_t *listed_value(const json_t *values, const char *cell, const json_t *meaning)
+static json_t *spelled_string(const json_t *values, const char *cell)
 {
     json_t *value;
     size_t index;
     json_array_foreach (values, index, value)
         if (json_is_string(value) && cell_spells(cell, json_string_value(value)))
             return value;
-    json_array_foreach (values, index, value)
-        if (meaning && json_same(value, meaning))
-            return value;
-    return lookalike_string(values, cell);
+    return NULL;
 }
 
-json_t *cell_to_value(const struct parameter *parameter, const char *cell, struct error *error)
+static json_t *same_value(const json_t *values, const json_t *meaning)
 {
-    AUTO_JSON json_t *meaning = literal(cell);
-    json_t *listed = listed_value(parameter->values, cell, meaning);
+    json_t *value;
+    size_t index;
+    json_array_foreach (values, index, value)
+        if (json_same(value, meaning))
+            return value;
+    return NULL;
+}
+
+/* The surest reading comes first, since "1", "10%" or "NA" may themselves be listed. */
+static json_t *listed_value(const json_t *values, const char *cell, double number)
+{
+    json_t *value = spelled_string(values, cell);
+    AUTO_JSON json_t *meaning = value ? NULL : literal(cell, number);
+    value = value ? value : same_value(values, meaning);
+    value = value ? value : lookalike_string(values, cell);
+    return value ? value : same_value(values, truth(cell, number));
+}
+
+json_t *cell_to_value(const struct parameter *parameter, const char *cell, double number,
+                      struct error *error)
+{
+    json_t *listed = parameter->values ? listed_value(parameter->values, cell, number) : NULL;
     if (listed)
         return json_incref(listed);
-    if (json_is_number(meaning) && parameter->type == PARAMETER_FLOAT)
-        return json_real(json_number_value(meaning));
-    if (parameter->type == PARAMETER_INT
-            ? json_is_integer(meaning)
-            : json_is_number(meaning) && parameter_is_ordered(parameter))
-        return json_incref(meaning);
+    if (isfinite(number) && parameter->type == PARAMETER_FLOAT)
+        return json_real(number);
+    if (parameter->type == PARAMETER_INT ? is_whole(number)
+                                         : isfinite(number) && parameter_is_ordered(parameter))
+        return literal(cell, number);
     AUTO_JSON json_t *string = json_lossy(cell);
     if (parameter->type == PARAMETER_INT)
         fail(error, "expected a whole number, got %s", json_brief(string).text);

@@ -38,12 +38,17 @@ json_t *client_call(struct client *client, const char *method, json_t *params, s
     return client_send(client, method, params, error) ? client_reply(client, error) : NULL;
 }
 
-json_t *client_call_study(struct client *client, const char *method, json_t *params,
-                          struct error *error)
+json_t *client_add_study(const struct client *client, json_t *params)
 {
     params = params ? params : json_object();
     json_object_set_new(params, "study", json_lossy(client->study));
-    return client_call(client, method, params, error);
+    return params;
+}
+
+json_t *client_call_study(struct client *client, const char *method, json_t *params,
+                          struct error *error)
+{
+    return client_call(client, method, client_add_study(client, params), error);
 }
 
 json_t *client_call_trial(struct client *client, const char *method, json_int_t number,

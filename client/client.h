@@ -19,6 +19,9 @@ json_t *client_call(struct client *client, const char *method, json_t *params, s
 json_t *client_call_study(struct client *client, const char *method, json_t *params,
                           struct error *error);
 
+/* Returns `params`, or a new object for NULL, with the study in it. */
+json_t *client_add_study(const struct client *client, json_t *params);
+
 /* The two halves of client_call. */
 bool client_send(struct client *client, const char *method, json_t *params, struct error *error);
 json_t *client_reply(struct client *client, struct error *error);
@@ -58,4 +61,11 @@ static inline double number_at(const json_t *object, const char *key)
 static inline json_int_t integer_at(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
+}
+
+/* Of a spec as JSON: whether the daemon runs its trials, or the user asks and tells. */
+static inline bool runs_trials(const json_t *spec)
+{
+    return json_is_array(json_object_get(spec, "command")) ||
+           json_is_object(json_object_get(spec, "trainer"));
 }

@@ -5,6 +5,9 @@
 #include "client/listing.h"
 #include "core/spec.h"
 
+/* What columns_choose may want of a trial, for pages_query. */
+#define COLUMN_FIELDS "state params metrics feasible step error seconds"
+
 struct trial_column {
     char *title, *key;
     const char *group; /* "params" or "metrics"; NULL for a member of the trial itself */

@@ -154,9 +154,11 @@ void listing_print(struct listing *listing)
     fputs(text.bytes, stdout);
 }
 
-size_t listing_hidden(const struct listing *listing)
+void listing_mention_hidden(const struct listing *listing)
 {
-    return listing->column_count - listing->shown;
+    json_int_t hidden = (json_int_t)(listing->column_count - listing->shown);
+    if (hidden)
+        say("%lld more column%s did not fit; to see all, add: | less -S\n", hidden, plural(hidden));
 }
 
 void print_members(const json_t *object, const char *indent)

@@ -21,8 +21,8 @@ void listing_add_value(struct listing *listing, enum style style, const json_t *
 void listing_render(struct listing *listing, struct text *text);
 void listing_print(struct listing *listing);
 
-/* How many columns did not fit. */
-size_t listing_hidden(const struct listing *listing);
+/* Says so if columns did not fit. */
+void listing_mention_hidden(const struct listing *listing);
 
 /* Prints an object's members, one a line, with their exact values. */
 void print_members(const json_t *object, const char *indent);

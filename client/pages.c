@@ -1,7 +1,20 @@
-/* Writing a page takes the daemon about as long as reading it takes us, so in a long listing the
- * next page is asked for in advance. Trials are numbered without gaps, which tells where it starts.
- */
+/* Writing a page takes the daemon about half as long as reading it takes us, so in a long listing
+ * the next page is asked for in advance. Trials are numbered without gaps, so that page starts
+ * PAGE_SIZE further on, unless this one was filtered or cut short; then the guess is dropped. */
 #include "client/pages.h"
+
+#include "core/memory.h"
+
+#include <string.h>
+
+json_t *pages_query(const char *fields)
+{
+    json_t *names = json_array();
+    AUTO_FREE char *copy = xstrdup(fields);
+    for (char *rest = copy; rest;)
+        json_array_append_new(names, json_string(strsep(&rest, " ")));
+    return json_pack("{so}", "fields", names);
+}
 
 static json_int_t position(const json_t *query)
 {
@@ -10,10 +23,9 @@ static json_int_t position(const json_t *query)
 
 static bool request(struct client *client, json_t *query, json_int_t after, struct error *error)
 {
-    json_t *params = json_pack("{sosb}", "study", json_lossy(client->study), "brief", true);
-    json_object_update(params, query);
-    json_object_set_new(params, "after", json_integer(after));
-    return client_send(client, "trial.list", params, error);
+    json_t *params = json_pack("{sI}", "after", after);
+    json_object_update_missing(params, query);
+    return client_send(client, "trial.list", client_add_study(client, params), error);
 }
 
 static json_t *receive(struct client *client, json_t *query, struct error *error)
@@ -34,19 +46,22 @@ json_t *pages_next(struct client *client, json_t *query, struct error *error)
 bool pages_each(struct client *client, json_t *query, void (*take)(void *context, json_t *page),
                 void *context, struct error *error)
 {
-    for (bool is_requested = false, looks_ahead = false;;) {
-        json_int_t following = position(query) + PAGE_SIZE;
+    bool is_requested = false, was_whole = false;
+    for (;;) {
+        json_int_t guess = position(query) + PAGE_SIZE;
+        bool guesses = was_whole;
         if ((!is_requested && !request(client, query, position(query), error)) ||
-            (looks_ahead && !request(client, query, following, error)))
+            (guesses && !request(client, query, guess, error)))
             return false;
         AUTO_JSON json_t *page = receive(client, query, error);
-        is_requested = looks_ahead && position(query) == following;
-        if (looks_ahead && !is_requested && client->rpc)
+        was_whole = position(query) == guess;
+        is_requested = guesses && was_whole;
+        if (guesses && !was_whole && client->rpc)
             json_decref(client_reply(client, &(struct error){0}));
-        looks_ahead = position(query) == following;
-        if (page)
-            take(context, page);
+        if (!page)
+            return false;
+        take(context, page);
         if (!json_array_size(page))
-            return page;
+            return true;
     }
 }

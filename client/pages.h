@@ -1,11 +1,14 @@
-/* Reads trial.list a page at a time. A `query` holds that method's parameters: it is brief unless
- * it says otherwise, and its `after` is advanced past the trials that were read. */
+/* Reads trial.list a page at a time. A `query` holds that method's parameters, and its `after` is
+ * advanced past the trials that were read. */
 #pragma once
 
 #include "client/client.h"
 
 /* The most trials that the daemon lists at once. */
 enum { PAGE_SIZE = 1000 };
+
+/* A query for each trial's number and these fields, which have spaces between them. */
+json_t *pages_query(const char *fields);
 
 /* A list of trials, which is empty at the end. */
 json_t *pages_next(struct client *client, json_t *query, struct error *error);

@@ -77,14 +77,19 @@ void text_add_times(struct text *text, const json_t *study)
         text_printf(text, ", about %s left", format_duration(round(progress.seconds_left)).text);
 }
 
-static char *describe(const json_t *study, const struct progress *progress)
+/* The end is cut on a narrow terminal, so what matters most comes first. */
+static char *describe(const json_t *study, const struct progress *progress, int room)
 {
     AUTO_TEXT struct text line = {0};
     struct text visible = {0};
     const char *state = string_at(study, "state"), *reason = string_at(study, "reason");
     text_add_trial_count(&line, progress);
     text_add_string(&line, progress->budget ? "  " : " trials  ");
-    if (progress->failed)
+    if (strcmp(state, "running") != 0)
+        text_printf(&line, "%s  ", state);
+    if (reason && !progress->is_over)
+        text_printf(&line, "%s  ", reason);
+    if (progress->failed && strcmp(state, "failed") != 0)
         text_printf(&line, "%lld failed  ", progress->failed);
     if (json_is_object(json_object_get(study, "best"))) {
         text_add_string(&line, "best ");
@@ -92,13 +97,10 @@ static char *describe(const json_t *study, const struct progress *progress)
         text_add_string(&line, "  ");
     }
     text_add_times(&line, study);
-    if (strcmp(state, "running") != 0)
-        text_printf(&line, "  %s", state);
-    else if (progress->running)
-        text_printf(&line, "  %lld running", progress->running);
-    if (reason && !progress->is_over)
-        text_printf(&line, "  %s", reason);
     text_add_visible(&visible, line.bytes, "");
+    AUTO_FREE char *running = xasprintf("  %lld running", progress->running);
+    if (progress->running && visible_width(visible.bytes) + visible_width(running) <= room)
+        text_add_string(&visible, running);
     return text_take(&visible);
 }
 
@@ -120,8 +122,6 @@ static void add_bar(struct text *text, const struct terminal *terminal, enum sty
 void text_add_progress(struct text *text, const json_t *study, const struct terminal *terminal)
 {
     struct progress progress = progress_of(study);
-
-    AUTO_FREE char *words = describe(study, &progress);
     /* The last column stays empty, since writing there makes some terminals wrap. */
     int room = terminal->width ? terminal->width - 1 : INT_MAX;
     int bar = MIN(terminal->width / 8, WIDEST_BAR);
@@ -129,5 +129,6 @@ void text_add_progress(struct text *text, const json_t *study, const struct term
         add_bar(text, terminal, state_style(string_at(study, "state")), progress.share, bar);
         room -= bar + 1;
     }
+    AUTO_FREE char *words = describe(study, &progress, room);
     text_add_styled(text, terminal, STYLE_PLAIN, words, room);
 }

@@ -54,6 +54,7 @@ static void print_ranking(const struct spec *spec, const json_t *trials)
     struct listing *listing = columns_listing(&columns, terminal_of(stdout));
     columns_list(&columns, trials, listing);
     listing_print(listing);
+    listing_mention_hidden(listing);
     listing_destroy(listing);
     columns_clear(&columns);
 }

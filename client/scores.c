@@ -54,7 +54,7 @@ static bool revisit_unfinished(struct scores *scores, struct client *client, str
 bool scores_update(struct scores *scores, struct client *client, struct error *error)
 {
     if (!scores->query) {
-        scores->query = json_object();
+        scores->query = pages_query("state value feasible");
         scores->unfinished = json_array();
     }
     return revisit_unfinished(scores, client, error) &&

@@ -8,7 +8,6 @@
 #include "core/trial.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 struct sheet {
@@ -75,24 +74,17 @@ static bool read_state(const char *cell, enum trial_state *state, struct error *
     return fail_unknown(error, "state", cell, trial_state_names, TRIAL_STATES);
 }
 
-/* The text as it stands comes first, since "10%" or "NA" may be among the listed values. */
 static json_t *read_value(const struct sheet *sheet, size_t index, struct error *error)
 {
     const struct parameter *parameter = &sheet->spec->space->parameters[index];
     int column = sheet->columns.parameters[index];
     double number;
     enum cell_kind kind = number_in(sheet, column, &number);
-    json_t *value = cell_to_value(parameter, cell_in(sheet, column), error);
-    if (json_is_string(value) || kind == CELL_WORD || json_number_or_nan(value) == number)
+    json_t *value = cell_to_value(parameter, cell_in(sheet, column), number, error);
+    if (value || kind == CELL_NUMBER || kind == CELL_WORD)
         return value;
-    if (kind == CELL_NUMBER) {
-        AUTO_TEXT struct text plain = {0};
-        text_add_real(&plain, number);
-        json_decref(value);
-        return cell_to_value(parameter, plain.bytes, error);
-    }
     /* pandas writes None as an empty cell. */
-    if (!value && !(value = cell_to_value(parameter, "null", error)))
+    if (!(value = cell_to_value(parameter, "null", NAN, error)))
         fail_as(error, ERROR_NOT_FOUND, "has no value");
     return value;
 }
@@ -106,16 +98,17 @@ static json_t *read_params(struct sheet *sheet, struct error *error)
         sheet->point[i] = NAN;
         if (!space_is_active(space, i, sheet->point))
             continue;
-        json_t *value = read_value(sheet, i, error);
-        json_object_set_new(params, space->names[i], value);
-        /* A number outside the range still has a place on the axis, and is worth learning from. */
-        if (value && parameter_from_json(&space->parameters[i], value, &sheet->point[i], error))
-            json_object_set_new(params, space->names[i],
-                                parameter_to_json(&space->parameters[i], sheet->point[i]));
+        const struct parameter *parameter = &space->parameters[i];
+        AUTO_JSON json_t *value = read_value(sheet, i, error);
+        bool is_inside = value && parameter_from_json(parameter, value, &sheet->point[i], error);
         if (isnan(sheet->point[i])) {
-            fail_within(error, "%s", space->names[i]);
+            fail_within(error, "%s", parameter->name);
             return NULL;
         }
+        /* A number outside the range still has a place on the axis, and is worth learning from. */
+        json_object_set_new_nocheck(params, parameter->name,
+                                    is_inside ? parameter_to_json(parameter, sheet->point[i])
+                                              : json_incref(value));
     }
     return json_incref(params);
 }
@@ -137,7 +130,8 @@ static json_t *read_metrics(const struct sheet *sheet, struct error *error)
             json_object_set_new(metrics, name, json_finite(number));
     }
     /* A long export keeps here the metrics that had no column. */
-    AUTO_JSON json_t *other = json_loads(cell_in(sheet, sheet->columns.other), 0, NULL);
+    const char *leftovers = cell_in(sheet, sheet->columns.other);
+    AUTO_JSON json_t *other = *leftovers ? json_loads(leftovers, 0, NULL) : NULL;
     const char *key;
     json_t *value;
     json_object_foreach (json_object_get(other, "metrics"), key, value)

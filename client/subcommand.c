@@ -16,15 +16,31 @@ static const char common_options[] =
     "  --json               print the result as JSON\n"
     "  -h, --help           show this help\n";
 
+/* What other tools call our commands. */
+static const char *const misnomers[][2] = {
+    {"start", "hpsd start"},    {"stop", "hpsd stop"}, {"list", "status"}, {"ls", "status"},
+    {"studies", "status"},      {"show", "status"},    {"run", "submit"},  {"create", "submit"},
+    {"export", "trials --csv"}, {"enqueue", "try"},    {"rm", "delete"},
+};
+
+static const char *meaning_of(const char *unknown)
+{
+    for (size_t i = 0; i < COUNT(misnomers); i++)
+        if (strcmp(unknown, misnomers[i][0]) == 0)
+            return misnomers[i][1];
+    return nearest_name(unknown, names, COUNT(names));
+}
+
 const struct subcommand *subcommand_find(const char *name, struct error *error)
 {
     int index = name_index(name, names, COUNT(names));
     if (index >= 0)
         return subcommands[index];
-    if (strcmp(name, "start") == 0 || strcmp(name, "stop") == 0)
-        fail(error, "that is the daemon's own command: hpsd %s", name);
+    const char *meant = meaning_of(name);
+    if (meant)
+        fail(error, "unknown command \"%s\"; did you mean \"%s\"?", name, meant);
     else
-        fail_unknown(error, "command", name, names, COUNT(names));
+        fail(error, "unknown command \"%s\"; hpsctl --help lists them", name);
     return NULL;
 }
 

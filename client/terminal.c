@@ -31,9 +31,15 @@ struct terminal terminal_of(FILE *stream)
 static size_t decode(const char *string, wint_t *character)
 {
     wchar_t wide = (unsigned char)*string;
-    size_t length = wide < 0x80 ? 1 : mbrtowc(&wide, string, MB_CUR_MAX, &(mbstate_t){0});
-    *character = length > MB_CUR_MAX ? WEOF : (wint_t)wide;
-    return length > MB_CUR_MAX ? 1 : length;
+    size_t length = wide < 0x80 ? 1 : mbrtowc(&wide, string, MB_LEN_MAX, &(mbstate_t){0});
+    *character = length > MB_LEN_MAX ? WEOF : (wint_t)wide;
+    return length > MB_LEN_MAX ? 1 : length;
+}
+
+/* Nearly all text is, and the locale's tables are slow to say so. */
+static bool is_plain(wint_t character)
+{
+    return character >= ' ' && character <= '~';
 }
 
 static bool is_control(wint_t character)
@@ -49,7 +55,7 @@ void text_add_visible(struct text *text, const char *string, const char *kept)
     for (size_t length; *string; string += length) {
         wint_t character;
         length = decode(string, &character);
-        if (!is_control(character) || strchr(kept, *string))
+        if (is_plain(character) || !is_control(character) || strchr(kept, *string))
             continue;
         text_add(text, plain, string - plain);
         plain = string + length;
@@ -66,7 +72,7 @@ static int measure(const char *string, int room, const char **end)
     for (size_t length; *string; string += length) {
         wint_t character;
         length = decode(string, &character);
-        int own = abs(wcwidth((wchar_t)character));
+        int own = is_plain(character) ? 1 : abs(wcwidth((wchar_t)character));
         if (own > room - width)
             break;
         width += own;

@@ -1,11 +1,11 @@
 #include "store/trials.h"
 
 #include "core/memory.h"
+#include "store/pareto.h"
 #include "store/query.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 void trials_add(struct trials *trials, struct trial *trial)
 {
@@ -92,7 +92,7 @@ static struct trial *read_trial(struct row *row, bool keeps_text)
 static void read_trials(struct row row, struct trials *found)
 {
     while (next_row(&row))
-        trials_add(found, read_trial(&row, found->keeps_text));
+        trials_add(found, read_trial(&row, false));
 }
 
 struct trial *store_get_trial(struct store *store, int64_t study, int64_t number,
@@ -113,22 +113,24 @@ int64_t store_find_token(struct store *store, int64_t study, const char *token)
     return next_row(&row) ? column_integer(&row) : -1;
 }
 
-void store_trials_after(struct store *store, int64_t study, int64_t number, enum trial_state state,
-                        int64_t limit, struct trials *found)
+void store_each_trial(struct store *store, int64_t study, int64_t after, enum trial_state state,
+                      bool (*visit)(void *context, const struct trial *trial), void *context)
 {
     const char *name = state < TRIAL_STATES ? trial_state_names[state] : NULL;
-    if (!trial_is_finished(state))
-        read_trials(QUERY(store,
-                          SELECT_TRIALS "AND finish_order IS NULL AND +trial > ? AND state = ? "
-                                        "ORDER BY +trial LIMIT ?",
-                          INTEGER(study), INTEGER(number), TEXT(name), INTEGER(limit)),
-                    found);
-    else
-        read_trials(QUERY(store,
-                          SELECT_TRIALS "AND trial > ? AND state = coalesce(?, state) "
-                                        "ORDER BY trial LIMIT ?",
-                          INTEGER(study), INTEGER(number), TEXT(name), INTEGER(limit)),
-                    found);
+    struct row row =
+        trial_is_finished(state)
+            ? QUERY(store,
+                    SELECT_TRIALS "AND trial > ? AND state = coalesce(?, state) ORDER BY trial",
+                    INTEGER(study), INTEGER(after), TEXT(name))
+            : QUERY(store,
+                    SELECT_TRIALS "AND finish_order IS NULL AND +trial > ? AND state = ? "
+                                  "ORDER BY +trial",
+                    INTEGER(study), INTEGER(after), TEXT(name));
+    for (bool wants_more = true; wants_more && next_row(&row);) {
+        struct trial *trial = read_trial(&row, true);
+        wants_more = visit(context, trial);
+        trial_destroy(trial);
+    }
 }
 
 void store_finished_after(struct store *store, int64_t study, int64_t order, int64_t limit,
@@ -147,61 +149,15 @@ void store_unfinished(struct store *store, int64_t study, struct trials *found)
         found);
 }
 
-static bool dominates(const double *a, const double *b, size_t count)
-{
-    bool better = false;
-    for (size_t i = 0; i < count; i++) {
-        if (a[i] > b[i])
-            return false;
-        better |= a[i] < b[i];
-    }
-    return better;
-}
-
-/* Candidates for the Pareto set: each a trial's number, and then its losses. */
-struct front {
-    double *rows;
-    size_t width, count, capacity;
-};
-
-static void front_offer(struct front *front, const double *row)
-{
-    size_t width = front->width, kept = 0;
-    for (size_t i = front->count; i--;)
-        if (dominates(front->rows + i * width + 1, row + 1, width - 1))
-            return;
-    for (size_t i = 0; i < front->count; i++)
-        if (!dominates(row + 1, front->rows + i * width + 1, width - 1))
-            memmove(front->rows + kept++ * width, front->rows + i * width, width * sizeof *row);
-    front->count = kept + 1;
-    RESERVE(front->rows, front->capacity, front->count * width);
-    memcpy(front->rows + kept * width, row, width * sizeof *row);
-}
-
 static void read_pareto_set(struct store *store, int64_t study, const struct goals *goals,
                             int64_t limit, struct trials *found)
 {
-    struct front front = {.width = 1 + goals->objective_count};
-    AUTO_FREE double *candidate = NEW(double, front.width);
-    struct row row = QUERY(store,
-                           "SELECT trial, metrics FROM trials WHERE study = ? AND loss IS NOT NULL "
-                           "ORDER BY loss, trial",
-                           INTEGER(study));
-    while (next_row(&row)) {
-        candidate[0] = (double)column_integer(&row);
-        AUTO_JSON json_t *metrics = column_json(&row);
-        for (size_t i = 0; i < goals->objective_count; i++)
-            candidate[1 + i] = goals_loss(goals, i, metrics);
-        front_offer(&front, candidate);
-    }
-    for (size_t i = 0; i < front.count && (int64_t)i < limit; i++) {
-        struct error ignored;
-        struct trial *trial =
-            store_get_trial(store, study, (int64_t)front.rows[i * front.width], &ignored);
-        if (trial)
-            trials_add(found, trial);
-    }
-    free(front.rows);
+    size_t count;
+    AUTO_FREE int64_t *numbers = store_pareto_set(store, study, goals, &count);
+    for (size_t i = 0; i < count && (int64_t)i < limit; i++)
+        read_trials(
+            QUERY(store, SELECT_TRIALS "AND trial = ?", INTEGER(study), INTEGER(numbers[i])),
+            found);
 }
 
 void store_best(struct store *store, int64_t study, const struct goals *goals, int64_t limit,

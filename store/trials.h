@@ -9,7 +9,6 @@
 struct trials {
     struct trial **items;
     size_t count, capacity;
-    bool keeps_text; /* parsing parameters only to write them again is most of a listing's time */
 };
 
 void trials_add(struct trials *trials, struct trial *trial);
@@ -27,9 +26,13 @@ struct trial *store_get_trial(struct store *store, int64_t study, int64_t number
 /* The number of the unfinished trial that was asked for with this token, or -1. */
 int64_t store_find_token(struct store *store, int64_t study, const char *token);
 
-/* Each of these appends to `found`. Where `state` is TRIAL_STATES, any will do. */
-void store_trials_after(struct store *store, int64_t study, int64_t number, enum trial_state state,
-                        int64_t limit, struct trials *found);
+/* Visits the trials after a number, in order, until `visit` returns false. Where `state` is
+ * TRIAL_STATES, any will do. Each has `params_text` in place of `params`: parsing those only to
+ * write them again would be most of a listing's time. */
+void store_each_trial(struct store *store, int64_t study, int64_t after, enum trial_state state,
+                      bool (*visit)(void *context, const struct trial *trial), void *context);
+
+/* Each of these appends to `found`. */
 void store_finished_after(struct store *store, int64_t study, int64_t order, int64_t limit,
                           struct trials *found);
 void store_unfinished(struct store *store, int64_t study, struct trials *found);

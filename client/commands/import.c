@@ -8,6 +8,7 @@
 #include "core/hash.h"
 #include "core/memory.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -21,6 +22,7 @@ struct import {
     double *point;
     json_t *known; /* how often each trial of the study is there, by its fingerprint */
     json_t *batch;
+    bool awaits_reply; /* the daemon records one batch while we read the next */
     json_int_t added, repeated, unfinished;
 };
 
@@ -50,8 +52,11 @@ static json_int_t tally(struct import *import, const json_t *trial, int change)
 
 static void learn_known(void *import, json_t *page)
 {
-    for (size_t i = 0; i < json_array_size(page); i++)
-        tally(import, json_array_get(page, i), +1);
+    size_t index;
+    json_t *trial;
+    json_array_foreach (page, index, trial)
+        if (fnmatch("@(complete|pruned|failed)", string_at(trial, "state"), FNM_EXTMATCH) == 0)
+            tally(import, trial, +1);
 }
 
 static bool check_rows(struct sheet *sheet, const struct table *table, struct error *error)
@@ -64,16 +69,27 @@ static bool check_rows(struct sheet *sheet, const struct table *table, struct er
     return true;
 }
 
+static bool await_reply(struct import *import, struct error *error)
+{
+    if (!import->awaits_reply)
+        return true;
+    import->awaits_reply = false;
+    AUTO_JSON json_t *result = client_reply(import->client, error);
+    import->added += integer_at(result, "added");
+    return result;
+}
+
 static bool send_batch(struct import *import, struct error *error)
 {
     if (!json_array_size(import->batch))
         return true;
-    AUTO_JSON json_t *result =
-        client_call_study(import->client, "trial.add",
-                          json_pack("{sOsb}", "trials", import->batch, "outside", true), error);
-    import->added += integer_at(result, "added");
+    if (!await_reply(import, error))
+        return false;
+    json_t *params = json_pack("{sOsb}", "trials", import->batch, "outside", true);
+    import->awaits_reply =
+        client_send(import->client, "trial.add", client_add_study(import->client, params), error);
     json_array_clear(import->batch);
-    return result;
+    return import->awaits_reply;
 }
 
 static bool send_rows(struct import *import, struct sheet *sheet, const struct table *table,
@@ -83,7 +99,7 @@ static bool send_rows(struct import *import, struct sheet *sheet, const struct t
         AUTO_JSON json_t *trial = sheet_read_row(sheet, row, error);
         if (json_is_null(trial))
             import->unfinished++;
-        else if (tally(import, trial, -1))
+        else if (json_object_size(import->known) && tally(import, trial, -1))
             import->repeated++;
         else
             json_array_append(import->batch, trial);
@@ -91,14 +107,14 @@ static bool send_rows(struct import *import, struct sheet *sheet, const struct t
             !send_batch(import, error))
             return false;
     }
-    return send_batch(import, error);
+    return send_batch(import, error) && await_reply(import, error);
 }
 
 static bool import_table(struct import *import, const struct table *table, const char *path,
                          struct error *error)
 {
     struct sheet *sheet = sheet_create(import->spec, table, error);
-    AUTO_JSON json_t *query = json_object();
+    AUTO_JSON json_t *query = pages_query("state params metrics error");
     bool is_done = sheet && check_rows(sheet, table, error)
                        ? pages_each(import->client, query, learn_known, import, error) &&
                              send_rows(import, sheet, table, error)

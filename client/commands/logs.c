@@ -38,21 +38,33 @@ static void print_piece(const struct client *client, const json_t *piece)
         fputs(output.bytes, stdout);
 }
 
+static bool of_one_attempt(const json_t *piece, const json_t *other)
+{
+    return json_equal(json_object_get(piece, "attempt"), json_object_get(other, "attempt"));
+}
+
 static bool run(struct client *client, struct error *error)
 {
     bool follow = arguments_option(&client->arguments, "follow");
     json_int_t number, offset = 0;
     if (!client_trial_number(client, client->arguments.operands[1], &number, error))
         return false;
-    for (bool is_first = true;; is_first = false) {
-        AUTO_JSON json_t *piece = client_call_study(
+    for (AUTO_JSON json_t *last = NULL;;) {
+        json_t *piece = client_call_study(
             client, "trial.log", json_pack("{sIsI}", "trial", number, "offset", offset), error);
-        if (!piece && follow && !is_first && follow_may_retry(client))
+        if (!piece && follow && last && follow_may_retry(client))
             continue;
         if (!piece)
             return false;
+        AUTO_JSON json_t *previous = last;
+        last = piece;
+        if (offset && !of_one_attempt(piece, previous)) {
+            say("[trial %lld was started again]\n", number);
+            offset = 0;
+            continue;
+        }
         bool has_news = *string_at(piece, "text");
-        if (has_news || is_first)
+        if (has_news || !previous)
             print_piece(client, piece);
         offset = integer_at(piece, "offset");
         if (json_is_true(json_object_get(piece, "done")) || (!has_news && !follow))

@@ -1,3 +1,5 @@
+/* The trials become text a page at a time: as JSON values they would take ten times the memory. */
+#include "client/pages.h"
 #include "client/terminal.h"
 #include "client/web/feed.h"
 #include "client/web/page.h"
@@ -9,61 +11,97 @@
 /* Logs are kept for the best trials, then failed ones, then the latest, until either runs out. */
 enum { MOST_LOGS = 500, MOST_LOG_BYTES = 4 << 20, LOGS_OF_EACH_KIND = 50 };
 
-struct logs {
+struct gathering {
     struct client *client;
+    bool shows_output;  /* which errors quote, too */
+    struct text trials; /* the items of a JSON list */
+    json_int_t trial_count;
     json_t *details; /* by the trial's number */
-    size_t bytes;
+    size_t log_bytes;
 };
 
-static bool add_logs(struct logs *logs, const json_t *trials, bool from_the_end,
-                     struct error *error)
+static void add_trials(void *context, json_t *page)
 {
-    size_t count = json_array_size(trials);
-    for (size_t i = 0; i < count; i++) {
-        if (json_object_size(logs->details) >= MOST_LOGS || logs->bytes >= MOST_LOG_BYTES)
-            break;
-        json_int_t number =
-            integer_at(json_array_get(trials, from_the_end ? count - 1 - i : i), "trial");
-        AUTO_FREE char *key = xasprintf("%lld", number);
-        if (json_object_get(logs->details, key))
-            continue;
-        json_t *details = feed_details(logs->client, number, error);
-        if (!details)
-            return false;
-        logs->bytes += strlen(string_at(details, "log"));
-        json_object_set_new(logs->details, key, details);
+    struct gathering *gathering = context;
+    feed_thin(page);
+    size_t index;
+    json_t *trial;
+    json_array_foreach (page, index, trial) {
+        if (!gathering->shows_output)
+            json_object_del(trial, "error");
+        text_add_string(&gathering->trials, gathering->trial_count++ ? "," : "");
+        text_add_json(&gathering->trials, trial);
     }
-    return true;
 }
 
-static bool add_logs_of(struct logs *logs, const char *method, const char *state,
+static bool has_room(const struct gathering *gathering)
+{
+    return json_object_size(gathering->details) < MOST_LOGS &&
+           gathering->log_bytes < MOST_LOG_BYTES;
+}
+
+static bool add_log(struct gathering *gathering, json_int_t number, struct error *error)
+{
+    AUTO_FREE char *key = xasprintf("%lld", number);
+    if (json_object_get(gathering->details, key))
+        return true;
+    json_t *details = feed_details(gathering->client, number, error);
+    gathering->log_bytes += json_string_length(json_object_get(details, "log"));
+    return json_object_set_new(gathering->details, key, details) == 0;
+}
+
+static bool add_logs_of(struct gathering *gathering, const char *method, const char *state,
                         struct error *error)
 {
     AUTO_JSON json_t *result =
-        client_call_study(logs->client, method,
+        client_call_study(gathering->client, method,
                           json_pack("{siss*}", "limit", LOGS_OF_EACH_KIND, "state", state), error);
-    return result && add_logs(logs, json_object_get(result, "trials"), false, error);
+    const json_t *trials = json_object_get(result, "trials");
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        if (!add_log(gathering, integer_at(json_array_get(trials, i), "trial"), error))
+            return false;
+    return result;
 }
 
-static json_t *gather(struct client *client, struct error *error)
+static bool add_logs(struct gathering *gathering, struct error *error)
 {
+    if (!add_logs_of(gathering, "study.best", NULL, error) ||
+        !add_logs_of(gathering, "trial.list", "failed", error))
+        return false;
+    for (json_int_t number = gathering->trial_count - 1; number >= 0 && has_room(gathering);
+         number--)
+        if (!add_log(gathering, number, error))
+            return false;
+    return true;
+}
+
+/* The page needs to know only that there is a command. */
+static void keep_private(json_t *study)
+{
+    json_t *spec = json_object_get(study, "spec");
+    json_object_del(study, "reason");
+    json_object_del(spec, "executor");
+    json_object_update_existing_new(spec, json_pack("{sbsb}", "command", true, "trainer", true));
+}
+
+/* The page's data, as JSON text. */
+static char *gather(struct gathering *gathering, struct error *error)
+{
+    struct client *client = gathering->client;
     AUTO_JSON json_t *study = feed_study(client, 0, error);
     AUTO_JSON json_t *insights = study ? feed_insights(client, 0, error) : NULL;
-    AUTO_JSON json_t *trials = insights ? feed_all_trials(client, 0, error) : NULL;
-    AUTO_JSON json_t *details = json_object();
-    if (!trials)
-        return NULL;
-    const json_t *spec = json_object_get(study, "spec");
-    struct logs logs = {.client = client, .details = details};
-    if (!arguments_option(&client->arguments, "no-logs") &&
-        (json_object_get(spec, "command") || json_object_get(spec, "trainer")) &&
-        !(add_logs_of(&logs, "study.best", NULL, error) &&
-          add_logs_of(&logs, "trial.list", "failed", error) &&
-          add_logs(&logs, trials, true, error)))
+    AUTO_JSON json_t *query = feed_query();
+    if (!insights || !pages_each(client, query, add_trials, gathering, error))
         return NULL;
     json_object_del(study, "cwd");
-    return json_pack("{sOsOsOsOsf}", "study", study, "insights", insights, "trials", trials,
-                     "details", details, "written", clock_unix());
+    if (!gathering->shows_output)
+        keep_private(study);
+    else if (runs_trials(json_object_get(study, "spec")) && !add_logs(gathering, error))
+        return NULL;
+    AUTO_JSON json_t *rest = json_pack("{sOsOsOsf}", "study", study, "insights", insights,
+                                       "details", gathering->details, "written", clock_unix());
+    AUTO_FREE char *members = json_text(rest), *trials = text_take(&gathering->trials);
+    return xasprintf("{\"trials\":[%s],%s", trials, members + strlen("{"));
 }
 
 /* The study's name is not trusted to be a path. */
@@ -76,7 +114,7 @@ static char *default_path(const char *study)
     return path;
 }
 
-static bool write_page(const char *path, const json_t *data, struct error *error)
+static bool write_page(const char *path, const char *data, struct error *error)
 {
     AUTO_TEXT struct text page = {0};
     text_add_page(&page, data);
@@ -93,7 +131,12 @@ static bool run(struct client *client, struct error *error)
 {
     const char *given = arguments_option(&client->arguments, "output");
     AUTO_FREE char *path = given ? xstrdup(given) : default_path(client->study);
-    AUTO_JSON json_t *data = page_is_available(error) ? gather(client, error) : NULL;
+    AUTO_JSON json_t *details = json_object();
+    struct gathering gathering = {.client = client,
+                                  .shows_output = !arguments_option(&client->arguments, "no-logs"),
+                                  .details = details};
+    AUTO_FREE char *data = page_is_available(error) ? gather(&gathering, error) : NULL;
+    text_clear(&gathering.trials);
     if (!data || !write_page(path, data, error))
         return false;
     AUTO_JSON json_t *result = json_pack("{so}", "path", json_lossy(path));
@@ -110,6 +153,6 @@ const struct subcommand subcommand_report = {
     .summary = "Write a study's plots and trials as one HTML file",
     .examples = "hpsctl report fashion -o fashion.html",
     .options = {{"output", 'o', "FILE", "where to write it, if not STUDY.html"},
-                {"no-logs", 0, NULL, "leave out the trials' output, commands and folders"}},
+                {"no-logs", 0, NULL, "leave out the trials' output, errors, commands and folders"}},
     .run = run,
 };

@@ -50,7 +50,7 @@ static bool show_all(struct client *client, struct error *error)
     return true;
 }
 
-static void print_study(const json_t *study)
+static void print_study(const struct client *client, const json_t *study)
 {
     struct progress progress = progress_of(study);
     const char *reason = string_at(study, "reason");
@@ -65,6 +65,9 @@ static void print_study(const json_t *study)
     if (json_is_object(json_object_get(study, "best"))) {
         text_add_string(&text, "\nBest     ");
         text_add_best(&text, study, true);
+    } else if (progress.complete && json_array_size(json_object_get(study, "objectives")) > 1) {
+        AUTO_FREE char *best = client_suggest(client, "best");
+        text_printf(&text, "\nBest     the Pareto set: %s", best);
     }
     show("%s\nSampler  %s, seed %lld\n", text.bytes, string_at(study, "sampler"),
          integer_at(study, "seed"));
@@ -77,7 +80,7 @@ static bool show_study(struct client *client, struct error *error)
     AUTO_JSON json_t *study = client_call_study(client, "study.get", NULL, error);
     if (!study || client_printed_json(client, study))
         return study;
-    print_study(study);
+    print_study(client, study);
     fflush(stdout);
     AUTO_JSON json_t *result = client_call_study(client, "study.advice", NULL, error);
     const json_t *advice = json_object_get(result, "advice");

@@ -75,7 +75,7 @@ static json_t *submit(const struct submission *submission, const char **verb, st
 static void announce(const struct client *client, const char *verb, const json_t *study,
                      const json_t *spec)
 {
-    bool is_driven = !json_object_get(spec, "command") && !json_object_get(spec, "trainer");
+    bool is_driven = !runs_trials(spec);
     bool is_over = progress_of(study).is_over;
     AUTO_FREE char *next = client_suggest(client, is_over ? "best" : is_driven ? "ask" : "watch");
     show("%s study %s\n", verb, client->study);

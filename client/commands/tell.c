@@ -5,22 +5,29 @@
 #include <math.h>
 #include <string.h>
 
-/* Sorts the operands after the trial into bare values and named metrics. */
+static bool read_result(const char *word, json_t *values, json_t *metrics, struct error *error)
+{
+    const char *equals = strrchr(word, '='), *text = equals ? equals + 1 : word;
+    double number;
+    if (!number_from_text(text, &number) && strcmp(text, "null") != 0)
+        return fail(error, "expected a number or METRIC=NUMBER, got \"%s\"", word);
+    if (!equals)
+        return json_array_append_new(values, json_finite(number)) == 0;
+    return json_object_setn_new(metrics, word, equals - word, json_finite(number)) == 0 ||
+           fail(error, "the name in \"%s\" is not UTF-8", word);
+}
+
+/* Sorts --value and the operands after the trial into bare values and named metrics. */
 static bool read_results(const struct arguments *arguments, json_t *values, json_t *metrics,
                          struct error *error)
 {
-    for (size_t i = 2; i < arguments->count; i++) {
-        const char *operand = arguments->operands[i], *equals = strrchr(operand, '=');
-        const char *text = equals ? equals + 1 : operand;
-        double number = NAN;
-        if (strcmp(text, "null") != 0 && !number_from_text(text, &number))
-            return fail(error, "expected a number or METRIC=NUMBER, got \"%s\"", operand);
-        if (!equals)
-            json_array_append_new(values, json_finite(number));
-        else if (json_object_setn_new(metrics, operand, equals - operand, json_finite(number)) < 0)
-            return fail(error, "the name in \"%s\" is not UTF-8", operand);
-    }
-    return true;
+    for (size_t i = 2; i < arguments->count; i++)
+        if (!read_result(arguments->operands[i], values, metrics, error))
+            return false;
+    const char *value = arguments_option(arguments, "value");
+    if (value && json_array_size(values))
+        return fail(error, "give the value either after the trial or with --value, not both");
+    return !value || read_result(value, values, metrics, error);
 }
 
 static bool fill_params(const struct arguments *arguments, json_t *params, struct error *error)
@@ -71,7 +78,8 @@ const struct subcommand subcommand_tell = {
     .examples = "hpsctl tell recipe 7 0.93\n"
                 "hpsctl tell recipe 8 taste=7.5 cost=1.2\n"
                 "hpsctl tell recipe 9 --error 'it burnt'",
-    .options = {{"error", 0, "TEXT", "the trial failed, for this reason"},
+    .options = {{"value", 0, "VALUE", "the same as a VALUE after the trial"},
+                {"error", 0, "TEXT", "the trial failed, for this reason"},
                 {"pruned", 0, NULL, "you stopped it early"},
                 {"seconds", 0, "TIME", "how long it took, if not the time since the ask"}},
     .run = run,

@@ -3,7 +3,6 @@
 #include "client/cell.h"
 #include "client/client.h"
 #include "client/columns.h"
-#include "client/format.h"
 #include "client/pages.h"
 #include "core/memory.h"
 
@@ -36,10 +35,7 @@ static void print_table(struct printer *printer, const json_t *page)
 
 static void end_table(struct printer *printer)
 {
-    size_t hidden = listing_hidden(printer->listing);
-    if (hidden)
-        say("%zu more column%s did not fit; to see all, add: | less -S\n", hidden,
-            plural((json_int_t)hidden));
+    listing_mention_hidden(printer->listing);
 }
 
 static void begin_csv(struct printer *printer, const json_t *page)
@@ -116,8 +112,8 @@ static bool run(struct client *client, struct error *error)
          wants_json = client->arguments.json;
     if (wants_csv && wants_json)
         return fail(error, "give either --csv or --json, not both");
-    AUTO_JSON json_t *query =
-        json_pack("{so*sb}", "state", state ? json_lossy(state) : NULL, "brief", !wants_json);
+    AUTO_JSON json_t *query = wants_json ? json_object() : pages_query(COLUMN_FIELDS);
+    json_object_set_new(query, "state", json_lossy(state));
     struct printer printer = {.layout = wants_csv    ? &csv
                                         : wants_json ? &json
                                                      : &table,

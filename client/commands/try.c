@@ -18,7 +18,9 @@ static bool read_assignment(const struct space *space, const char *operand, json
         return fail_unknown(error, "parameter", name, space->names, space->count);
     if (json_object_get(params, name))
         return fail(error, "%s is given twice", name);
-    json_t *value = cell_to_value(&space->parameters[index], equals + 1, error);
+    double number;
+    number_from_text(equals + 1, &number);
+    json_t *value = cell_to_value(&space->parameters[index], equals + 1, number, error);
     return value ? json_object_set_new(params, name, value) == 0 : fail_within(error, "%s", name);
 }
 

@@ -36,7 +36,8 @@ static void add_heading(struct text *frame, const json_t *study, const struct te
 static void add_running(struct text *frame, struct screen *screen, struct terminal terminal,
                         int rows)
 {
-    AUTO_JSON json_t *query = json_pack("{sssi}", "state", "running", "limit", rows);
+    AUTO_JSON json_t *query = pages_query(COLUMN_FIELDS " started");
+    json_object_update_new(query, json_pack("{sssi}", "state", "running", "limit", rows));
     AUTO_JSON json_t *trials = pages_next(screen->client, query, &(struct error){0});
     size_t index;
     json_t *trial;

@@ -1,5 +1,6 @@
 #include "client/web/feed.h"
 
+#include "client/columns.h"
 #include "client/format.h"
 #include "client/pages.h"
 #include "core/lines.h"
@@ -49,67 +50,49 @@ json_t *feed_insights(struct client *client, json_int_t unused, struct error *er
     return insights;
 }
 
-static json_t *curve_point(const json_t *report)
+/* Keeps evenly spaced points, the first and the last among them. One point is no curve. */
+static void thin_curve(json_t *trial)
 {
-    json_t *point = json_pack("[O]", json_object_get(report, "step"));
-    json_t *value = json_object_get(report, "value");
-    if (json_is_array(value))
-        json_array_extend(point, value);
-    else
-        json_array_append(point, value);
-    return point;
+    const json_t *curve = json_object_get(trial, "curve");
+    size_t count = json_array_size(curve);
+    if (count != 1 && count <= MOST_CURVE_POINTS)
+        return;
+    json_t *kept = json_array();
+    for (size_t i = 0; count > 1 && i < MOST_CURVE_POINTS; i++)
+        json_array_append(kept, json_array_get(curve, i * (count - 1) / (MOST_CURVE_POINTS - 1)));
+    json_object_set_new(trial, "curve", kept);
 }
 
-/* Evenly spaced reports, the first and the last among them. */
-static json_t *curve_of(const json_t *reports)
+json_t *feed_query(void)
 {
-    json_t *curve = json_array();
-    size_t count = json_array_size(reports);
-    size_t kept = count < MOST_CURVE_POINTS ? count : MOST_CURVE_POINTS;
-    for (size_t i = 0; kept > 1 && i < kept; i++)
-        json_array_append_new(curve,
-                              curve_point(json_array_get(reports, i * (count - 1) / (kept - 1))));
-    return curve;
+    json_t *query = pages_query(COLUMN_FIELDS " started finished");
+    json_object_set_new(query, "curve", json_true());
+    return query;
 }
 
-static json_t *for_the_page(json_t *trial)
-{
-    static const char *const kept[] = {"trial", "state", "params",  "metrics", "feasible",
-                                       "step",  "error", "seconds", "started", "finished"};
-    json_t *slim = json_object();
-    for (size_t i = 0; i < COUNT(kept); i++)
-        if (!json_is_null(json_object_get(trial, kept[i])))
-            json_object_set(slim, kept[i], json_object_get(trial, kept[i]));
-    json_object_set_new(slim, "curve", curve_of(json_object_get(trial, "reports")));
-    return slim;
-}
-
-static void add_page(void *trials, json_t *page)
+void feed_thin(json_t *page)
 {
     for (size_t i = 0; i < json_array_size(page); i++)
-        json_array_append_new(trials, for_the_page(json_array_get(page, i)));
+        thin_curve(json_array_get(page, i));
+}
+
+static json_t *read_page(struct client *client, json_int_t first, int limit, struct error *error)
+{
+    AUTO_JSON json_t *query = feed_query();
+    json_object_update_new(query, json_pack("{sIsi}", "after", first - 1, "limit", limit));
+    json_t *page = pages_next(client, query, error);
+    feed_thin(page);
+    return page;
 }
 
 json_t *feed_trials(struct client *client, json_int_t first, struct error *error)
 {
-    AUTO_JSON json_t *query = json_pack("{sbsI}", "reports", true, "after", first - 1);
-    AUTO_JSON json_t *page = pages_next(client, query, error);
-    json_t *trials = page ? json_array() : NULL;
-    add_page(trials, page);
-    return trials;
-}
-
-json_t *feed_all_trials(struct client *client, json_int_t unused, struct error *error)
-{
-    AUTO_JSON json_t *query = json_pack("{sb}", "reports", true);
-    AUTO_JSON json_t *trials = json_array();
-    return pages_each(client, query, add_page, trials, error) ? json_incref(trials) : NULL;
+    return read_page(client, first, PAGE_SIZE, error);
 }
 
 json_t *feed_trial(struct client *client, json_int_t number, struct error *error)
 {
-    AUTO_JSON json_t *trial = client_call_trial(client, "trial.get", number, error);
-    return trial ? for_the_page(trial) : NULL;
+    return read_page(client, number, 1, error);
 }
 
 static void add_line(void *context, const char *line)

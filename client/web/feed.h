@@ -13,10 +13,14 @@ json_t *feed_study(struct client *client, json_int_t unused, struct error *error
 /* What takes longer to work out: "advice", "importance" by objective, and the Pareto "front". */
 json_t *feed_insights(struct client *client, json_int_t unused, struct error *error);
 
-/* A page of trials from this number on, each with a "curve" of [step, value, ...]. */
+/* A page of trials from this number on, or a page of only this one. */
 json_t *feed_trials(struct client *client, json_int_t first, struct error *error);
-json_t *feed_all_trials(struct client *client, json_int_t unused, struct error *error);
 json_t *feed_trial(struct client *client, json_int_t number, struct error *error);
+
+/* The two halves of that, for a caller that reads all pages: the query, and what makes the curves
+ * of a page short enough to draw. */
+json_t *feed_query(void);
+void feed_thin(json_t *page);
 
 /* A trial's "command", "dir", and the end of its "log". */
 json_t *feed_details(struct client *client, json_int_t number, struct error *error);

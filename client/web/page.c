@@ -1,7 +1,5 @@
 #include "client/web/page.h"
 
-#include "core/memory.h"
-
 #include <string.h>
 
 /* From embed.py. The data goes between them. */
@@ -14,14 +12,14 @@ bool page_is_available(struct error *error)
                                   "(Debian's node-d3) and build it again");
 }
 
-void text_add_page(struct text *text, const json_t *data)
+void text_add_page(struct text *text, const char *data)
 {
-    AUTO_FREE char *json = json_text(data);
     text_add_string(text, page_start);
     /* Without any "<", no string can close the element that the data stands in. */
-    for (char *rest = json; rest;) {
-        text_add_string(text, strsep(&rest, "<"));
-        text_add_string(text, rest ? "\\u003c" : "");
+    for (const char *end; (end = strchr(data, '<')); data = end + 1) {
+        text_add(text, data, end - data);
+        text_add_string(text, "\\u003c");
     }
+    text_add_string(text, data);
     text_add_string(text, page_end);
 }

@@ -108,7 +108,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
     if (*path)
         return refuse(connection, MHD_HTTP_NOT_FOUND, "There is no such page.\n");
     struct text page = {0};
-    text_add_page(&page, NULL);
+    text_add_page(&page, "null");
     return respond(connection, MHD_HTTP_OK, "text/html; charset=utf-8", text_take(&page));
 }
 

@@ -3,6 +3,8 @@
 #include "daemon/api/methods.h"
 #include "daemon/supervisor/log.h"
 
+#include <string.h>
+
 enum { LONGEST_PIECE = 256 << 10 };
 
 struct reading {
@@ -32,9 +34,10 @@ static void read_log(void *context)
         log_read(folder, reading->offset, LONGEST_PIECE, &piece);
     }
     AUTO_JSON json_t *result =
-        json_pack("{sosIsIsb}", "text", json_lossy_bytes(piece.text.bytes, piece.text.length),
+        json_pack("{sosIsIsbso}", "text", json_lossy_bytes(piece.text.bytes, piece.text.length),
                   "offset", (json_int_t)piece.next, "skipped", (json_int_t)piece.skipped, "done",
-                  piece.is_last && trial_is_finished(trial->state));
+                  piece.is_last && trial_is_finished(trial->state), "attempt",
+                  json_lossy(trial->folder ? basename(trial->folder) : NULL));
     reading->result = json_text(result);
     text_clear(&piece.text);
 }

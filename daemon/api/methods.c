@@ -27,7 +27,7 @@ static const struct method methods[] = {
     {"trial.kill", {"study", "trial"}, .change = api_trial_kill},
     {"trial.get", {"study", "trial"}, .query = api_trial_get},
     {"trial.list",
-     {"study", "after", "limit", "state", "reports", "brief"},
+     {"study", "after", "limit", "state", "fields", "reports", "curve"},
      .query = api_trial_list},
     {"trial.log", {"study", "trial", "offset"}, .handle = api_trial_log},
     {"study.create", {"spec", "cwd", "env", "default_name"}, .handle = api_study_create},

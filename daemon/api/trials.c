@@ -1,85 +1,162 @@
-/* Reading trials: one, a page of them, or the best. */
+/* Reading trials: one, a page of them, or the best. They are written straight to text, since a long
+ * listing would spend most of its time on building JSON values. */
 #include "core/memory.h"
+#include "core/suggest.h"
 #include "daemon/api/methods.h"
 #include "daemon/study/view.h"
 #include "store/reports.h"
 
-#include <string.h>
-
 /* A page ends early at this many reports, so that no read holds up the writes for long. */
 enum { PAGE_TRIALS = 1000, PAGE_REPORTS = 10000 };
 
-struct curve {
-    const struct goals *goals;
-    json_t *reports;
+struct writer {
+    const struct query *query;
+    bool is_selective; /* it writes only the chosen fields, and none that is null */
+    bool chosen[TRIAL_FIELDS];
+    bool with_reports, with_curve;
+    int64_t limit, trial_count, report_count;
+    struct text text;
 };
 
-static void add_to_curve(void *context, const struct report *report)
+/* Unless the list or the object has only just begun. */
+static void add_comma(struct text *text)
 {
-    struct curve *curve = context;
-    json_array_append_new(curve->reports, view_report(curve->goals, report));
+    char last = text->bytes[text->length - 1];
+    if (last != '[' && last != '{')
+        text_add_string(text, ",");
 }
 
-struct detail {
-    bool reports, brief;
-};
-
-static json_t *view(const struct query *query, const struct trial *trial, struct detail detail)
+static void add_key(struct text *text, const char *key)
 {
-    const struct goals *goals = &query->spec->goals;
-    json_t *shown =
-        detail.brief ? view_trial_briefly(goals, trial) : view_trial(query->daemon, goals, trial);
-    if (detail.reports) {
-        struct curve curve = {goals, json_array()};
-        store_each_report(query->store, query->study, trial->number, add_to_curve, &curve);
-        json_object_set_new(shown, "reports", curve.reports);
-    }
-    return shown;
+    add_comma(text);
+    text_add_string(text, "\"");
+    text_add_string(text, key);
+    text_add_string(text, "\":");
 }
 
-/* Clears the list. */
-static char *write_list(const struct query *query, struct trials *trials, struct detail detail)
+static void write_field(struct writer *writer, const struct trial *trial, enum trial_field field)
 {
-    struct text text = {0};
-    text_add_string(&text, "{\"trials\":[");
-    for (size_t i = 0, reports = 0; i < trials->count && reports < PAGE_REPORTS; i++) {
-        const struct trial *trial = trials->items[i];
-        AUTO_JSON json_t *shown = view(query, trial, detail);
-        reports += json_array_size(json_object_get(shown, "reports"));
-        text_add_string(&text, i ? "," : "");
-        text_add_json(&text, shown);
-        if (trial->params_text) {
-            text.length -= strlen("}");
-            text_printf(&text, ",\"params\":%s}", trial->params_text);
-        }
+    const struct query *query = writer->query;
+    AUTO_JSON json_t *value = view_trial_field(query->daemon, &query->spec->goals, trial, field);
+    if (writer->is_selective && json_is_null(value))
+        return;
+    add_key(&writer->text, trial_fields[field]);
+    if (field == FIELD_PARAMS && trial->params_text)
+        text_add_string(&writer->text, trial->params_text);
+    else
+        text_add_json(&writer->text, value);
+}
+
+static void write_report(void *context, const struct report *report)
+{
+    struct writer *writer = context;
+    AUTO_JSON json_t *view = view_report(&writer->query->spec->goals, report);
+    add_comma(&writer->text);
+    text_add_json(&writer->text, view);
+    writer->report_count++;
+}
+
+static void write_point(void *context, const struct report *report)
+{
+    struct writer *writer = context;
+    const struct goals *goals = &writer->query->spec->goals;
+    add_comma(&writer->text);
+    text_add_string(&writer->text, "[");
+    text_add_real(&writer->text, report->step);
+    for (size_t i = 0; i < goals->objective_count; i++) {
+        text_add_string(&writer->text, ",");
+        text_add_json(&writer->text, json_object_get(report->metrics, goals->objectives[i].metric));
     }
-    text_add_string(&text, "]}");
-    trials_clear(trials);
-    return text_take(&text);
+    text_add_string(&writer->text, "]");
+    writer->report_count++;
+}
+
+static void write_reports(struct writer *writer, const struct trial *trial, const char *key,
+                          void (*write)(void *writer, const struct report *report))
+{
+    add_key(&writer->text, key);
+    text_add_string(&writer->text, "[");
+    store_each_report(writer->query->store, writer->query->study, trial->number, write, writer);
+    text_add_string(&writer->text, "]");
+}
+
+static void write_trial(struct writer *writer, const struct trial *trial)
+{
+    text_add_string(&writer->text, "{");
+    for (enum trial_field field = 0; field < TRIAL_FIELDS; field++)
+        if (!writer->is_selective || writer->chosen[field])
+            write_field(writer, trial, field);
+    if (writer->with_reports)
+        write_reports(writer, trial, "reports", write_report);
+    if (writer->with_curve)
+        write_reports(writer, trial, "curve", write_point);
+    text_add_string(&writer->text, "}");
+}
+
+/* Returns whether there is room for more. */
+static bool write_item(void *context, const struct trial *trial)
+{
+    struct writer *writer = context;
+    add_comma(&writer->text);
+    write_trial(writer, trial);
+    return ++writer->trial_count < writer->limit && writer->report_count < PAGE_REPORTS;
+}
+
+static void begin_list(struct writer *writer)
+{
+    text_add_string(&writer->text, "{\"trials\":[");
+}
+
+static char *end_list(struct writer *writer)
+{
+    text_add_string(&writer->text, "]}");
+    return text_take(&writer->text);
 }
 
 char *api_trial_get(const struct query *query, const struct fields *params)
 {
     struct trial *trial = query_trial(query, params);
-    AUTO_JSON json_t *shown = trial ? view(query, trial, (struct detail){.reports = true}) : NULL;
+    if (!trial)
+        return NULL;
+    struct writer writer = {.query = query, .with_reports = true};
+    write_trial(&writer, trial);
     trial_destroy(trial);
-    return shown ? json_text(shown) : NULL;
+    return text_take(&writer.text);
+}
+
+static bool choose_fields(struct writer *writer, const struct fields *params)
+{
+    json_t *names = NULL;
+    if (!field_strings(params, "fields", &names))
+        return false;
+    writer->is_selective = names;
+    writer->chosen[FIELD_TRIAL] = true;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        int field = name_index(name, trial_fields, TRIAL_FIELDS);
+        if (field < 0) {
+            fail_unknown(params->error, "field", name, trial_fields, TRIAL_FIELDS);
+            return fail_within(params->error, "fields[%zu]", i);
+        }
+        writer->chosen[field] = true;
+    }
+    return true;
 }
 
 char *api_trial_list(const struct query *query, const struct fields *params)
 {
-    int64_t after = -1, limit = PAGE_TRIALS;
+    int64_t after = -1;
     int state = TRIAL_STATES;
-    struct detail detail = {0};
+    struct writer writer = {.query = query, .limit = PAGE_TRIALS};
     if (!field_integer(params, "after", -1, INT64_MAX, &after) ||
-        !field_integer(params, "limit", 1, PAGE_TRIALS, &limit) ||
+        !field_integer(params, "limit", 1, PAGE_TRIALS, &writer.limit) ||
         !field_choice(params, "state", trial_state_names, TRIAL_STATES, &state) ||
-        !field_bool(params, "reports", &detail.reports) ||
-        !field_bool(params, "brief", &detail.brief))
+        !field_bool(params, "reports", &writer.with_reports) ||
+        !field_bool(params, "curve", &writer.with_curve) || !choose_fields(&writer, params))
         return NULL;
-    struct trials trials = {.keeps_text = true};
-    store_trials_after(query->store, query->study, after, state, limit, &trials);
-    return write_list(query, &trials, detail);
+    begin_list(&writer);
+    store_each_trial(query->store, query->study, after, state, write_item, &writer);
+    return end_list(&writer);
 }
 
 char *api_study_best(const struct query *query, const struct fields *params)
@@ -88,7 +165,12 @@ char *api_study_best(const struct query *query, const struct fields *params)
     int64_t limit = goals->objective_count > 1 ? INT64_MAX : 1;
     if (!field_integer(params, "limit", 1, PAGE_TRIALS, &limit))
         return NULL;
-    struct trials trials = {0};
-    store_best(query->store, query->study, goals, limit, &trials);
-    return write_list(query, &trials, (struct detail){0});
+    struct trials best = {0};
+    struct writer writer = {.query = query};
+    store_best(query->store, query->study, goals, limit, &best);
+    begin_list(&writer);
+    for (size_t i = 0; i < best.count; i++)
+        write_item(&writer, best.items[i]);
+    trials_clear(&best);
+    return end_list(&writer);
 }

@@ -60,36 +60,72 @@ json_t *view_study(const struct study *study)
                      "created", study->record.created);
 }
 
-json_t *view_trial_briefly(const struct goals *goals, const struct trial *trial)
+const char *const trial_fields[] = {
+    [FIELD_TRIAL] = "trial",     [FIELD_STATE] = "state",       [FIELD_PARAMS] = "params",
+    [FIELD_VALUE] = "value",     [FIELD_METRICS] = "metrics",   [FIELD_FEASIBLE] = "feasible",
+    [FIELD_STEP] = "step",       [FIELD_ERROR] = "error",       [FIELD_SECONDS] = "seconds",
+    [FIELD_STARTED] = "started", [FIELD_FINISHED] = "finished", [FIELD_LOST] = "lost",
+    [FIELD_LINE] = "line",       [FIELD_SEED] = "seed",         [FIELD_DIR] = "dir",
+    [FIELD_COMMAND] = "command",
+};
+
+static json_t *view_files(const struct daemon *daemon, const struct trial *trial)
 {
-    json_t *metrics = trial->metrics ? json_incref(trial->metrics) : json_object();
-    json_t *feasible = trial->metrics ? json_boolean(goals_feasible(goals, trial->metrics)) : NULL;
-    return json_pack("{sI ss sO* so so so? so so so so so sI}",   //
-                     "trial", (json_int_t)trial->number,          //
-                     "state", trial_state_names[trial->state],    //
-                     "params", trial->params,                     //
-                     "value", goals_value(goals, trial->metrics), //
-                     "metrics", metrics,                          //
-                     "feasible", feasible,                        //
-                     "step", json_finite(trial->step),            //
-                     "error", json_lossy(trial->error),           //
-                     "seconds", json_finite(trial->seconds),      //
-                     "started", json_finite(trial->started),      //
-                     "finished", json_finite(trial->finished),    //
-                     "lost", (json_int_t)trial->lost);
+    AUTO_FREE char *files =
+        trial->folder ? xasprintf("%s/%s/" FILES_FOLDER, daemon->settings->folder, trial->folder)
+                      : NULL;
+    return json_lossy(files);
+}
+
+json_t *view_trial_field(const struct daemon *daemon, const struct goals *goals,
+                         const struct trial *trial, enum trial_field field)
+{
+    switch (field) {
+    case FIELD_TRIAL:
+        return json_integer(trial->number);
+    case FIELD_STATE:
+        return json_string_nocheck(trial_state_names[trial->state]);
+    case FIELD_PARAMS:
+        return json_incref(trial->params);
+    case FIELD_VALUE:
+        return goals_value(goals, trial->metrics);
+    case FIELD_METRICS:
+        return trial->metrics ? json_incref(trial->metrics) : json_object();
+    case FIELD_FEASIBLE:
+        return trial->metrics ? json_boolean(goals_feasible(goals, trial->metrics)) : json_null();
+    case FIELD_STEP:
+        return json_finite(trial->step);
+    case FIELD_ERROR:
+        return json_lossy(trial->error);
+    case FIELD_SECONDS:
+        return json_finite(trial->seconds);
+    case FIELD_STARTED:
+        return json_finite(trial->started);
+    case FIELD_FINISHED:
+        return json_finite(trial->finished);
+    case FIELD_LOST:
+        return json_integer(trial->lost);
+    case FIELD_LINE:
+        return json_lossy(trial->line);
+    case FIELD_SEED:
+        return json_integer(trial->seed);
+    case FIELD_DIR:
+        return view_files(daemon, trial);
+    case FIELD_COMMAND:
+        return trial->command ? json_incref(trial->command) : json_null();
+    case TRIAL_FIELDS:
+        break;
+    }
+    abort();
 }
 
 json_t *view_trial(const struct daemon *daemon, const struct goals *goals,
                    const struct trial *trial)
 {
-    AUTO_FREE char *files =
-        trial->folder ? xasprintf("%s/%s/" FILES_FOLDER, daemon->settings->folder, trial->folder)
-                      : NULL;
-    json_t *view = view_trial_briefly(goals, trial);
-    json_object_set_new(view, "line", json_lossy(trial->line));
-    json_object_set_new(view, "seed", json_integer(trial->seed));
-    json_object_set_new(view, "dir", json_lossy(files));
-    json_object_set(view, "command", trial->command ? trial->command : json_null());
+    json_t *view = json_object();
+    for (enum trial_field field = 0; field < TRIAL_FIELDS; field++)
+        json_object_set_new_nocheck(view, trial_fields[field],
+                                    view_trial_field(daemon, goals, trial, field));
     return view;
 }
 

@@ -4,10 +4,32 @@
 #include "core/report.h"
 #include "daemon/study/study.h"
 
+enum trial_field {
+    FIELD_TRIAL,
+    FIELD_STATE,
+    FIELD_PARAMS,
+    FIELD_VALUE,
+    FIELD_METRICS,
+    FIELD_FEASIBLE,
+    FIELD_STEP,
+    FIELD_ERROR,
+    FIELD_SECONDS,
+    FIELD_STARTED,
+    FIELD_FINISHED,
+    FIELD_LOST,
+    FIELD_LINE,
+    FIELD_SEED,
+    FIELD_DIR,
+    FIELD_COMMAND,
+    TRIAL_FIELDS,
+};
+extern const char *const trial_fields[TRIAL_FIELDS];
+
 json_t *view_study(const struct study *study);
 
 /* These may run on any thread. */
 json_t *view_trial(const struct daemon *daemon, const struct goals *goals,
                    const struct trial *trial);
-json_t *view_trial_briefly(const struct goals *goals, const struct trial *trial);
+json_t *view_trial_field(const struct daemon *daemon, const struct goals *goals,
+                         const struct trial *trial, enum trial_field field);
 json_t *view_report(const struct goals *goals, const struct report *report);

@@ -1,13 +1,15 @@
 """hpsctl's commands, against the real daemon."""
 
 import json
+import os
 import shlex
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
 
 import pytest
-from harness import HPSCTL, LOSS, UNIT, eventually, shell
+from harness import HPSCTL, LOSS, UNIT, eventually, parent_of, shell
 
 
 def write(hps, name="space.json", **spec):
@@ -60,7 +62,10 @@ def test_a_study_without_a_complete_trial_fails_the_wait(hps):
         ([], 2, "hpsctl --help"),
         (["sumbit"], 2, 'did you mean "submit"'),
         (["start"], 2, "hpsd start"),
-        (["best"], 2, "usage: hpsctl best"),
+        (["list"], 2, 'did you mean "status"'),
+        (["qqqqqq"], 2, "hpsctl --help"),
+        (["best"], 2, "usage: hpsctl best [OPTIONS] STUDY\n  For example:  hpsctl best fashion"),
+        (["tell", "s", "0", "1", "--value", "2"], 2, "not both"),
         (["best", "s", "--limt", "2"], 2, 'did you mean "limit"'),
         (["best", "s", "-n", "0"], 2, "whole number from 1"),
         (["best", "s", "-n"], 2, "needs a value"),
@@ -100,6 +105,17 @@ def test_wait_and_logs_outlast_a_crash_of_the_daemon(hps):
     assert wait.returncode == logs.returncode == 0
 
 
+def test_logs_follow_a_lost_trial_into_its_next_attempt(hps):
+    script = "[ -e pid ] && exec echo loss=1; echo $$ >pid; echo the first attempt; exec sleep 999"
+    hps.create(**shell(script, budget={"trials": 1}))
+    pid = hps.await_number("pid")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": hps.env}
+    logs = subprocess.Popen([HPSCTL, "logs", "s", "0", "-f"], **pipes)
+    assert logs.stdout.readline() == "the first attempt\n"
+    os.kill(parent_of(pid), signal.SIGKILL)
+    assert logs.communicate(timeout=60) == ("loss=1\n", "[trial 0 was started again]\n")
+
+
 def test_try_ask_and_tell_keep_types(hps):
     parameters = {
         "rate": {"type": "float", "low": 0, "high": 1, "step": 0.1},
@@ -119,6 +135,10 @@ def test_try_ask_and_tell_keep_types(hps):
     for number, result in enumerate([["nan"], ["--error", "burnt"]], 1):
         hps.ctl("ask", "s")
         assert "failed" in hps.ctl("tell", "s", number, *result).stdout
+    hps.ctl("try", "s", "flag=0")
+    hps.ctl("ask", "s")
+    hps.ctl("tell", "s", 3, "--value", "-2")
+    assert (hps.trial(3)["params"]["flag"], hps.trial(3)["value"]) == (False, -2)
     assert 'did you mean "size"' in hps.ctl("try", "s", "szie=2", check=False).stderr
     assert hps.ctl("try", "s", "rate=2", check=False).returncode == 2
 
@@ -128,11 +148,9 @@ def test_a_study_from_pause_to_delete(hps):
     hps.ctl("pause", "s")
     assert hps.study()["state"] == "paused"
     hps.ctl("resume", "s", "--trials", "+3", "--seconds=+1h")
-    assert hps.study()["budget"] == {
-        "trials": 5,
-        "seconds": pytest.approx(3600, abs=60),
-        "target": None,
-    }
+    study = hps.study()
+    assert study["budget"]["trials"] == 5
+    assert 3600 <= study["budget"]["seconds"] <= 3600.01 + study["seconds"]
     hps.ctl("ask", "s")
     hps.ctl("kill", "s", 0)
     assert hps.trial(0)["state"] == "cancelled"
@@ -189,6 +207,7 @@ def test_best_shows_only_what_is_feasible_or_on_the_front(hps):
     hps.create("two", objective=[LOSS, {"metric": "speed", "goal": "maximize"}])
     rows = [{"params": {"x": 0.5}, "value": value} for value in ([1, 1], [2, 2], [3, 0])]
     hps.call("trial.add", study="two", trials=rows)
+    assert "the Pareto set: hpsctl best two" in hps.ctl("status", "two").stdout
     assert {line.split()[0] for line in hps.ctl("best", "two").stdout.splitlines()} == {
         "trial",
         "0",

@@ -144,3 +144,28 @@ def test_listed_text_changes_no_number_and_drops_no_row(hps):
     rows = 'pool,hidden,value\nmean,"64,64",1.234\nmax,"64,64",2.345\nsum,"32,32",1.001\n'
     assert "Skipped 1 line" in load(hps, "My runs\n" + rows).stderr
     assert [trial["value"] for trial in hps.trials()] == [1.234, 2.345, 1.001]
+
+
+def test_a_bool_is_read_however_it_is_written(hps):
+    hps.create(parameters={"flag": {"type": "bool"}, "count": [0, 1, "all"]})
+    words = ["TRUE", "1", "1.0", "yes", "On", "False", "0", "0.0", "NO", "off"]
+    load(hps, "flag,count,value\n" + "".join(f"{word},1,{i}\n" for i, word in enumerate(words)))
+    assert [json.dumps(list(t["params"].values())) for t in hps.trials()] == [
+        *["[true, 1]"] * 5,
+        *["[false, 1]"] * 5,
+    ]
+    assert "not one of" in load(hps, "flag,count,value\n2,1,0\n", check=False).stderr
+
+
+def test_a_trial_without_a_result_hides_no_failure_with_its_values(hps):
+    hps.create()
+    hps.call("trial.enqueue", study="s", params={"x": 0.5})
+    assert "Added 1" in load(hps, "x,value,state\n0.5,,failed\n").stdout
+
+
+def test_an_import_of_many_batches_keeps_their_order(hps):
+    hps.create()
+    assert (
+        "Added 25000" in load(hps, "x,value\n" + "".join(f"0.5,{i}\n" for i in range(25000))).stdout
+    )
+    assert hps.sql("SELECT count(*) FROM results WHERE trial = value") == [(25000,)]

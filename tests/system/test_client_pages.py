@@ -1,6 +1,7 @@
 """The report and the dashboard, in Chromium."""
 
 import http.client
+import json
 import random
 import shutil
 import subprocess
@@ -107,8 +108,8 @@ def dashboard(hps):
     assert server.returncode == 0
 
 
-def report(hps, page, name="s"):
-    hps.ctl("report", name, "-o", "report.html")
+def report(hps, page, name="s", *options):
+    hps.ctl("report", name, "-o", "report.html", *options)
     return page.open((hps.root / "report.html").as_uri())
 
 
@@ -162,9 +163,28 @@ def test_a_row_leads_to_its_log_and_text_stays_text(hps, page):
     )
     assert page.run("return performance.getEntriesByType('resource')") == []
 
-    hps.ctl("report", MARKUP, "--no-logs")
-    (written,) = hps.root.glob("<*.html")
-    assert '"details":{}' in written.read_text()
+    hps.ctl("report", MARKUP)
+    assert len(list(hps.root.glob("<*.html"))) == 1
+
+
+def test_a_report_without_logs_has_no_output_command_or_folder(hps, page):
+    hps.create(**shell("echo $((6000 + 7))-private; exit 1", budget={"trials": 1}))
+    hps.wait()
+    for secret in ("6007-private", "6000 + 7", str(hps.root)):
+        assert secret in hps.ctl("report", "s", "-o", "-").stdout
+        assert secret not in hps.ctl("report", "s", "-o", "-", "--no-logs").stdout
+    assert report(hps, page, "s", "--no-logs").texts("tbody .chip") == ["failed"]
+
+
+def test_a_long_curve_is_thinned_and_keeps_its_ends(hps, page):
+    hps.create()
+    for steps in (250, 1):
+        number = hps.call("trial.ask", study="s")["trial"]
+        for step in range(steps):
+            hps.call("trial.report", study="s", trial=number, step=step, value=-step)
+    data = json.loads(report(hps, page).texts("#data")[0])
+    long, short = (trial["curve"] for trial in data["trials"])
+    assert (len(long), long[0], long[-1], short) == (100, [0, 0], [249, -249], [])
 
 
 def test_the_pareto_set_and_constraints_agree_with_best(hps, page):

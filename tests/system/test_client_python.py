@@ -7,7 +7,7 @@ import sys
 import threading
 
 import pytest
-from harness import ROOT, eventually
+from harness import ROOT
 
 sys.path.insert(0, str(ROOT / "client/python"))
 import hps as package  # noqa: E402
@@ -103,15 +103,17 @@ def test_threads_and_forked_processes_share_a_budget(hps):
 
 
 def test_a_restart_in_the_middle_of_a_trial_loses_nothing(hps):
+    starter = threading.Timer(0.1, hps.start)
+
     def objective(trial):
         if trial.number == 2:
             hps.crash()
-            threading.Timer(0.1, hps.start).start()
+            starter.start()
         return parabola(trial)
 
     study = create(hps, sampler="random")
     study.optimize(objective, trials=5)
-    eventually(lambda: hps.connection)
+    starter.join()
     assert [trial["state"] for trial in study.trials()] == ["complete"] * 5
 
 
@@ -159,3 +161,21 @@ def test_it_submits_commands_too(hps):
     study = create(hps, command=["echo", "loss={x}"], objective=objective, budget={"trials": 2})
     assert study.wait()["state"] == "done"
     assert study.best_value == study.best_params["x"]
+
+
+def test_optimize_waits_out_a_pause_and_ends_quietly_with_the_study(hps):
+    class Cancelling(package.Study):
+        """The study is cancelled between a refused ask and the second look at its state."""
+
+        looks = 0
+
+        def status(self):
+            self.looks += 1
+            if self.looks == 2:
+                self.cancel()
+            return super().status()
+
+    study = create(hps)
+    study.pause()
+    Cancelling("s", study.connection).optimize(parabola)
+    assert (hps.study()["state"], hps.trials()) == ("cancelled", [])

@@ -72,3 +72,25 @@ def test_delete_asks_first(hps):
         screen.type(answer)
         screen.finish(status)
         assert len(hps.call("study.list")["studies"]) == left
+
+
+def test_logs_keep_colours_only_where_they_are_wanted_and_no_other_escape(hps):
+    output = "\x1b[31mred\x1b[0m\x1b[2J \x1b]0;title\x07\n"
+    hps.create(**shell('printf "%sloss=1" "$1"', output, budget={"trials": 1}))
+    hps.wait()
+    tamed = " ]0;title\\x07\r\nloss=1"
+    assert Terminal(hps, "logs", "s", 0).finish().raw == "\x1b[31mred\x1b[0m" + tamed
+    for variables in ({"TERM": "dumb"}, {"NO_COLOR": "1"}):
+        assert Terminal(hps, "logs", "s", 0, **variables).finish().raw == "red" + tamed
+    assert hps.ctl("logs", "s", 0).stdout == output + "loss=1"
+
+
+def test_a_narrow_terminal_still_shows_the_state_and_owns_up_to_hidden_columns(hps):
+    hps.create(parameters={f"parameter_{i}": UNIT for i in range(9)}, budget={"trials": 10})
+    hps.optimize(lambda **params: 1 / 3, 2)
+    assert "did not fit" in Terminal(hps, "best", "s", "-n", 2).finish().text
+    hps.call("study.pause", study="s")
+    screen = Terminal(hps, "wait", "s", columns=40)
+    screen.expect("2/10  paused")
+    hps.call("study.cancel", study="s")
+    screen.finish()

@@ -1,6 +1,7 @@
 """Studies that the caller drives by ask and tell."""
 
 import json
+import random
 import threading
 from contextlib import closing
 
@@ -163,6 +164,41 @@ def test_several_objectives_give_the_pareto_set(hps):
     assert (
         "speed is missing"
         in refusal(hps, "trial.tell", study="s", trial=ask(hps)["trial"], metrics={"loss": 1})[1]
+    )
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_the_pareto_set_is_what_nothing_dominates_with_ties_in_order(hps, count):
+    signs = [-1, 1, 1, -1][:count]
+    goals = {1: "minimize", -1: "maximize"}
+    hps.create(objective=[{"metric": f"m{i}", "goal": goals[s]} for i, s in enumerate(signs)])
+    chance = random.Random(count)
+    rows = [[chance.randrange(6) for _ in signs] for _ in range(400)]
+    rows = [row for row in rows if sum(row) > count + 2]
+    told = [[sign * loss for sign, loss in zip(signs, row, strict=True)] for row in rows]
+    hps.call("trial.add", study="s", trials=[{"params": {"x": 0}, "value": v} for v in told])
+    front = [
+        (row[0], number)
+        for number, row in enumerate(rows)
+        if not any(other != row and all(map(int.__le__, other, row)) for other in rows)
+    ]
+    listed = hps.call("study.best", study="s")["trials"]
+    assert len(front) > 20 and [t["trial"] for t in listed] == [n for _, n in sorted(front)]
+
+
+def test_a_listing_gives_the_chosen_fields_and_curves(hps):
+    hps.create(objective=[LOSS, {"metric": "speed", "goal": "maximize"}])
+    trial = ask(hps)
+    report(hps, trial, step=0.5, value=[3, None])
+    report(hps, trial, step=2, value=[1, 2])
+    [whole] = hps.call("trial.list", study="s", reports=True)["trials"]
+    assert whole == hps.trial(0)
+    assert hps.call("trial.list", study="s", fields=["params", "error"], curve=True)["trials"] == [
+        {"trial": 0, "params": whole["params"], "curve": [[0.5, 3, None], [2, 1, 2]]}
+    ]
+    assert refusal(hps, "trial.list", study="s", fields=["state", "parms"]) == (
+        INVALID,
+        'fields[1]: unknown field "parms"; did you mean "params"?',
     )
 
 

@@ -1,5 +1,6 @@
 """The loop behind `Study.optimize`: workers that share one allowance of trials and time."""
 
+import contextlib
 import itertools
 import logging
 import math
@@ -61,15 +62,14 @@ class Optimization:
             self._failures.append(failure)
 
     def _ask(self) -> Trial | None:
-        while not self._failures and time.monotonic() < self._deadline:
-            try:
-                return self._study.ask()
-            except StudyOver:
-                break
-            except Conflict:
-                state = self._study.status()["state"]
-                if state != "paused":
+        with contextlib.suppress(StudyOver):
+            while not self._failures and time.monotonic() < self._deadline:
+                try:
                     return self._study.ask()
+                except Conflict:
+                    # It may have been resumed just now; any other conflict is raised again.
+                    if self._study.status()["state"] != "paused":
+                        return self._study.ask()
                 time.sleep(_PAUSED_POLL_SECONDS)
         return None
 

@@ -112,14 +112,14 @@ class Study:
             return title
 
         rows = []
-        for trial in self._pages(brief=True):
+        for trial in self._pages(fields=[*_ROW_FIELDS, "params", "metrics"]):
             row = {"trial": trial["trial"], "state": trial["state"]}
             for group in ("params", "metrics"):
                 known = titles[group]
-                for name, value in (trial[group] or {}).items():
+                for name, value in trial[group].items():
                     row[known.get(name) or entitle(group, name)] = value
             for field in _ROW_FIELDS[2:]:
-                row[field] = trial[field]
+                row[field] = trial.get(field)
             rows.append(row)
         return rows
 

@@ -66,12 +66,12 @@ class LiveSource {
       this.trials = this.trials.slice(0, this.trials.findIndex(isUnfinished));
     }
     for (const [index, trial] of this.trials.entries()) {
-      if (isUnfinished(trial)) this.trials[index] = await this.read("trial", trial.trial);
+      if (!isUnfinished(trial)) continue;
+      this.trials[index] = (await this.read("trial", trial.trial))[0] ?? trial;
     }
-    for (
-      let page;
-      (page = await this.read("trials", (this.trials.at(-1)?.trial ?? -1) + 1)).length;
-    ) {
+    for (;;) {
+      const page = await this.read("trials", this.trials.length);
+      if (!page.length) return;
       this.trials.push(...page);
     }
   }

@@ -1,4 +1,5 @@
 /* The client's pure functions of text. Its commands are tested in tests/system. */
+#include "client/arguments.h"
 #include "client/cell.h"
 #include "client/format.h"
 #include "client/listing.h"
@@ -83,9 +84,9 @@ static void time_left_goes_by_the_budget_that_ends_first(void **state)
 static void text_names_the_listed_value_that_it_spells(void **state)
 {
     static const char *const cases[][2] = {
-        {"1", "\"1\""},    {"2.0", "2"},     {"TRUE", "true"},
-        {"None", "null"},  {"ab", "\"ab\""}, {"RELU", "\"relu\""},
-        {"'=x", "\"=x\""}, {"aB", NULL},     {"e\u0301\u00a0x", "\"é x\""},
+        {"1", "\"1\""},   {"2.0", "2"},         {"TRUE", "true"},  {"None", "null"},
+        {"ab", "\"ab\""}, {"RELU", "\"relu\""}, {"'=x", "\"=x\""}, {"aB", NULL},
+        {"Yes", "true"},  {"1.0", "true"},      {"0", NULL},       {"e\u0301\u00a0x", "\"é x\""},
     };
     AUTO_JSON json_t *values =
         json_loads("[\"1\", 2, true, null, \"ab\", \"AB\", \"relu\", \"=x\", \"é x\"]", 0, NULL);
@@ -93,7 +94,9 @@ static void text_names_the_listed_value_that_it_spells(void **state)
     struct error error;
     assert_true(parameter_parse(&parameter, "p", values, &error));
     for (size_t i = 0; i < COUNT(cases); i++) {
-        AUTO_JSON json_t *value = cell_to_value(&parameter, cases[i][0], &error);
+        double number;
+        number_from_text(cases[i][0], &number);
+        AUTO_JSON json_t *value = cell_to_value(&parameter, cases[i][0], number, &error);
         if (cases[i][1])
             assert_string_equal(json_brief(value).text, cases[i][1]);
         else

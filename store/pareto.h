@@ -1,0 +1,9 @@
+/* The complete, feasible trials that no other beats on all objectives. */
+#pragma once
+
+#include "core/goals.h"
+#include "store/store.h"
+
+/* Their numbers, best first by the first objective. The caller frees them. */
+int64_t *store_pareto_set(struct store *store, int64_t study, const struct goals *goals,
+                          size_t *count);
