@@ -61,6 +61,8 @@ def it_takes_odd_spaces_failures_and_pruning():
         assert low <= top
         trial.suggest_categorical("odd", [1, 1.0, None, math.inf])
         trial.suggest_categorical("sizes", [64, 8, 16])
+        trial.suggest_int("seed", 0, 2**63 - 1)
+        trial.suggest_float("long" * 60, 0, 1)
         for layer in range(top // 3):
             trial.suggest_int(f"units{layer}", 1, 99, log=True)
         if trial.number != 11:

@@ -8,18 +8,33 @@ that a trial never asked for cannot have changed its result.
 import json
 import math
 import re
+import zlib
 from typing import Any
 
 from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
 from optuna.trial import FrozenTrial, TrialState
 
 _MOST_PARENT_VALUES = 32
+# The daemon's limits.
+_LONGEST_NAME, _MOST_CHOICES, _LARGEST_INTEGER = 200, 10_000, 2**52
 
 
 def _hps_name(name: str) -> str:
     """Spells out what hps keeps for other uses."""
     pattern = r"[%{}=\x00-\x1f\x7f]|^(?=(args|trial|trial_dir)?\Z)"
-    return re.sub(pattern, lambda match: f"%{match[0].encode().hex()}", name)
+    name = re.sub(pattern, lambda match: f"%{match[0].encode().hex()}", name)
+    if len(name.encode()) > _LONGEST_NAME:
+        return f"{name[:40]}%{zlib.crc32(name.encode()):08x}"
+    return name
+
+
+def _is_searchable(distribution: BaseDistribution) -> bool:
+    """What is too large for the daemon, such as a 64-bit seed, is left to chance."""
+    if isinstance(distribution, IntDistribution):
+        return max(-distribution.low, distribution.high) <= _LARGEST_INTEGER
+    if isinstance(distribution, CategoricalDistribution):
+        return len(distribution.choices) <= _MOST_CHOICES
+    return True
 
 
 def _labels(choices: tuple[Any, ...]) -> list[Any]:
@@ -99,6 +114,8 @@ class LearntSpace:
 
     def learn(self, trial: FrozenTrial, state: TrialState) -> None:
         for name, distribution in trial.distributions.items():
+            if not _is_searchable(distribution):
+                continue
             if name in self.parameters:
                 self.parameters[name].widen(distribution)
             else:
@@ -117,6 +134,7 @@ class LearntSpace:
                 value, trial.distributions[name]
             )
             for name, value in trial.params.items()
+            if _is_searchable(trial.distributions[name])
         }
 
     def _values(self, parent: str, child: str, with_child: bool) -> set[str]:
