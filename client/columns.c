@@ -60,10 +60,8 @@ struct columns columns_choose(const struct spec *spec, const json_t *trials, enu
     }
     if (detail >= DETAIL_USUAL)
         add(&columns, NULL, "state");
-    for (size_t i = 0; i < spec->goals.objective_count; i++)
-        add(&columns, "metrics", spec->goals.objectives[i].metric);
-    for (size_t i = 0; i < spec->goals.constraint_count; i++)
-        add(&columns, "metrics", spec->goals.constraints[i].metric);
+    for (size_t i = 0; i < goals_count(&spec->goals); i++)
+        add(&columns, "metrics", goals_metric(&spec->goals, i));
     for (size_t i = 0; i < spec->space->count; i++)
         add(&columns, "params", spec->space->names[i]);
     add_seen(&columns, "params", trials);

@@ -147,7 +147,8 @@ static bool advance(struct follower *follower, struct error *error)
     return true;
 }
 
-json_t *follow_study(struct client *client, const struct view *view, struct error *error)
+/* The study once it is over, or as it last was if the user pressed Ctrl-C. */
+static json_t *follow_study(struct client *client, const struct view *view, struct error *error)
 {
     struct follower follower = {.client = client,
                                 .watcher = {.arguments = client->arguments, .study = client->study},

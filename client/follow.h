@@ -13,11 +13,8 @@ struct view {
     FILE *stream;
 };
 
-/* Returns the study once it is over, or as it last was if the user pressed Ctrl-C; that sets the
- * client's exit status. Without a view, or off a terminal, it shows a line of progress. */
-json_t *follow_study(struct client *client, const struct view *view, struct error *error);
-
-/* Follows the study and prints its outcome. Fails unless it ends with a complete trial. */
+/* Follows the study and prints its outcome. Fails unless it ends with a complete trial. Ctrl-C sets
+ * the client's exit status. Without a view, or off a terminal, it shows a line of progress. */
 bool follow_and_conclude(struct client *client, const struct view *view, struct error *error);
 
 /* After a call that failed: if the connection was to blame, waits a moment and returns true. */

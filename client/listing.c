@@ -74,14 +74,11 @@ void listing_add_column(struct listing *listing, const char *title)
 
 void listing_add(struct listing *listing, enum style style, const char *format, ...)
 {
-    char *string;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&string, format, arguments) < 0)
-        abort();
+    AUTO_FREE char *string = xvasprintf(format, arguments);
     va_end(arguments);
     add_cell(listing, style, string);
-    free(string);
 }
 
 void listing_add_value(struct listing *listing, enum style style, const json_t *value)

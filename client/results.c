@@ -15,10 +15,8 @@ static void print_headline(const struct spec *spec, const json_t *trial)
     if (!isnan(number_at(trial, "seconds")))
         text_printf(&line, " after %s", format_duration(number_at(trial, "seconds")).text);
     const char *separator = ": ";
-    for (size_t i = 0; i < goals->objective_count + goals->constraint_count; i++) {
-        const char *metric = i < goals->objective_count
-                                 ? goals->objectives[i].metric
-                                 : goals->constraints[i - goals->objective_count].metric;
+    for (size_t i = 0; i < goals_count(goals); i++) {
+        const char *metric = goals_metric(goals, i);
         const json_t *value = json_object_get(json_object_get(trial, "metrics"), metric);
         if (!value)
             continue;

@@ -8,7 +8,6 @@
 
 #include <fnmatch.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 static const char *const metric_prefixes[] = {"metrics.", "user_attrs_"};
@@ -39,26 +38,18 @@ static int find(struct search *search, const char *title, bool exactly)
 static PRINTF_LIKE(4) void claim(struct search *search, int *column, bool exactly,
                                  const char *format, ...)
 {
-    char title[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(title, sizeof title, format, arguments);
+    AUTO_FREE char *title = xvasprintf(format, arguments);
     va_end(arguments);
     if (*column == NO_COLUMN && (*column = find(search, title, exactly)) != NO_COLUMN)
         search->claimed[*column] = true;
 }
 
-static const char *goal_metric(const struct goals *goals, size_t index)
-{
-    return index < goals->objective_count
-               ? goals->objectives[index].metric
-               : goals->constraints[index - goals->objective_count].metric;
-}
-
 static void claim_goal(struct search *search, const struct goals *goals, size_t index, int *column,
                        bool exactly)
 {
-    const char *metric = goal_metric(goals, index);
+    const char *metric = goals_metric(goals, index);
     claim(search, column, exactly, "metrics.%s", metric);
     claim(search, column, exactly, "%s", metric);
     claim(search, column, exactly, "value%s_%s", goals->objective_count > 1 ? "s" : "", metric);
@@ -75,7 +66,7 @@ static void claim_named(struct search *search, const struct spec *spec, int *par
         claim(search, &parameters[i], exactly, "params.%s", space->names[i]);
         claim(search, &parameters[i], exactly, "params_%s", space->names[i]);
     }
-    for (size_t i = 0; i < spec->goals.objective_count + spec->goals.constraint_count; i++)
+    for (size_t i = 0; i < goals_count(&spec->goals); i++)
         claim_goal(search, &spec->goals, i, &goals[i], exactly);
     for (size_t i = 0; i < space->count; i++)
         claim(search, &parameters[i], exactly, "%s", space->names[i]);
@@ -104,11 +95,11 @@ static bool fail_without(const struct table *table, const char *what, const char
 static bool name_goals(struct sheet_columns *columns, const struct goals *goals, const int *found,
                        const struct table *table, struct error *error)
 {
-    for (size_t i = 0; i < goals->objective_count + goals->constraint_count; i++) {
-        const char *metric = goal_metric(goals, i);
+    for (size_t i = 0; i < goals_count(goals); i++) {
+        const char *metric = goals_metric(goals, i);
         bool is_named = false;
         for (size_t earlier = 0; earlier < i; earlier++)
-            is_named |= strcmp(goal_metric(goals, earlier), metric) == 0;
+            is_named |= strcmp(goals_metric(goals, earlier), metric) == 0;
         if (is_named)
             continue;
         if (found[i] == NO_COLUMN)
@@ -160,7 +151,7 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
     if (!table->names)
         return fail(error, "the first row must name the columns");
     AUTO_FREE bool *claimed = NEW(bool, table->columns);
-    AUTO_FREE int *goals = no_columns(spec->goals.objective_count + spec->goals.constraint_count);
+    AUTO_FREE int *goals = no_columns(goals_count(&spec->goals));
     struct search search = {.table = table, .claimed = claimed};
     claim_named(&search, spec, columns->parameters, goals, true);
     claim_named(&search, spec, columns->parameters, goals, false);

@@ -104,13 +104,10 @@ int text_add_styled(struct text *text, const struct terminal *terminal, enum sty
 
 static void print_visible(FILE *stream, const char *format, va_list arguments)
 {
-    char *message;
-    if (vasprintf(&message, format, arguments) < 0)
-        abort();
+    AUTO_FREE char *message = xvasprintf(format, arguments);
     AUTO_TEXT struct text visible = {0};
     text_add_visible(&visible, message, "\n\t");
     fputs(visible.bytes, stream);
-    free(message);
 }
 
 void show(const char *format, ...)

@@ -143,10 +143,8 @@ bool goals_feasible(const struct goals *goals, const json_t *metrics)
 
 const char *goals_missing(const struct goals *goals, const json_t *metrics, bool finite)
 {
-    size_t objectives = goals->objective_count;
-    for (size_t i = 0; i < objectives + goals->constraint_count; i++) {
-        const char *metric = i < objectives ? goals->objectives[i].metric
-                                            : goals->constraints[i - objectives].metric;
+    for (size_t i = 0; i < goals_count(goals); i++) {
+        const char *metric = goals_metric(goals, i);
         const json_t *value = json_object_get(metrics, metric);
         if (!value || (finite && !json_is_number(value)))
             return metric;

@@ -27,6 +27,19 @@ struct goals {
 bool goals_parse(struct goals *goals, json_t *objective, json_t *constraints, struct error *error);
 void goals_clear(struct goals *goals);
 
+/* The objectives and then the constraints, as one list. */
+static inline size_t goals_count(const struct goals *goals)
+{
+    return goals->objective_count + goals->constraint_count;
+}
+
+static inline const char *goals_metric(const struct goals *goals, size_t index)
+{
+    return index < goals->objective_count
+               ? goals->objectives[index].metric
+               : goals->constraints[index - goals->objective_count].metric;
+}
+
 /* An objective's value with the sign that makes less better. NaN if it is missing. */
 double goals_loss(const struct goals *goals, size_t objective, const json_t *metrics);
 

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -31,6 +32,7 @@ void *xaligned(size_t count, size_t size) __attribute__((returns_nonnull));
 /* The copy of NULL is NULL. */
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+char *xvasprintf(const char *format, va_list arguments) __attribute__((returns_nonnull));
 
 static inline void free_pointee(void *pointer)
 {
