@@ -72,8 +72,7 @@ static bool serve(struct settings *settings, void (*ready)(const struct settings
     openblas_set_num_threads(1);
     /* Slow samplers and data checks must leave threads over for watching trials. */
     setenv("UV_THREADPOOL_SIZE", "16", false);
-    /* An arena for each of those threads would keep megabytes that an idle daemon has no use for.
-     */
+    /* With an arena for each of those threads, an idle daemon would keep megabytes. */
     mallopt(M_ARENA_MAX, 3);
     return daemon_run(settings, ready, error);
 }

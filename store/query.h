@@ -17,6 +17,7 @@ struct store {
     char *path;
     struct prepared *prepared;
     size_t prepared_count, prepared_capacity;
+    bool has_steps; /* that were kept, in this transaction */
     bool failed;
     struct error failure;
 };

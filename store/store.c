@@ -34,6 +34,7 @@ bool store_check(struct store *store, struct error *error)
 void store_begin(struct store *store)
 {
     EXECUTE(store, "BEGIN IMMEDIATE");
+    store->has_steps = false;
 }
 
 bool store_commit(struct store *store, struct error *error)
@@ -47,17 +48,26 @@ bool store_commit(struct store *store, struct error *error)
     return false;
 }
 
+/* A savepoint copies each page that changes. The first step, often the only one, needs none. */
 void store_begin_step(struct store *store)
 {
-    EXECUTE(store, "SAVEPOINT step");
+    if (store->has_steps)
+        EXECUTE(store, "SAVEPOINT step");
 }
 
 void store_end_step(struct store *store, bool keep)
 {
     reset_statements(store);
-    if (!keep)
-        EXECUTE(store, "ROLLBACK TO step");
-    EXECUTE(store, "RELEASE step");
+    if (store->has_steps) {
+        if (!keep)
+            EXECUTE(store, "ROLLBACK TO step");
+        EXECUTE(store, "RELEASE step");
+    } else if (keep) {
+        store->has_steps = true;
+    } else {
+        EXECUTE(store, "ROLLBACK");
+        store_begin(store);
+    }
 }
 
 static int64_t read_number(struct store *store, const char *sql)
@@ -124,6 +134,8 @@ static bool create_private(const char *path, int flags, struct error *error)
 
 struct store *store_open(const char *path, struct error *error)
 {
+    /* Counting takes a lock for each allocation. SQLite declines this once it is in use. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     if (!create_private(path, 0, error))
         return NULL;
     struct store *store = NEW(struct store, 1);

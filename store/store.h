@@ -20,7 +20,7 @@ void store_begin(struct store *store);
 /* On success the transaction is on disk; on failure none of it is. */
 bool store_commit(struct store *store, struct error *error);
 
-/* A step is a part of a transaction that can be undone alone. */
+/* A transaction may be made up of steps, each of which can be undone alone. */
 void store_begin_step(struct store *store);
 void store_end_step(struct store *store, bool keep);
 

@@ -153,7 +153,7 @@ static void follow(const struct change *change)
     }
     for (size_t i = 0; i < change->moved.count; i++) {
         live_track(&study->live, study->spec->space, change->moved.items[i]);
-        proposer_observe(study->proposer, change->moved.items[i]);
+        proposer_observe(study, change->moved.items[i]);
     }
 }
 

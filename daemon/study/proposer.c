@@ -19,7 +19,7 @@ struct proposer {
     struct spec *spec;
     struct search *search;
     struct history *history;
-    struct trials inbox; /* finished since the history was last touched */
+    struct trials inbox; /* finished while another thread had the history */
     struct history **related;
     size_t related_count, related_tried;
 
@@ -65,11 +65,22 @@ void proposer_destroy(struct proposer *proposer)
     free(proposer);
 }
 
-void proposer_observe(struct proposer *proposer, const struct trial *trial)
+/* A trial that comes out of turn is left to be read from the store. */
+static void follow(struct proposer *proposer, const struct trial *trial)
 {
-    if (!proposer || !trial_is_finished(trial->state) || !proposer_needs_history(proposer->spec) ||
-        proposer->inbox.count == PAGE_TRIALS)
-        return;
+    if (trial->order == (int64_t)proposer->history->count + 1)
+        digest_add(proposer->history, proposer->spec, trial);
+}
+
+static void absorb(struct proposer *proposer, struct trials *trials)
+{
+    for (size_t i = 0; i < trials->count; i++)
+        follow(proposer, trials->items[i]);
+    trials_clear(trials);
+}
+
+static struct trial *outline(const struct trial *trial)
+{
     struct trial *copy = trial_create(trial->number, json_incref(trial->params));
     copy->state = trial->state;
     copy->metrics = json_incref(trial->metrics);
@@ -77,16 +88,24 @@ void proposer_observe(struct proposer *proposer, const struct trial *trial)
     copy->seconds = trial->seconds;
     copy->lost = trial->lost;
     copy->order = trial->order;
-    trials_add(&proposer->inbox, copy);
+    return copy;
 }
 
-/* Appends those that come next, and clears the list. */
-static void absorb(struct proposer *proposer, struct trials *trials)
+void proposer_observe(struct study *study, const struct trial *trial)
 {
-    for (size_t i = 0; i < trials->count; i++)
-        if (trials->items[i]->order == (int64_t)proposer->history->count + 1)
-            digest_add(proposer->history, proposer->spec, trials->items[i]);
-    trials_clear(trials);
+    if (!trial_is_finished(trial->state) || !proposer_needs_history(study->spec))
+        return;
+    if (!study->proposer && trial->order == 1)
+        study->proposer = create(study);
+    struct proposer *proposer = study->proposer;
+    if (!proposer || proposer->spec != study->spec)
+        return;
+    if (!study->is_proposing) {
+        absorb(proposer, &proposer->inbox);
+        follow(proposer, trial);
+    } else if (proposer->inbox.count < PAGE_TRIALS) {
+        trials_add(&proposer->inbox, outline(trial));
+    }
 }
 
 static bool read_page(void *context, struct store *store, struct error *error)

@@ -27,7 +27,7 @@ void proposer_propose(struct study *study, struct proposal *proposal);
 /* Whether proposals depend on the other trials at all. */
 bool proposer_needs_history(const struct spec *spec);
 
-/* Saves reading a trial that has just finished from the store. `proposer` may be NULL. */
-void proposer_observe(struct proposer *proposer, const struct trial *trial);
+/* Saves reading a trial that has just finished from the store. */
+void proposer_observe(struct study *study, const struct trial *trial);
 
 void proposer_destroy(struct proposer *proposer);

@@ -104,6 +104,12 @@ def ask_and_tell(folder: str, study: str, clients: int, trials: int) -> None:
                 key.data.send("trial.ask", study=study)
 
 
+def one_by_one(client: Client, study: str, trials: int) -> None:
+    for _ in range(trials):
+        trial = client.call("trial.ask", study=study)
+        client.call("trial.tell", study=study, trial=trial["trial"], value=loss(trial["params"]))
+
+
 def optuna_rate(storage: Any, trials: int) -> float:
     import optuna
 
@@ -126,12 +132,14 @@ def throughput() -> None:
         journal = optuna_rate(JournalStorage(JournalFileBackend(f"{folder}/optuna.log")), 500)
         sqlite = optuna_rate(f"sqlite:///{folder}/optuna.db", 100)
         print(f"Optuna: {journal:.0f} trials/s on its journal file, {sqlite:.0f} on SQLite")
-        Client(folder).create("s", sampler="random")
-        for clients, trials in ((1, 5000), (32, 20000)):
-            rate = trials / seconds(lambda: ask_and_tell(folder, "s", clients, trials))  # noqa: B023
-            print(
-                f"hps, {clients} clients: {rate:.0f} trials/s, {rate / max(journal, sqlite):.1f}x"
-            )
+        client = Client(folder)
+        client.create("s", sampler="random")
+        rates = {
+            "one client": 5000 / seconds(lambda: one_by_one(client, "s", 5000)),
+            "32 clients": 20000 / seconds(lambda: ask_and_tell(folder, "s", 32, 20000)),
+        }
+        for name, rate in rates.items():
+            print(f"hps, {name}: {rate:.0f} trials/s, {rate / max(journal, sqlite):.1f}x")
 
 
 def commands() -> None:
@@ -206,7 +214,7 @@ def idle() -> None:
     with daemon() as folder:
         client = Client(folder)
         client.create("s", budget={"trials": 100})
-        ask_and_tell(folder, "s", 1, 100)
+        one_by_one(client, "s", 100)
         time.sleep(1)
         threads = Path(f"/proc/{client.call('daemon.status')['pid']}/task")
 

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import threading
@@ -38,23 +39,68 @@ def ask_and_tell(hps, stop, asked, told):
             time.sleep(0.01)
 
 
-def supervisors(hps):
+def sessions():
+    """Each living process and its session."""
     for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            words = (entry / "cmdline").read_text(errors="replace").split("\0")
-            is_ours = words[0].endswith("hps-supervisor") and words[1].startswith(str(hps.folder))
-            # Its children bear its name too, until they become the command.
-            if is_ours and os.getsid(pid := int(entry.name)) == pid:
+            if is_alive(pid := int(entry.name)):
+                yield pid, os.getsid(pid)
+
+
+def supervisors(hps):
+    # Its children bear its name too, until they become the command.
+    for pid in (pid for pid, session in sessions() if pid == session):
+        with suppress(OSError):
+            words = Path(f"/proc/{pid}/cmdline").read_text(errors="replace").split("\0")
+            if words[0].endswith("hps-supervisor") and words[1].startswith(str(hps.folder)):
                 yield pid
 
 
-@pytest.mark.parametrize("supervisors_too", [False, True])
-def test_nothing_is_lost_or_run_twice(stopped, supervisors_too):
+def kill_supervised(supervisor):
+    """Ends a supervisor's whole session, so that none of it gets to note the end of the rest."""
+    os.kill(supervisor, signal.SIGSTOP)
+    while members := [pid for pid, session in sessions() if session == supervisor]:
+        for pid in members:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+
+def reuse_pids(journal, bystander, changed):
+    """Makes a journal name the bystander's pid, in another boot or with another start."""
+    start = int(Path(f"/proc/{bystander}/stat").read_text().split()[21])
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    old = {"pid": bystander, "start": start, "boot": boot}
+    old[changed] = {"boot": "an earlier boot", "start": start - 1}[changed]
+    text = journal.read_text()
+    for role in ("supervisor", "leader"):
+        text = re.sub(f'^{{"{role}":.*', json.dumps({role: old}), text, flags=re.MULTILINE)
+    journal.write_text(text)
+
+
+@pytest.fixture
+def bystander():
+    with subprocess.Popen(["sleep", "9999"], start_new_session=True) as process:
+        yield process
+        process.kill()
+
+
+def reboot(hps, bystander, rng):
+    """Leaves what would be left had the machine gone down with the daemon."""
+    while found := list(supervisors(hps)):
+        for pid in found:
+            with suppress(ProcessLookupError):
+                kill_supervised(pid)
+    for (folder,) in hps.sql("SELECT folder FROM attempts"):
+        with suppress(FileNotFoundError):
+            reuse_pids(hps.folder / folder / "journal", bystander, rng.choice(["boot", "start"]))
+
+
+@pytest.mark.parametrize("victim", ["daemon", "supervisors", "machine"])
+def test_nothing_is_lost_or_run_twice(stopped, bystander, victim):
+    may_lose = victim != "daemon"
     hps, rng = stopped.start("--cpus", "3", "--gpus", "0,1"), random.Random(1)
     hps.create("asked", sampler="random")
-    hps.create(
-        **shell(TRIAL, "{trial}", "{x}", retries=1000 * supervisors_too, budget={"trials": 10**6})
-    )
+    hps.create(**shell(TRIAL, "{trial}", "{x}", retries=1000 * may_lose, budget={"trials": 10**6}))
     stop, asked, told = threading.Event(), [], {}
     clients = [
         threading.Thread(target=ask_and_tell, args=(hps, stop, asked, told)) for _ in range(3)
@@ -64,11 +110,13 @@ def test_nothing_is_lost_or_run_twice(stopped, supervisors_too):
     try:
         for _ in range(CRASHES):
             time.sleep(rng.uniform(0, 0.08))
-            for pid in supervisors(hps) if supervisors_too else ():
+            for pid in supervisors(hps) if victim == "supervisors" else ():
                 with suppress(ProcessLookupError):
                     os.kill(pid, rng.choice([0, signal.SIGKILL]))
             time.sleep(rng.uniform(0, 0.02))
             hps.crash()
+            if victim == "machine":
+                reboot(hps, bystander.pid, rng)
             status = hps.start().call("daemon.status")
             assert status["cpus"]["used"] == status["gpus"]["used"] <= 2
         eventually(lambda: told and hps.study()["counts"]["complete"])
@@ -86,7 +134,8 @@ def test_nothing_is_lost_or_run_twice(stopped, supervisors_too):
     assert all((t["state"], t["value"]) == ("complete", t["params"]["x"]) for t in trials)
     starts = Counter(map(int, (hps.root / "starts").read_text().split()))
     assert all(1 <= starts[t["trial"]] <= 1 + t["lost"] for t in trials)
-    assert supervisors_too or not any(t["lost"] for t in trials)
+    assert bystander.poll() is None
+    assert may_lose or not any(t["lost"] for t in trials)
     assert not (hps.root / "shared").exists()
     assert hps.sql("PRAGMA integrity_check") == [("ok",)]
     assert hps.sql("SELECT count(*) FROM attempts") == [(0,)]
@@ -95,35 +144,26 @@ def test_nothing_is_lost_or_run_twice(stopped, supervisors_too):
 
 
 @pytest.mark.parametrize("changed", ["boot", "start"])
-def test_after_a_reboot_reused_pids_are_left_alone(hps, changed):
+def test_after_a_reboot_reused_pids_are_left_alone(hps, bystander, changed):
     hps.create(**shell(AWAIT_GO, budget={"trials": 1}))
     pid = hps.await_number("pid")
     journal = Path(hps.trial(0)["dir"]).parent / "journal"
     eventually(lambda: "leader" in journal.read_text())
     hps.crash()
-    os.kill(parent_of(pid), signal.SIGKILL)
-    os.killpg(pid, signal.SIGKILL)
-
-    with subprocess.Popen(["sleep", "999"], start_new_session=True) as bystander:
-        start = int(Path(f"/proc/{bystander.pid}/stat").read_text().split()[21])
-        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-        old = {"pid": bystander.pid, "start": start, "boot": boot}
-        old[changed] = {"boot": "an earlier boot", "start": start - 1}[changed]
-        lines = [json.dumps({role: old}) for role in ("supervisor", "leader")]
-        journal.write_text("\n".join(lines) + '\n{"report":{"st\0\0\0')
-        (hps.root / "go").touch()
-        study = hps.start().wait()
-        survived = bystander.poll() is None
-        bystander.kill()
-    assert survived and study["counts"]["complete"] == 1 and hps.trial(0)["lost"] == 1
+    kill_supervised(parent_of(pid))
+    reuse_pids(journal, bystander.pid, changed)
+    assert journal.read_text().count(f'"pid": {bystander.pid},') == 2
+    journal.write_text(journal.read_text() + '{"report":{"st\0\0\0')
+    (hps.root / "go").touch()
+    assert hps.start().wait()["counts"]["complete"] == 1
+    assert bystander.poll() is None and hps.trial(0)["lost"] == 1
 
 
 def test_a_start_that_never_came_uses_no_retry_however_often_the_daemon_dies(hps):
     hps.create(**shell(AWAIT_GO, retries=0, budget={"trials": 1}))
     pid, folder = hps.await_number("pid"), Path(hps.trial(0)["dir"]).parent
     hps.crash()
-    os.kill(parent_of(pid), signal.SIGKILL)
-    os.killpg(pid, signal.SIGKILL)
+    kill_supervised(parent_of(pid))
     hps.sql("VACUUM INTO ?", str(hps.root / "before"))
     for name in ("claim", "journal"):
         (folder / name).unlink()
@@ -136,7 +176,7 @@ def test_a_start_that_never_came_uses_no_retry_however_often_the_daemon_dies(hps
 
 
 def test_daemons_that_race_for_a_folder_leave_one(stopped):
-    for _ in range(max(2, CRASHES // 20)):
+    for _ in range(CRASHES):
         racers = [
             subprocess.Popen([HPSD, "start"], env=stopped.env, stdout=subprocess.PIPE, text=True)
             for _ in range(4)
@@ -150,7 +190,7 @@ def test_daemons_that_race_for_a_folder_leave_one(stopped):
 @pytest.mark.parametrize("method", ["study.cancel", "study.delete"])
 def test_a_crash_in_the_middle_of_ending_a_study(hps, method):
     rng = random.Random(2)
-    for number in range(max(4, CRASHES // 20)):
+    for number in range(CRASHES):
         name = f"s{number}"
         hps.create(name, **shell(f"echo $$ >{name}; exec sleep 999", budget={"trials": 1}))
         pid, folder = hps.await_number(name), Path(hps.trial(0, name)["dir"])

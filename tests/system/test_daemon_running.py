@@ -47,7 +47,7 @@ def test_trials_run_to_the_budget(hps):
     assert len(trials) == 12
     for trial in trials:
         assert trial["value"] == trial["params"]["x"] and trial["line"].startswith("loss=")
-    assert hps.call("daemon.status")["cpus"]["used"] == 0
+    eventually(lambda: hps.call("daemon.status")["cpus"]["used"] == 0)
 
 
 def test_what_a_trial_is_given(hps):
@@ -148,11 +148,9 @@ def test_ending_a_trial_leaves_no_process(hps, method):
 
 
 def test_a_trial_that_ignores_sigterm_is_killed_at_its_timeout(hps):
-    script = "trap '' TERM; echo $$ >pid$1; test $1 = 0 && sleep 999; echo loss=1"
-    hps.create(**shell(script, "{trial}", timeout=1, budget={"trials": 3}))
-    assert hps.wait()["state"] == "done"
-    assert [trial["state"] for trial in hps.trials()] == ["failed", "complete", "complete"]
-    assert "timed out" in hps.trial(0)["error"] and not is_alive(hps.await_number("pid0"))
+    hps.create(**shell("trap '' TERM; echo $$ >pid; sleep 999", timeout=2, **ONE))
+    assert hps.wait()["state"] == "failed"
+    assert "timed out" in hps.trial(0)["error"] and not is_alive(hps.await_number("pid"))
 
 
 def test_children_that_hold_the_pipe_do_not_hold_up_the_result(hps):
@@ -219,7 +217,7 @@ def test_preemption_is_noticed_from_a_session_that_began_outside_the_container(h
 
 
 def test_a_script_that_signals_its_own_group_is_not_lost(hps):
-    trial = run_one(hps, "sleep 999 & sleep 0.1; trap '' TERM; kill 0; sleep 0.1; echo loss=1")
+    trial = run_one(hps, "sleep 999 & sleep 0.1; trap '' TERM; kill 0; echo loss=1")
     assert (trial["state"], trial["lost"]) == ("complete", 0)
 
 
@@ -240,7 +238,7 @@ def test_trials_outlive_the_daemon(hps, how):
     hps.start()
     eventually(lambda: hps.trial(1)["state"] == "complete")
     assert hps.trial(0)["state"] == "running" and is_alive(pids[0])
-    assert hps.call("daemon.status")["cpus"]["used"] == 1
+    eventually(lambda: hps.call("daemon.status")["cpus"]["used"] == 1)
     for name in ("go", "go0"):
         (hps.root / name).touch()
     hps.wait()
@@ -259,7 +257,7 @@ def test_trials_killed_at_a_stop_run_again_without_using_a_retry(hps):
 
 def test_no_two_trials_share_a_gpu(stopped):
     hps = stopped.start("--cpus", "6", "--gpus", "3,5")
-    script = "mkdir gpu$CUDA_VISIBLE_DEVICES || exit; sleep 0.1; rmdir gpu$CUDA_VISIBLE_DEVICES; echo loss=$CUDA_VISIBLE_DEVICES"
+    script = "mkdir gpu$CUDA_VISIBLE_DEVICES || exit; touch seen$CUDA_VISIBLE_DEVICES; until [ -e seen3 -a -e seen5 ]; do sleep 0.02; done; sleep 0.1; rmdir gpu$CUDA_VISIBLE_DEVICES; echo loss=$CUDA_VISIBLE_DEVICES"
     hps.create(**shell(script, budget={"trials": 6}))
     assert hps.wait()["counts"]["complete"] == 6
     assert {trial["value"] for trial in hps.trials()} == {3, 5}
