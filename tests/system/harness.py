@@ -64,12 +64,17 @@ class Connection:
 
 
 def eventually(condition, seconds=60):
-    """The first true result of `condition`."""
+    """The first true result of `condition`, which may ask for a trial that is yet to be made."""
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        try:
+            if result := condition():
+                return result
+        except RpcError as error:
+            if error.code != NOT_FOUND:
+                raise
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.01)
-    return result
 
 
 def is_alive(pid):
