@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "gp/acquisition.h"
+#include "gp/detour.h"
 #include "gp/inputs.h"
 
 enum { MOST_TRIALS = 300, MOST_FITTED_TRIALS = 160 };
@@ -75,10 +76,13 @@ void gp_propose(void *state, const struct question *question, const struct guide
         refit(gp, question, length);
 
     digest_update(gp->digest, question->history, question->history->count);
-    struct surrogate *surrogate = surrogate_create(question, gp->hints, gp->digest);
+    struct detour *detour = detour_create(question, gp->digest, gp->kernels[0]);
+    struct surrogate *surrogate =
+        surrogate_create(question, gp->hints, detour ? &detour->digest : gp->digest);
     surrogate_condition(surrogate, gp->kernels);
-    acquisition_maximize(surrogate, question, guide, point);
+    acquisition_maximize(surrogate, question, detour ? &detour->guide : guide, point);
     surrogate_destroy(surrogate);
+    detour_destroy(detour);
 }
 
 static void propose(void *state, const struct question *question, double *point)

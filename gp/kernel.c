@@ -54,6 +54,14 @@ double kernel_variance(const struct kernel *kernel, const double *row)
     return variance;
 }
 
+double kernel_distance(const struct kernel *kernel, const double *a, const double *b)
+{
+    double sum = 0;
+    for (size_t j = 0; j < kernel->axis_count; j++)
+        sum += kernel->axes[j].relevance * squared_difference(a[j], b[j], kernel->reach[j]);
+    return sum;
+}
+
 VECTORIZED void kernel_row_gradient(const struct kernel *kernel, const struct columns *points,
                                     size_t count, const double *row, const double *weights,
                                     const double *decay, struct axis *gradient)

@@ -36,6 +36,9 @@ void kernel_row(const struct kernel *kernel, const struct columns *points, size_
 
 double kernel_variance(const struct kernel *kernel, const double *row);
 
+/* The squared distance that the Matérn goes by. */
+double kernel_distance(const struct kernel *kernel, const double *a, const double *b);
+
 /* Adds to `gradient` the sum over points of `weights` times the covariance's derivative by the
  * logarithm of each parameter. `weights` must be zero from `count` up to the padding. */
 void kernel_row_gradient(const struct kernel *kernel, const struct columns *points, size_t count,
