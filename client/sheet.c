@@ -196,3 +196,11 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
     add_outcome(sheet, state, metrics, trial);
     return trial;
 }
+
+size_t sheet_row_size(const struct sheet *sheet)
+{
+    size_t size = strlen("{\"params\":{},\"metrics\":{}},");
+    for (size_t i = 0; i < sheet->table->columns; i++)
+        size += strlen(sheet->table->names[i]) + strlen("\"\":,") + strlen(sheet->cells[i]);
+    return size;
+}

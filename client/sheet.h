@@ -13,3 +13,6 @@ void sheet_destroy(struct sheet *sheet);
 
 /* A row as trial.add takes it, or JSON null for one with no result, such as a running trial. */
 json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error);
+
+/* About how many bytes the row that was read last takes as JSON. */
+size_t sheet_row_size(const struct sheet *sheet);

@@ -13,8 +13,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Keeps a request well below the daemon's limit. */
-enum { MOST_BATCH_CELLS = 20000 };
+/* Even with all its text escaped, a request stays well below the daemon's limit. */
+enum { BATCH_BYTES = 1 << 20 };
 
 struct import {
     struct client *client;
@@ -22,6 +22,7 @@ struct import {
     double *point;
     json_t *known; /* how often each trial of the study is there, by its fingerprint */
     json_t *batch;
+    size_t batch_bytes;
     bool awaits_reply; /* the daemon records one batch while we read the next */
     json_int_t added, repeated, unfinished;
 };
@@ -81,6 +82,7 @@ static bool await_reply(struct import *import, struct error *error)
 
 static bool send_batch(struct import *import, struct error *error)
 {
+    import->batch_bytes = 0;
     if (!json_array_size(import->batch))
         return true;
     if (!await_reply(import, error))
@@ -103,8 +105,8 @@ static bool send_rows(struct import *import, struct sheet *sheet, const struct t
             import->repeated++;
         else
             json_array_append(import->batch, trial);
-        if (json_array_size(import->batch) * table->columns >= MOST_BATCH_CELLS &&
-            !send_batch(import, error))
+        import->batch_bytes += sheet_row_size(sheet);
+        if (import->batch_bytes >= BATCH_BYTES && !send_batch(import, error))
             return false;
     }
     return send_batch(import, error) && await_reply(import, error);

@@ -163,9 +163,8 @@ def test_a_trial_without_a_result_hides_no_failure_with_its_values(hps):
     assert "Added 1" in load(hps, "x,value,state\n0.5,,failed\n").stdout
 
 
-def test_an_import_of_many_batches_keeps_their_order(hps):
+def test_an_import_beyond_the_limit_of_a_request_goes_in_order(hps):
     hps.create()
-    assert (
-        "Added 25000" in load(hps, "x,value\n" + "".join(f"0.5,{i}\n" for i in range(25000))).stdout
-    )
-    assert hps.sql("SELECT count(*) FROM results WHERE trial = value") == [(25000,)]
+    rows = "".join(f"0.5,,failed,{i} {'e' * 7000}\n" for i in range(2500))
+    assert "Added 2500" in load(hps, "x,value,state,error\n" + rows).stdout
+    assert hps.sql("SELECT count(*) FROM trials WHERE trial = error + 0") == [(2500,)]
