@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct error error = {0};
     struct options options = {.model = model_path, .data.source = rows_path};
-    bool predicted = predict(&options, nowhere, &error);
+    bool predicted = predict(&options, nowhere, nowhere, &error);
     assert(predicted || *error.message);
     inherit_options(model_path);
 
