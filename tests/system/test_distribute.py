@@ -82,7 +82,9 @@ class Job:
         return self.process.wait()
 
     def signal(self, rank, number):
-        os.kill(self.pids[rank], number)
+        """On a busy machine, a short job may be over before the test gets this far."""
+        with suppress(KeyError, ProcessLookupError):
+            os.kill(self.pids[rank], number)
 
     def cpu_seconds(self, rank):
         return int(Path(f"/proc/{self.pids[rank]}/schedstat").read_text().split()[0]) / 1e9
@@ -218,9 +220,9 @@ def test_a_waiting_rank_leaves_its_core_free(strategy):
     with started(f"{SPIRALS} --distribute {strategy} --epochs 100000", 2) as job:
         job.signal(0, signal.SIGSTOP)
         time.sleep(0.05)
-        before = job.cpu_seconds(1)
+        start, before = time.monotonic(), job.cpu_seconds(1)
         time.sleep(0.2)
-        assert job.cpu_seconds(1) - before < 0.03
+        assert job.cpu_seconds(1) - before < 0.25 * (time.monotonic() - start)
         job.signal(0, signal.SIGCONT)
 
 

@@ -210,6 +210,23 @@ static void curves_are_thin_strokes_kept_as_bytes(void **state)
     dataset_close(dataset);
 }
 
+static void a_curve_never_turns_back(void **state)
+{
+    enum { SIDE = 28 };
+    struct dataset *dataset = OPEN("curves:100");
+    AUTO_FREE float *pixels = gather_all(&dataset->train);
+    for (size_t picture = 0; picture < dataset->train.count; picture++) {
+        for (size_t column = 0; column < SIDE; column++) {
+            const float *top = pixels + picture * SIDE * SIDE + column;
+            size_t strokes = top[0] > 0;
+            for (size_t row = 1; row < SIDE; row++)
+                strokes += top[row * SIDE] > 0 && top[(row - 1) * SIDE] == 0;
+            assert_in_range(strokes, 0, 1);
+        }
+    }
+    dataset_close(dataset);
+}
+
 int main(void)
 {
     setenv("HPS_CACHE_MB", "0", true);
@@ -223,6 +240,7 @@ int main(void)
         SCRATCH_TEST(numbers_with_a_repeated_word_are_categories),
         SCRATCH_TEST(addition_has_two_marks_and_their_mean),
         SCRATCH_TEST(curves_are_thin_strokes_kept_as_bytes),
+        SCRATCH_TEST(a_curve_never_turns_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
