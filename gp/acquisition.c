@@ -13,14 +13,20 @@
 
 enum { FEWEST_STARTS = 4, MOST_FRONT = 96 };
 
-/* The reference point of a hypervolume, on the scale of targets_unwarp. */
-static const double reference = 1.1;
+/* The reference point of a hypervolume, on the scale of targets_unwarp. It lies well beyond the
+ * results so far, or there would be no gain in making the front longer. */
+static const double reference = 1.4;
 
 /* Unwarping may squash a deviation to nothing. */
 static const double least_deviation = 1e-12;
 
 /* A kernel fitted to few trials is too sure of itself: at this many, its variances are doubled. */
 static const double unsure_trials = 10;
+
+/* A front can always be filled in further, so it never runs out of small, sure gains. To find
+ * another elsewhere, some trials take the variances to be this much larger. */
+enum { BOLD_EVERY = 5 };
+static const double boldness = 12;
 
 struct acquisition {
     const struct surrogate *surrogate;
@@ -149,6 +155,12 @@ static void score(void *context, const double *units, size_t count, double *scor
     }
 }
 
+static double inflation(const struct surrogate *surrogate, int64_t trial)
+{
+    bool is_bold = surrogate->objective_count > 1 && trial % BOLD_EVERY == 0;
+    return (is_bold ? boldness : 1) * (1 + unsure_trials / (double)surrogate->digest->count);
+}
+
 void acquisition_maximize(const struct surrogate *surrogate, const struct question *question,
                           const struct guide *guide, double *point)
 {
@@ -169,7 +181,7 @@ void acquisition_maximize(const struct surrogate *surrogate, const struct questi
 
     struct acquisition acquisition = {surrogate, undominated_region(&results),
                                       bias_create(question, digest),
-                                      1 + unsure_trials / (double)digest->count};
+                                      inflation(surrogate, question->trial)};
     struct random random = question_random(question);
     climb(&(struct climb){score, &acquisition, starts, start_count, guide}, question, &random,
           point);

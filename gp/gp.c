@@ -24,7 +24,7 @@ static void *create(const struct spec *spec)
     struct gp *gp = NEW(struct gp, 1);
     gp->digest = digest_create(MOST_TRIALS);
     gp->fitted = digest_create(MOST_FITTED_TRIALS);
-    gp->output_count = spec->goals.objective_count + spec->goals.constraint_count;
+    gp->output_count = goals_count(&spec->goals);
     gp->kernels = NEW(struct kernel *, gp->output_count);
     return gp;
 }
