@@ -32,8 +32,15 @@ static const double bend = 0.6;
 static const double bend_spread = 2;
 static const double offset = 0.04;
 
-/* The share of an earlier study's latent variables that a new one's are expected to have. */
-static const double heredity = 0.9;
+/* A study with `warm_start` is expected to have the earlier one's latent variables, but to be
+ * rougher and noisier: what the earlier one's predictions leave unexplained is mostly detail. */
+static const double heir_relevance = 3;
+static const double heir_weight = -0.5;
+static const double heir_noise = 3;
+
+/* By this many trials, half of that expectation is left. Results that gather in one place are slow
+ * to refute a wrong idea of which parameters matter, so it has to fade by itself. */
+static const double heredity_trials = 12;
 
 /* The optimizer sees this as an array. */
 struct latent {
@@ -46,6 +53,7 @@ struct problem {
     struct kernel *kernel, gradient;
     struct targets *targets;
     struct posterior *posterior;
+    const double *latent_means;
 };
 
 static size_t latent_count(const struct kernel *kernel)
@@ -65,7 +73,11 @@ void kernel_inherit(struct kernel *kernel, const struct kernel *earlier, double 
 {
     reserve_latents(kernel);
     for (size_t i = 0; i < latent_count(kernel); i++)
-        kernel->latent_means[i] += share * heredity * earlier->latents[i];
+        kernel->latent_means[i] += share * earlier->latents[i];
+    struct latent *means = (struct latent *)kernel->latent_means;
+    means->common.relevance += share * heir_relevance;
+    means->common.weight += share * heir_weight;
+    means->noise += share * heir_noise;
 }
 
 static void set_parameters(struct kernel *kernel, const struct latent *latent)
@@ -130,7 +142,7 @@ static double log_posterior(unsigned size, const double *latent, double *gradien
     double value = log_likelihood(problem);
     pull_back(&problem->gradient, (struct latent *)gradient);
     for (unsigned i = 0; i < size; i++) {
-        double deviation = latent[i] - problem->kernel->latent_means[i];
+        double deviation = latent[i] - problem->latent_means[i];
         value -= deviation * deviation / 2;
         gradient[i] -= deviation;
     }
@@ -149,7 +161,10 @@ void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targe
 {
     reserve_latents(kernel);
     size_t size = latent_count(kernel);
-    double *latent = memcpy(kernel->latents, kernel->latent_means, size * sizeof *latent);
+    AUTO_FREE double *means = NEW(double, size);
+    for (size_t i = 0; i < size; i++)
+        means[i] = kernel->latent_means[i] / (1 + pow((double)targets->count / heredity_trials, 2));
+    double *latent = memcpy(kernel->latents, means, size * sizeof *latent);
     AUTO_FREE struct axis *axes = NEW(struct axis, kernel->axis_count);
     set_parameters(kernel, (const struct latent *)latent);
     struct problem problem = {
@@ -157,6 +172,7 @@ void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targe
         .gradient = {.axis_count = kernel->axis_count, .axes = axes},
         .targets = targets,
         .posterior = kernel_condition(kernel, rows, targets, 0),
+        .latent_means = means,
     };
     nlopt_opt optimizer = nlopt_create(NLOPT_LD_LBFGS, (unsigned)size);
     nlopt_set_max_objective(optimizer, log_posterior, &problem);

@@ -14,8 +14,12 @@ enum { MOST_TRIALS = 192, FEWEST_TRIALS = 48, ALL_TRIALS = 768 };
  * Its scale times its slope is how much it is expected to. */
 static const double bowl_scale = 3.5;
 static const double bowl_slope = 0.45;
-static const double source_scale = 0.7;
-static const double source_slope = 1.4;
+static const double source_scale = 0.5;
+static const double source_slope = 1.6;
+
+/* Only an earlier study's broad shape carries over, and where it never looked may be good here. */
+static const double source_noise = 0.1;
+static const double source_pessimism = 0.5;
 
 /* One objective of one earlier study. */
 struct source {
@@ -47,7 +51,9 @@ static struct source learn(const struct hints *hints, const struct digest *diges
     };
     for (size_t i = 0; i < digest->count; i++)
         inputs_encode(space, digest->members[i]->unit, source.rows + i * space->count);
+    source.targets->pessimism = source_pessimism;
     kernel_fit(source.kernel, source.rows, source.targets);
+    source.kernel->noise += source_noise;
     source.posterior = kernel_condition(source.kernel, source.rows, source.targets, 0);
     return source;
 }

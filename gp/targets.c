@@ -6,9 +6,8 @@
 
 #include <math.h>
 
-/* Where nothing is known, a loss is expected this far along the way from the mean result to the
- * worst. A search gathers its results in good places, so they flatter the rest of the space. */
-static const double pessimism = 1.3;
+/* A search gathers its results in good places, so they flatter the rest of the space. */
+static const double usual_pessimism = 1.3;
 
 /* Just how bad a bad result is, is both erratic and of no interest. Its noise grows as the square
  * of its distance above the median. */
@@ -69,6 +68,7 @@ struct targets *targets_create(const struct digest *digest, size_t output, size_
     struct targets *targets = NEW(struct targets, 1);
     *targets = (struct targets){
         .count = digest->count,
+        .pessimism = usual_pessimism,
         .expected = NEW(double, digest->count),
         .residuals = NEW(double, digest->count),
         .doubts = NEW(double, digest->count),
@@ -120,7 +120,7 @@ double targets_bend(struct targets *targets, double bend)
         mean += residuals[i] / (double)targets->count;
         worst = fmax(worst, residuals[i]);
     }
-    targets->level = mean + pessimism * (worst - mean);
+    targets->level = mean + targets->pessimism * (worst - mean);
     for (size_t i = 0; i < targets->count; i++)
         residuals[i] -= targets->level;
     return log_jacobian;
