@@ -16,14 +16,14 @@ static const double nudge = 1e-5; /* for the targets' derivative by the bend */
 
 /* Each parameter's median, and the deviations of its logarithm. The medians of relevance and weight
  * are sums over the axes. `linked` ties an axis's weight to its relevance. */
-static const double relevance_total = 14;
-static const double relevance_own = 1.45;
+static const double relevance_total = 17;
+static const double relevance_own = 1.2;
 static const double relevance_common = 0.45;
 static const double weight_total = 3.5;
 static const double weight_own = 0.4;
 static const double weight_linked = 0.6;
 static const double weight_common = 1.4;
-static const double sharpness = 1.7;
+static const double sharpness = 1.4;
 static const double sharpness_own = 0.45;
 static const double sharpness_common = 0.9;
 static const double noise = 0.001;
