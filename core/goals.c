@@ -126,6 +126,14 @@ double goals_loss(const struct goals *goals, size_t objective, const json_t *met
     return goals->objectives[objective].maximize ? -value : value;
 }
 
+double *goals_losses(const struct goals *goals, const json_t *metrics)
+{
+    double *losses = NEW(double, goals->objective_count);
+    for (size_t i = 0; i < goals->objective_count; i++)
+        losses[i] = goals_loss(goals, i, metrics);
+    return losses;
+}
+
 double goals_excess(const struct goals *goals, size_t constraint, const json_t *metrics)
 {
     const struct constraint *bounds = &goals->constraints[constraint];

@@ -43,6 +43,9 @@ static inline const char *goals_metric(const struct goals *goals, size_t index)
 /* An objective's value with the sign that makes less better. NaN if it is missing. */
 double goals_loss(const struct goals *goals, size_t objective, const json_t *metrics);
 
+/* The same for all objectives. The caller frees it. */
+double *goals_losses(const struct goals *goals, const json_t *metrics);
+
 /* How far a metric is outside its bounds; at most 0 inside them. NaN if it is missing. */
 double goals_excess(const struct goals *goals, size_t constraint, const json_t *metrics);
 bool goals_feasible(const struct goals *goals, const json_t *metrics);

@@ -57,8 +57,10 @@ void history_destroy(struct history *history)
 {
     if (!history)
         return;
-    for (size_t i = 0; i < history->count; i++)
+    for (size_t i = 0; i < history->count; i++) {
         free(history->observations[i].point);
+        curve_destroy(history->observations[i].curve);
+    }
     free(history->observations);
     free(history->tried);
     free(history);

@@ -2,7 +2,7 @@
  * It only ever grows, so whatever a sampler has computed from a prefix stays true. */
 #pragma once
 
-#include "core/spec.h"
+#include "core/curve.h"
 #include "core/trial.h"
 
 struct observation {
@@ -13,9 +13,10 @@ struct observation {
     double step;    /* how far a pruned trial got; may be NaN */
     double seconds; /* may be NaN */
     double *point;
-    double *unit;   /* the point on each parameter's unit scale */
-    double *losses; /* less is better; finite if complete, the latest if pruned, else NaN */
-    double *excess; /* for each constraint: at most 0 if it is met; may be NaN */
+    double *unit;        /* the point on each parameter's unit scale */
+    double *losses;      /* less is better; finite if complete, the latest if pruned, else NaN */
+    double *excess;      /* for each constraint: at most 0 if it is met; may be NaN */
+    struct curve *curve; /* NULL if it made no reports, or its spec has no `max_steps` */
 };
 
 struct history {

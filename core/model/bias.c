@@ -27,8 +27,9 @@ static double full_seconds(const struct spec *spec, const struct observation *ob
 {
     if (observation->state == TRIAL_COMPLETE)
         return observation->seconds;
-    if (observation->state == TRIAL_PRUNED && spec->max_steps && observation->step > 0)
-        return observation->seconds * fmax(spec->max_steps / observation->step, 1);
+    double step = observation->curve ? curve_last_step(observation->curve) : observation->step;
+    if (observation->state == TRIAL_PRUNED && spec->max_steps && step > 0)
+        return observation->seconds * fmax(spec->max_steps / step, 1);
     return NAN;
 }
 

@@ -1,8 +1,8 @@
 # What the samplers share. It stands apart from `core` so that the client needs no GSL.
 model = declare_dependency(
   link_with: static_library('model',
-    'bias.c', 'climb.c', 'digest.c', 'question.c', 'regression.c', 'sobol.c', 'standing.c',
-    'warp.c',
+    'bias.c', 'climb.c', 'digest.c', 'forecast.c', 'question.c', 'regression.c', 'sobol.c',
+    'standing.c', 'warp.c',
     dependencies: [core, gsl]),
   dependencies: [core, gsl])
 

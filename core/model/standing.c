@@ -1,12 +1,15 @@
 #include "core/model/standing.h"
 
 #include "core/memory.h"
+#include "core/model/forecast.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <sys/param.h>
 
-/* A pruned trial is taken to be worse than this share of the complete ones, at least. */
+/* A pruned trial is taken to end this many deviations worse than its forecast. Without one, it is
+ * worse than this share of the complete trials, at least. */
+static const double pruned_wariness = 0.5;
 static const double pruned_floor = 0.8;
 
 static const double usual_share = 0.75;
@@ -22,19 +25,24 @@ double standing_violation(const struct history *history, const struct observatio
     return sum;
 }
 
+bool losses_dominate(const double *a, const double *b, size_t count)
+{
+    bool better = false;
+    for (size_t i = 0; i < count; i++) {
+        if (a[i] > b[i])
+            return false;
+        better |= a[i] < b[i];
+    }
+    return better;
+}
+
 bool standing_dominates(const struct history *history, const struct observation *a,
                         const struct observation *b)
 {
     double violation = standing_violation(history, a), other = standing_violation(history, b);
     if (violation != other)
         return violation < other;
-    bool better = false;
-    for (size_t i = 0; i < history->objective_count; i++) {
-        if (a->losses[i] > b->losses[i])
-            return false;
-        better |= a->losses[i] < b->losses[i];
-    }
-    return better;
+    return losses_dominate(a->losses, b->losses, history->objective_count);
 }
 
 double finite_quantile(const double *values, size_t count, double share)
@@ -46,6 +54,40 @@ double finite_quantile(const double *values, size_t count, double share)
             finite[kept++] = values[i];
     return kept ? gsl_stats_select(finite, 1, kept, (size_t)(share * (double)(kept - 1) + 0.5))
                 : NAN;
+}
+
+/* Whether a trial shows how curves go on to a result that could be the study's answer. */
+static bool is_example(const struct observation *observation)
+{
+    if (observation->state != TRIAL_COMPLETE || !observation->curve)
+        return false;
+    const struct goals *goals = &observation->curve->spec->goals;
+    for (size_t i = 0; i < goals->constraint_count; i++)
+        if (!(observation->excess[i] <= 0))
+            return false;
+    return goals->objective_count == 1;
+}
+
+static void forecast_pruned(const struct digest *digest, double *losses)
+{
+    AUTO_FREE const struct curve **examples = NEW(const struct curve *, digest->count);
+    const struct observation *best = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < digest->count; i++) {
+        const struct observation *member = digest->members[i];
+        if (!is_example(member))
+            continue;
+        examples[count++] = member->curve;
+        best = best && best->losses[0] <= member->losses[0] ? best : member;
+    }
+    for (size_t i = 0; best && i < digest->count; i++) {
+        const struct curve *curve = digest->members[i]->curve;
+        if (digest->members[i]->state != TRIAL_PRUNED || !curve || isinf(losses[i]))
+            continue;
+        struct forecast forecast = forecast_make(curve, best->curve, examples, count, 0);
+        losses[i] = fmax(best->losses[0] + forecast_gap(&forecast, pruned_wariness),
+                         nextafter(best->losses[0], INFINITY));
+    }
 }
 
 void standing_losses(const struct digest *digest, size_t objective, double *losses)
@@ -65,6 +107,7 @@ void standing_losses(const struct digest *digest, size_t objective, double *loss
         if (member->state == TRIAL_PRUNED && isfinite(member->losses[objective]))
             losses[i] = fmax(member->losses[objective], floor);
     }
+    forecast_pruned(digest, losses);
 }
 
 /* A row of objectives for each member, each scaled from its best value to a usual one. */

@@ -7,12 +7,16 @@
  * counts as infinite for a complete trial, and as 0 for one that ended before it could tell. */
 double standing_violation(const struct history *history, const struct observation *observation);
 
+/* Whether `a` is no worse in any objective, and better in one. */
+bool losses_dominate(const double *a, const double *b, size_t count);
+
 /* For complete trials: less violation wins, and then Pareto dominance. */
 bool standing_dominates(const struct history *history, const struct observation *a,
                         const struct observation *b);
 
-/* Each member's loss in one objective. A failed trial's is infinite. A pruned trial's is its
- * latest, but worse than most of the complete ones: it never passes for a good result. */
+/* Each member's loss in one objective. A failed trial's is infinite. A pruned trial's is where
+ * its curve was heading, but worse than the best complete one's. Without curves to go by, or with
+ * several objectives, it is its latest, but worse than most of the complete ones. */
 void standing_losses(const struct digest *digest, size_t objective, double *losses);
 
 /* One loss for each member, for a sampler that models only one. Several objectives are merged

@@ -60,8 +60,6 @@ bool opening_propose(const struct sobol *sobol, size_t length, const struct ques
                      double *point)
 {
     size_t started = question->history->count + question->pending_count;
-    if (!isnan(question->time_spent)) /* a model can mind the cost */
-        length--;
     if (started >= length && has_two_results(question->history))
         return false;
     for (size_t i = 0; i < question->related_count && i < MOST_HEIRLOOMS; i++)

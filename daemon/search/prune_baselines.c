@@ -5,21 +5,21 @@
 enum { ASHA_REDUCTION = 3, MEDIAN_LEAST_PEERS = 5 };
 
 /* Asynchronous successive halving (Li et al. 2020): the best third go on from each rung. */
-static enum verdict judge_asha(const struct precedents *precedents, const struct curve *curve,
+static enum verdict judge_asha(const struct precedents *precedents, const struct run *run,
                                double rung)
 {
-    struct standing standing = standing_among(&precedents->recent, curve, rung, curve_at);
-    size_t places = (standing.peers + 1) / ASHA_REDUCTION;
-    return places && standing.ahead >= places ? VERDICT_STOP : VERDICT_GO_ON;
+    struct place place = place_among(&precedents->recent, run, rung, curve_at);
+    size_t promoted = (place.peers + 1) / ASHA_REDUCTION;
+    return promoted && place.ahead >= promoted ? VERDICT_STOP : VERDICT_GO_ON;
 }
 
 /* Stops a trial that is behind most of the complete ones. */
-static enum verdict judge_median(const struct precedents *precedents, const struct curve *curve,
+static enum verdict judge_median(const struct precedents *precedents, const struct run *run,
                                  double checkpoint)
 {
-    struct standing standing =
-        standing_among(&precedents->finishers, curve, curve_last_step(curve), curve_at);
-    bool behind = standing.peers >= MEDIAN_LEAST_PEERS && 2 * standing.ahead > standing.peers;
+    struct place place =
+        place_among(&precedents->finishers, run, curve_last_step(run->curve), curve_at);
+    bool behind = place.peers >= MEDIAN_LEAST_PEERS && 2 * place.ahead > place.peers;
     return behind ? VERDICT_STOP : VERDICT_GO_ON;
 }
 

@@ -1,14 +1,14 @@
 /* What a pruning rule is shown, and what it answers. Rules keep no state of their own. */
 #pragma once
 
-#include "daemon/search/curve.h"
+#include "daemon/search/runs.h"
 
 enum { MOST_FINISHERS = 32 };
 
 struct precedents {
     const struct spec *spec;
-    struct curves recent;    /* the latest trials to report, whatever became of them */
-    struct curves finishers; /* complete and feasible: the latest, and the best of all time */
+    struct runs recent;    /* the latest trials to report, whatever became of them */
+    struct runs finishers; /* complete and feasible: the latest, and the best of all time */
 };
 
 enum verdict { VERDICT_GO_ON, VERDICT_STOP, VERDICT_AUDIT };
@@ -18,7 +18,7 @@ struct prune_rule {
     double checkpoint_growth;
     bool needs_max_steps;
     /* `checkpoint` is the latest that the curve has passed, or else its first step. */
-    enum verdict (*judge)(const struct precedents *precedents, const struct curve *curve,
+    enum verdict (*judge)(const struct precedents *precedents, const struct run *run,
                           double checkpoint);
 };
 

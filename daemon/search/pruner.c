@@ -24,27 +24,27 @@ enum { ELITE = 8 };
 struct pruner {
     const struct prune_rule *rule;
     struct precedents precedents;
-    void *running; /* a search tree of curves, by trial */
+    void *running; /* a search tree of runs, by trial */
 };
 
 static int compare_trials(const void *a, const void *b)
 {
-    int64_t left = ((const struct curve *)a)->trial, right = ((const struct curve *)b)->trial;
+    int64_t left = ((const struct run *)a)->trial, right = ((const struct run *)b)->trial;
     return (left > right) - (left < right);
 }
 
-static struct curve *find_running(const struct pruner *pruner, int64_t trial)
+static struct run *find_running(const struct pruner *pruner, int64_t trial)
 {
-    struct curve **node = tfind(&(struct curve){.trial = trial}, &pruner->running, compare_trials);
+    struct run **node = tfind(&(struct run){.trial = trial}, &pruner->running, compare_trials);
     return node ? *node : NULL;
 }
 
 /* The oldest that is not of the elite or, if all are, the one most often beaten. */
-static size_t least_useful(const struct curves *finishers)
+static size_t least_useful(const struct runs *finishers)
 {
     size_t choice = 0, most = 0;
     for (size_t i = 0; i < finishers->count && most < ELITE; i++) {
-        size_t beaten_by = standing_among(finishers, finishers->items[i], INFINITY, curve_at).ahead;
+        size_t beaten_by = place_among(finishers, finishers->items[i], INFINITY, curve_at).ahead;
         if (beaten_by > most) {
             most = beaten_by;
             choice = i;
@@ -53,11 +53,11 @@ static size_t least_useful(const struct curves *finishers)
     return choice;
 }
 
-static void add_finisher(struct curves *finishers, struct curve *curve)
+static void add_finisher(struct runs *finishers, struct run *run)
 {
     if (finishers->count == MOST_FINISHERS)
-        curves_remove(finishers, least_useful(finishers));
-    curves_add(finishers, curve);
+        runs_remove(finishers, least_useful(finishers));
+    runs_add(finishers, run);
 }
 
 struct pruner *pruner_create(const struct spec *spec)
@@ -71,9 +71,9 @@ struct pruner *pruner_create(const struct spec *spec)
     return pruner;
 }
 
-static void release_node(void *curve)
+static void release_node(void *run)
 {
-    curve_release(curve);
+    run_release(run);
 }
 
 void pruner_destroy(struct pruner *pruner)
@@ -81,15 +81,15 @@ void pruner_destroy(struct pruner *pruner)
     if (!pruner)
         return;
     tdestroy(pruner->running, release_node);
-    curves_clear(&pruner->precedents.recent);
-    curves_clear(&pruner->precedents.finishers);
+    runs_clear(&pruner->precedents.recent);
+    runs_clear(&pruner->precedents.finishers);
     free(pruner);
 }
 
 void pruner_begin(struct pruner *pruner, int64_t trial, const double *point)
 {
     pruner_end(pruner, trial, TRIAL_CANCELLED, false);
-    if (!tsearch(curve_create(pruner->precedents.spec, trial, point), &pruner->running,
+    if (!tsearch(run_create(pruner->precedents.spec, trial, point), &pruner->running,
                  compare_trials))
         abort();
 }
@@ -103,50 +103,51 @@ static double checkpoint_before(const struct pruner *pruner, double step)
     return unit * pow(growth, floor(log(step / unit) / log(growth) + rounding));
 }
 
-static enum verdict judge(const struct pruner *pruner, const struct curve *curve)
+static enum verdict judge(const struct pruner *pruner, const struct run *run, double previous)
 {
-    double step = curve_last_step(curve), max_steps = pruner->precedents.spec->max_steps;
+    double step = curve_last_step(run->curve), max_steps = pruner->precedents.spec->max_steps;
     /* Step 0 is often the model before any training. */
     if (step <= 0 || (max_steps && step >= max_steps))
         return VERDICT_GO_ON;
-    double checkpoint = checkpoint_before(pruner, step), previous = curve->previous_step;
+    double checkpoint = checkpoint_before(pruner, step);
     if (checkpoint < earliest_share * max_steps ||
         (previous > 0 && checkpoint_before(pruner, previous) == checkpoint))
         return VERDICT_GO_ON;
     checkpoint = previous > 0 ? fmin(checkpoint, step) : step;
-    return pruner->rule->judge(&pruner->precedents, curve, checkpoint);
+    return pruner->rule->judge(&pruner->precedents, run, checkpoint);
 }
 
 /* The verdict is reached here, so that replaying the reports also brings back the audits. */
 void pruner_record(struct pruner *pruner, int64_t trial, double step, const double *losses)
 {
-    struct curve *curve = find_running(pruner, trial);
-    if (!curve || !isfinite(step))
+    struct run *run = find_running(pruner, trial);
+    if (!run || !isfinite(step))
         return;
-    if (!curve->count)
-        curves_add(&pruner->precedents.recent, curve);
-    curve_extend(curve, step, losses);
-    enum verdict verdict = judge(pruner, curve);
-    curve->audited |= verdict == VERDICT_AUDIT;
-    curve->doomed = verdict == VERDICT_STOP;
+    double previous = run->curve->count ? curve_last_step(run->curve) : -INFINITY;
+    if (!run->curve->count)
+        runs_add(&pruner->precedents.recent, run);
+    curve_extend(run->curve, step, losses);
+    enum verdict verdict = judge(pruner, run, previous);
+    run->audited |= verdict == VERDICT_AUDIT;
+    run->doomed = verdict == VERDICT_STOP;
 }
 
 bool pruner_should_stop(struct pruner *pruner, int64_t trial)
 {
-    const struct curve *curve = find_running(pruner, trial);
-    return curve && curve->doomed;
+    const struct run *run = find_running(pruner, trial);
+    return run && run->doomed;
 }
 
 void pruner_end(struct pruner *pruner, int64_t trial, enum trial_state state, bool feasible)
 {
-    struct curve *curve = find_running(pruner, trial);
-    if (!curve)
+    struct run *run = find_running(pruner, trial);
+    if (!run)
         return;
-    tdelete(curve, &pruner->running, compare_trials);
-    curve->state = state;
+    tdelete(run, &pruner->running, compare_trials);
+    run->state = state;
     if (state != TRIAL_PRUNED)
-        curve->feasible = state == TRIAL_COMPLETE && feasible;
-    if (state == TRIAL_COMPLETE && feasible && curve->count)
-        add_finisher(&pruner->precedents.finishers, curve);
-    curve_release(curve);
+        run->feasible = state == TRIAL_COMPLETE && feasible;
+    if (state == TRIAL_COMPLETE && feasible && run->curve->count)
+        add_finisher(&pruner->precedents.finishers, run);
+    run_release(run);
 }

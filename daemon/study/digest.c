@@ -1,6 +1,10 @@
 #include "daemon/study/digest.h"
 
+#include "core/memory.h"
+#include "store/reports.h"
 #include "store/trials.h"
+
+#include <math.h>
 
 enum { BEST_KEPT = 100 };
 
@@ -11,6 +15,31 @@ void digest_add(struct history *history, const struct spec *spec, const struct t
     if (trial->state == TRIAL_FAILED && trial->lost > spec->retries)
         seen.state = TRIAL_CANCELLED;
     history_add_trial(history, &spec->goals, &seen);
+}
+
+bool digest_wants_curve(const struct spec *spec, const struct trial *trial)
+{
+    return spec->max_steps && !isnan(trial->step) &&
+           (trial->state == TRIAL_COMPLETE || trial->state == TRIAL_PRUNED);
+}
+
+static void extend(void *context, const struct report *report)
+{
+    struct curve *curve = context;
+    AUTO_FREE double *losses = goals_losses(&curve->spec->goals, report->metrics);
+    curve_extend(curve, report->step, losses);
+}
+
+void digest_read_curve(struct history *history, struct store *store, int64_t study,
+                       const struct spec *spec)
+{
+    struct observation *observation = &history->observations[history->count - 1];
+    struct curve *curve = curve_create(spec, observation->point);
+    store_each_report(store, study, observation->trial, extend, curve);
+    if (curve->count)
+        observation->curve = curve;
+    else
+        curve_destroy(curve);
 }
 
 void digest_load(struct history *history, struct store *store, int64_t study,

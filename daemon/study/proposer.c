@@ -65,17 +65,22 @@ void proposer_destroy(struct proposer *proposer)
     free(proposer);
 }
 
-/* A trial that comes out of turn is left to be read from the store. */
-static void follow(struct proposer *proposer, const struct trial *trial)
+/* Without a store at hand, a trial that has a curve or comes out of turn is left to be read. */
+static void follow(struct proposer *proposer, const struct trial *trial, struct store *store)
 {
-    if (trial->order == (int64_t)proposer->history->count + 1)
-        digest_add(proposer->history, proposer->spec, trial);
+    const struct spec *spec = proposer->spec;
+    bool has_curve = search_reads_history(spec) && digest_wants_curve(spec, trial);
+    if (trial->order != (int64_t)proposer->history->count + 1 || (has_curve && !store))
+        return;
+    digest_add(proposer->history, spec, trial);
+    if (has_curve)
+        digest_read_curve(proposer->history, store, proposer->study->record.id, spec);
 }
 
-static void absorb(struct proposer *proposer, struct trials *trials)
+static void absorb(struct proposer *proposer, struct trials *trials, struct store *store)
 {
     for (size_t i = 0; i < trials->count; i++)
-        follow(proposer, trials->items[i]);
+        follow(proposer, trials->items[i], store);
     trials_clear(trials);
 }
 
@@ -101,8 +106,8 @@ void proposer_observe(struct study *study, const struct trial *trial)
     if (!proposer || proposer->spec != study->spec)
         return;
     if (!study->is_proposing) {
-        absorb(proposer, &proposer->inbox);
-        follow(proposer, trial);
+        absorb(proposer, &proposer->inbox, NULL);
+        follow(proposer, trial, NULL);
     } else if (proposer->inbox.count < PAGE_TRIALS) {
         trials_add(&proposer->inbox, outline(trial));
     }
@@ -114,7 +119,7 @@ static bool read_page(void *context, struct store *store, struct error *error)
     size_t before = proposer->history->count;
     struct trials page = {0};
     store_finished_after(store, proposer->study->record.id, (int64_t)before, PAGE_TRIALS, &page);
-    absorb(proposer, &page);
+    absorb(proposer, &page, store);
     return proposer->history->count > before ||
            fail_as(error, ERROR_FAILED, "some of the study's trials are no longer in the database");
 }
@@ -169,7 +174,7 @@ void proposer_prepare(struct study *study, void (*ready)(void *context, const st
         study->proposer = create(study);
     }
     struct proposer *proposer = study->proposer;
-    absorb(proposer, &proposer->inbox);
+    absorb(proposer, &proposer->inbox, NULL);
     bool is_behind = proposer_needs_history(study->spec) &&
                      (int64_t)proposer->history->count < budget_trials_finished(&study->progress);
     if (!is_behind && !pick_source(proposer)) {

@@ -27,10 +27,7 @@ static void begin(struct pruning *pruning, const struct trial *trial)
 static void record(void *context, const struct report *report)
 {
     struct pruning *pruning = context;
-    const struct goals *goals = &pruning->spec->goals;
-    AUTO_FREE double *losses = NEW(double, goals->objective_count);
-    for (size_t i = 0; i < goals->objective_count; i++)
-        losses[i] = goals_loss(goals, i, report->metrics);
+    AUTO_FREE double *losses = goals_losses(&pruning->spec->goals, report->metrics);
     pruner_record(pruning->pruner, pruning->trial, report->step, losses);
 }
 

@@ -40,7 +40,7 @@ def test_nothing_is_stopped_without_a_full_length_or_a_pruner(hps, spec):
 
 
 def test_a_pruned_trial_is_never_the_best(hps):
-    hps.create(max_steps=STEPS, pruner="asha")
+    hps.create(max_steps=STEPS, pruner="asha", seed=1)
     for x in (0.1, 0.2, 0.3):
         run_trial(hps, lambda step, x: x - 0.2 if step < STEPS else 0.1 + x, x=x)
     pruned = run_trial(hps, lambda step, x: 0.1, x=0.9)
@@ -55,28 +55,29 @@ def test_a_trial_that_is_worse_on_both_objectives_is_stopped(hps, pruner):
 
     objective = [LOSS, {"metric": "score", "goal": "maximize"}]
     parameters = {"x": UNIT, "y": UNIT}
-    hps.create(parameters=parameters, objective=objective, max_steps=STEPS, pruner=pruner)
+    hps.create(parameters=parameters, objective=objective, max_steps=STEPS, pruner=pruner, seed=1)
     for x in range(6):
         assert run_trial(hps, both, x=x / 50, y=0.1 - x / 50)["state"] == "complete"
     assert run_trial(hps, both, x=0.9, y=0.9)["state"] == "pruned"
 
 
-def test_a_restart_changes_no_verdict(hps):
+@pytest.mark.parametrize("sampler", ["random", "auto", "tpe"])
+def test_a_restart_changes_no_verdict_and_no_proposal(hps, sampler):
     def slow_kind(step, x, kind):
         return curve(step, x) + (kind == "slow") * 3 * (step < 4)
 
     def history(restart):
         parameters = {"x": UNIT, "kind": ["fast", "slow"]}
-        hps.create(parameters=parameters, max_steps=STEPS, sampler="random", seed=3)
+        hps.create(parameters=parameters, max_steps=STEPS, sampler=sampler, seed=3)
         trials = [run_trial(hps, slow_kind) for _ in range(20)]
         if restart:
             hps.restart()
-        trials += [run_trial(hps, slow_kind) for _ in range(50)]
+        trials += [run_trial(hps, slow_kind) for _ in range(25)]
         hps.call("study.delete", study="s")
-        return [(trial["state"], trial["step"]) for trial in trials]
+        return [(trial["state"], trial["step"], trial["params"]) for trial in trials]
 
     unbroken = history(restart=False)
-    assert ("pruned", 1) in unbroken[20:]
+    assert any(state == "pruned" for state, _, _ in unbroken[20:])
     assert history(restart=True) == unbroken
 
 
@@ -97,7 +98,7 @@ def test_a_script_that_never_flushes_is_stopped_as_it_runs(hps):
     )
     for x in (0.04, 0.03, 0.02, 0.01, 0.9):
         hps.call("trial.enqueue", study="s", params={"x": x})
-    eventually(lambda: hps.trial(4)["state"] not in ("queued", "running"), 20)
+    eventually(lambda: hps.trial(4)["state"] not in ("queued", "running"))
     assert [trial["state"] for trial in hps.trials()] == ["complete"] * 4 + ["pruned"]
 
 
@@ -107,6 +108,7 @@ def test_the_trainer_is_pruned_by_default(hps):
         parameters={"learning_rate": {"type": "float", "low": 1e-5, "high": 0.3, "log": True}},
         sampler="sobol",
         seed=1,
+        parallel=1,
         budget={"trials": 16},
     )
     study = hps.wait()

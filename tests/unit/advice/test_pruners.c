@@ -135,7 +135,7 @@ static void it_stops_an_awful_trial_among_others_that_are_all_alike(void **name)
         AUTO_RUN struct run run = run_of(*name, SPACE ", " LENGTH);
         for (int i = 0; i < 6; i++)
             run_trial(&run, orderly, (double[]){spread * study_uniform(&run.study), 0.5});
-        assert_true(run_trial(&run, orderly, (double[]){1, 0.5}) <= 3);
+        assert_true(run_trial(&run, orderly, (double[]){1, 0.5}) <= STEPS / 4.0);
     }
 }
 

@@ -90,6 +90,32 @@ static void a_pruned_trial_never_passes_for_a_good_one(void **state)
         assert_true(losses[i - 1] < losses[i]);
 }
 
+/* Curves run parallel, far above where they end. The one of x = 0.3 is stopped half way. */
+static void a_pruned_trial_counts_as_where_it_was_heading(void **state)
+{
+    struct study *study =
+        study_create(SAMPLER_RANDOM, 1, "'parameters': {'x': " UNIT "}, 'max_steps': 10");
+    const double ends[] = {0.1, 0.2, 0.5, 0.7, 0.9, 0.3, 0};
+    enum { COMPLETE = 5 };
+    for (size_t i = 0; i < COUNT(ends); i++) {
+        struct observation *trial = history_append(study->history, &ends[i], true);
+        trial->state = i < COMPLETE ? TRIAL_COMPLETE : TRIAL_PRUNED;
+        trial->curve = curve_create(study->spec, trial->point);
+        for (int step = 1; step <= (i < COMPLETE ? 10 : 5); step++) {
+            trial->losses[0] = ends[i] + 10.0 / step - 1;
+            curve_extend(trial->curve, step, trial->losses);
+        }
+    }
+    struct digest *digest = digest_create(COUNT(ends));
+    digest_update(digest, study->history, COUNT(ends));
+    double losses[COUNT(ends)];
+    standing_losses(digest, 0, losses);
+    assert_near(losses[COMPLETE], 0.35, 0.15);
+    assert_true(losses[0] < losses[COMPLETE + 1] && losses[COMPLETE + 1] < losses[1]);
+    digest_destroy(digest);
+    study_destroy(study);
+}
+
 static void additive(struct observation *trial)
 {
     trial->losses[0] = 4 * pow(trial->point[0] - 0.3, 2) + (trial->point[1] == 1);
@@ -145,6 +171,7 @@ int main(void)
         cmocka_unit_test(warps_keep_order_and_tame_outliers),
         cmocka_unit_test(a_digest_holds_the_best_and_the_latest),
         cmocka_unit_test(a_pruned_trial_never_passes_for_a_good_one),
+        cmocka_unit_test(a_pruned_trial_counts_as_where_it_was_heading),
         cmocka_unit_test(regression_recovers_main_effects),
         cmocka_unit_test(a_mixture_agrees_with_a_plain_sum),
     };

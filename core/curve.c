@@ -1,4 +1,4 @@
-#include "daemon/search/curve.h"
+#include "core/curve.h"
 
 #include "core/memory.h"
 
@@ -10,26 +10,18 @@
 static const double least_growth = 1.05;
 enum { MOST_POINTS = 128 };
 
-struct curve *curve_create(const struct spec *spec, int64_t trial, const double *point)
+struct curve *curve_create(const struct spec *spec, const double *point)
 {
     struct curve *curve = NEW(struct curve, 1);
-    *curve = (struct curve){
-        .references = 1,
-        .goals = &spec->goals,
-        .trial = trial,
-        .state = TRIAL_RUNNING,
-        .feasible = !spec->goals.constraint_count,
-        .unit = NEW(double, spec->space->count),
-        .previous_step = -INFINITY,
-    };
+    *curve = (struct curve){.spec = spec, .unit = NEW(double, spec->space->count)};
     for (size_t i = 0; i < spec->space->count; i++)
         curve->unit[i] = parameter_to_unit(&spec->space->parameters[i], point[i]);
     return curve;
 }
 
-void curve_release(struct curve *curve)
+void curve_destroy(struct curve *curve)
 {
-    if (!curve || --curve->references)
+    if (!curve)
         return;
     free(curve->unit);
     free(curve->rows);
@@ -38,7 +30,7 @@ void curve_release(struct curve *curve)
 
 static size_t row_width(const struct curve *curve)
 {
-    return 1 + curve->goals->objective_count;
+    return 1 + curve->spec->goals.objective_count;
 }
 
 static double *row_at(const struct curve *curve, size_t index)
@@ -57,8 +49,7 @@ static void drop_every_other_row(struct curve *curve)
     curve->count = kept;
 }
 
-/* The last row is always the latest report. It stays only if it is far enough from its neighbour.
- */
+/* The last row is always the latest report. It stays if it is far enough from its neighbour. */
 static bool last_row_stays(const struct curve *curve)
 {
     if (curve->count < 2)
@@ -83,7 +74,6 @@ void curve_extend(struct curve *curve, double step, const double *losses)
     if (!curve->count) {
         append_row(curve);
     } else if (step > curve_last_step(curve)) {
-        curve->previous_step = curve_last_step(curve);
         if (last_row_stays(curve))
             append_row(curve);
     } else {
@@ -91,9 +81,9 @@ void curve_extend(struct curve *curve, double step, const double *losses)
     }
     double *row = row_at(curve, curve->count - 1);
     row[0] = step;
-    for (size_t i = 0; i < curve->goals->objective_count; i++) {
+    for (size_t i = 0; i < curve->spec->goals.objective_count; i++) {
         double loss = isfinite(losses[i]) ? losses[i] : INFINITY;
-        row[1 + i] = curve->goals->objectives[i].take_best ? fmin(loss, row[1 + i]) : loss;
+        row[1 + i] = curve->spec->goals.objectives[i].take_best ? fmin(loss, row[1 + i]) : loss;
     }
 }
 
@@ -110,12 +100,6 @@ double curve_last_step(const struct curve *curve)
 double curve_last_loss(const struct curve *curve, size_t objective)
 {
     return row_at(curve, curve->count - 1)[1 + objective];
-}
-
-bool curve_covers(const struct curve *curve, double step)
-{
-    return curve->count && curve_first_step(curve) <= step &&
-           (curve->state == TRIAL_COMPLETE || step <= curve_last_step(curve));
 }
 
 double curve_at(const struct curve *curve, size_t objective, double step)
@@ -141,50 +125,11 @@ double curve_steady_at(const struct curve *curve, size_t objective, double step)
     return fmin(curve_at(curve, objective, step), curve_at(curve, objective, recently * step));
 }
 
-bool curve_dominates(const struct curve *a, const struct curve *b, double step, curve_reader *read)
+double curve_swing(const struct curve *curve, size_t objective, double step)
 {
-    bool better = false;
-    for (size_t i = 0; i < a->goals->objective_count; i++) {
-        double ours = read(a, i, step), theirs = read(b, i, step);
-        /* An objective that neither has reported yet may still go either way. */
-        if (ours > theirs || isinf(ours))
-            return false;
-        better |= ours < theirs;
-    }
-    return better;
-}
-
-void curves_add(struct curves *curves, struct curve *curve)
-{
-    if (curves->count == MOST_CURVES)
-        curves_remove(curves, 0);
-    curves->items[curves->count++] = curve;
-    curve->references++;
-}
-
-void curves_remove(struct curves *curves, size_t index)
-{
-    struct curve **item = &curves->items[index];
-    curve_release(*item);
-    memmove(item, item + 1, (--curves->count - index) * sizeof *item);
-}
-
-void curves_clear(struct curves *curves)
-{
-    while (curves->count)
-        curves_remove(curves, curves->count - 1);
-}
-
-struct standing standing_among(const struct curves *others, const struct curve *curve, double step,
-                               curve_reader *read)
-{
-    struct standing standing = {0};
-    for (size_t i = 0; i < others->count; i++) {
-        const struct curve *other = others->items[i];
-        if (other == curve || !other->feasible || !curve_covers(other, step))
-            continue;
-        standing.peers++;
-        standing.ahead += curve_dominates(other, curve, step, read);
-    }
-    return standing;
+    double last = curve_last_loss(curve, objective);
+    double swing = fabs(curve_at(curve, objective, step) - last);
+    for (size_t i = curve->count; i-- && row_at(curve, i)[0] > step;)
+        swing = fmax(swing, fabs(row_at(curve, i)[1 + objective] - last));
+    return swing;
 }

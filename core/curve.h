@@ -1,0 +1,32 @@
+/* A trial's learning curve, thinned to a bounded number of points and read at any step by
+ * interpolation. So trials that report at different steps can still be compared. */
+#pragma once
+
+#include "core/spec.h"
+
+struct curve {
+    const struct spec *spec;
+    double *unit; /* its trial's point on the unit scales; NaN where inactive */
+    double *rows; /* each a step, then a loss for each objective */
+    size_t count, capacity;
+};
+
+struct curve *curve_create(const struct spec *spec, const double *point);
+void curve_destroy(struct curve *curve);
+
+/* A loss that is not finite is kept as +inf. Under "reduce": "best", a curve never rises. */
+void curve_extend(struct curve *curve, double step, const double *losses);
+
+/* The rest need a curve with at least one point. */
+double curve_first_step(const struct curve *curve);
+double curve_last_step(const struct curve *curve);
+double curve_last_loss(const struct curve *curve, size_t objective);
+
+/* A curve is level before its first step and after its last. */
+double curve_at(const struct curve *curve, size_t objective, double step);
+
+/* As curve_at, but a recent value stands if it was better: a spike is not a level. */
+double curve_steady_at(const struct curve *curve, size_t objective, double step);
+
+/* The furthest that it is from its last loss, from a step on. */
+double curve_swing(const struct curve *curve, size_t objective, double step);
