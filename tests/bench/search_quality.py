@@ -10,6 +10,7 @@ import argparse
 import json
 import math
 import random
+import statistics
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
@@ -22,6 +23,7 @@ from search_runs import OPTUNA_SAMPLERS, Curve, Hps, Optuna, Search, gain, mean,
 TRIALS = 100
 CHECKPOINTS = (25, 50, 100)
 Run = list[tuple[int, float]]
+Seeds = list[Curve]  # of one contender on one problem
 
 
 def run(problem: Problem, search: Search, seed: int, in_flight: int = 1) -> Run:
@@ -50,33 +52,42 @@ def run_hps(client: Client, problem: Problem, sampler: str, repeat: int, in_flig
     return run(problem, search, seed, in_flight)
 
 
-def curve_of(problem: Problem, runs: Sequence[Run]) -> Curve:
-    curves = []
-    for losses in map(dict, runs):
-        best = [math.inf]
-        for n in range(1, TRIALS + 1):
-            best.append(min(best[-1], losses.get(n, math.inf)))
-        curves.append([problem.score(loss) for loss in best[1:]])
-    return mean(curves)
+def curve_of(problem: Problem, run: Run) -> Curve:
+    losses, best = dict(run), [math.inf]
+    for n in range(1, TRIALS + 1):
+        best.append(min(best[-1], losses.get(n, math.inf)))
+    return [problem.score(loss) for loss in best[1:]]
 
 
-def peer_curves(folder: Path, problems: Sequence[Problem]) -> dict[str, list[Curve]]:
+def peer_curves(folder: Path, problems: Sequence[Problem]) -> dict[str, list[Seeds]]:
     peers = {path.stem: json.loads(path.read_text()) for path in sorted(folder.glob("*.json"))}
     return {
-        name: [curve_of(problem, runs[problem.name]) for problem in problems]
+        name: [[curve_of(problem, run) for run in runs[problem.name]] for problem in problems]
         for name, runs in peers.items()
         if all(runs.get(problem.name) for problem in problems)
     }
 
 
-def report(title: str, peers: dict[str, Curve], ours: dict[str, Curve]) -> None:
+def last_error(problems: Sequence[Seeds]) -> float:
+    """The standard error of the mean score after the last trial."""
+    variances = (statistics.variance(c[-1] for c in seeds) / len(seeds) for seeds in problems)
+    return math.sqrt(sum(variances)) / len(problems)
+
+
+def report(title: str, peers: dict[str, list[Seeds]], ours: dict[str, list[Seeds]]) -> None:
     """`tpe` is compared with the other TPEs, and the rest with every peer."""
-    print(f"{title}: scores, and gains, at {CHECKPOINTS} trials")
-    for name, curve in (peers | ours).items():
-        rivals = [peers[peer] for peer in peers if name != "tpe" or "tpe" in peer]
+    print(f"{title}: scores, the last one's standard error, and gains, at {CHECKPOINTS} trials")
+    curves = overall(peers | ours)
+    for name, problems in (peers | ours).items():
+        curve = curves[name]
+        rivals = [curves[peer] for peer in peers if name != "tpe" or "tpe" in peer]
         gains = [min(gain(curve, c, n) for c in rivals) for n in CHECKPOINTS if name in ours]
-        print(f"  {name:26}", *(f"{curve[n - 1]:6.3f}" for n in CHECKPOINTS), end="  ")
-        print(*(f"{value:5.2f}" for value in gains))
+        print(f"  {name:26}", *(f"{curve[n - 1]:6.3f}" for n in CHECKPOINTS), end=" ")
+        print(f"±{last_error(problems):.3f} ", *(f"{value:5.2f}" for value in gains))
+
+
+def overall(contenders: dict[str, list[Seeds]]) -> dict[str, Curve]:
+    return {name: mean(list(map(mean, problems))) for name, problems in contenders.items()}
 
 
 def plot(path: Path, peers: dict[str, Curve], ours: dict[str, Curve]) -> None:
@@ -102,6 +113,7 @@ def main() -> None:
     parser.add_argument("--peer-seeds", type=int, default=5)
     parser.add_argument("--samplers", nargs="*", default=["auto", "gp", "tpe"])
     parser.add_argument("--seeds", type=int, default=40)
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--in-flight", type=int, default=1, help="hpsd's trials at once")
     parser.add_argument("--per-problem", action="store_true")
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
@@ -113,21 +125,19 @@ def main() -> None:
             recorded(args.peers / f"{peer}.json", problem.name, args.peer_seeds, record)
 
     peers, ours = peer_curves(args.peers, problems), {}
+    seeds = range(args.first_seed, args.first_seed + args.seeds)
     with daemon() as folder:
         client = Client(folder)
         for name in args.samplers:
             ours[name] = [
-                curve_of(
-                    p, [run_hps(client, p, name, i, args.in_flight) for i in range(args.seeds)]
-                )
+                [curve_of(p, run_hps(client, p, name, i, args.in_flight)) for i in seeds]
                 for p in problems
             ]
     for i, problem in enumerate(problems if args.per_problem else ()):
-        report(problem.name, *({n: c[i] for n, c in side.items()} for side in (peers, ours)))
-    overall = [{name: mean(curves) for name, curves in side.items()} for side in (peers, ours)]
-    report("all", *overall)
+        report(problem.name, *({n: [c[i]] for n, c in side.items()} for side in (peers, ours)))
+    report("all", peers, ours)
     if args.plot:
-        plot(args.plot, *overall)
+        plot(args.plot, overall(peers), overall(ours))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 /* The Gaussian process against plain formulas. */
 #include "core/memory.h"
 #include "core/model/random.h"
+#include "gp/detour.h"
 #include "gp/improvement.h"
+#include "gp/inputs.h"
 #include "gp/posterior.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/search/study.h"
 
 #include <dlfcn.h>
 #include <gsl/gsl_linalg.h>
@@ -184,6 +186,44 @@ static void openblas_serves_the_matrix_products(void **state)
     assert_non_null(strstr(library.dli_fname, "openblas"));
 }
 
+static void slope(struct observation *trial)
+{
+    trial->losses[0] = trial->point[0];
+}
+
+static void a_stalled_search_makes_detours_unless_it_is_noisy(void **state)
+{
+    struct study *study = study_create(SAMPLER_RANDOM, 1,
+                                       "'parameters': {'x': {'type': 'float', 'low': 0, "
+                                       "'high': 1, 'default': 0}}");
+    study_run(study, slope, 51);
+    struct digest *digest = digest_create(100);
+    digest_update(digest, study->history, study->history->count);
+    struct kernel *kernel = kernel_create(study->spec->space, 0);
+    kernel->axes[0].relevance = 1;
+    struct question question = study->question;
+
+    question.trial = 52;
+    struct detour *detour = detour_create(&question, digest, kernel);
+    assert_non_null(detour);
+    assert_int_equal(detour->digest.count, 25);
+    for (size_t i = 0; i < detour->digest.count; i++)
+        assert_true(detour->digest.members[i]->point[0] > 0.3);
+    assert_true(detour->guide.opinion(detour, (double[]){0.1}) < 0);
+    assert_true(detour->guide.opinion(detour, (double[]){0.9}) == 0);
+
+    kernel->noise = 0.1;
+    assert_null(detour_create(&question, digest, kernel));
+    kernel->noise = 0;
+    study->history->observations[45].losses[0] = -1;
+    assert_null(detour_create(&question, digest, kernel));
+
+    detour_destroy(detour);
+    kernel_destroy(kernel);
+    digest_destroy(digest);
+    study_destroy(study);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +232,7 @@ int main(void)
         cmocka_unit_test(expected_gain_is_right_far_into_the_tail),
         cmocka_unit_test(hypervolume_improvement_agrees_with_sampling),
         cmocka_unit_test(openblas_serves_the_matrix_products),
+        cmocka_unit_test(a_stalled_search_makes_detours_unless_it_is_noisy),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
