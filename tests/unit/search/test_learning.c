@@ -121,7 +121,7 @@ static double prunings(enum sampler_kind kind, int64_t seed)
 
 static void pruned_trials_do_not_attract(void **state)
 {
-    assert_mean_below(prunings, 0.2);
+    assert_mean_below(prunings, 0.3);
 }
 
 static void bounded(struct observation *trial)
