@@ -55,3 +55,15 @@ const char *goals_missing(const struct goals *goals, const json_t *metrics, bool
 
 /* A trial's `value`: a number or null, or for several objectives a list of them. */
 json_t *goals_value(const struct goals *goals, const json_t *metrics);
+
+/* Pareto dominance: `a` is nowhere worse than `b`, and somewhere better. */
+static inline bool losses_dominate(const double *a, const double *b, size_t count)
+{
+    bool better = false;
+    for (size_t i = 0; i < count; i++) {
+        if (a[i] > b[i])
+            return false;
+        better |= a[i] < b[i];
+    }
+    return better;
+}

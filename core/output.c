@@ -43,7 +43,7 @@ struct output *output_create(const struct goals *goals,
 {
     struct output *output = NEW(struct output, 1);
     *output = (struct output){.deliver = deliver, .context = context, .reduction.goals = goals};
-    output->wanted = NEW(struct wanted, goals->objective_count + goals->constraint_count);
+    output->wanted = NEW(struct wanted, goals_count(goals));
     for (size_t i = 0; i < goals->objective_count; i++)
         want(output, goals->objectives[i].metric, goals->objectives[i].pattern, true);
     for (size_t i = 0; i < goals->constraint_count; i++)

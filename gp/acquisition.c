@@ -9,7 +9,7 @@
 #include "gp/improvement.h"
 
 #include <gsl/gsl_sf_erf.h>
-#include <gsl/gsl_sort_double.h>
+#include <string.h>
 
 enum { FEWEST_STARTS = 4, MOST_FRONT = 96 };
 
@@ -68,15 +68,10 @@ static bool beats(const struct results *results, size_t a, size_t b)
 {
     if (results->violation[a] != results->violation[b])
         return results->violation[a] < results->violation[b];
-    bool better = a < b;
-    for (size_t k = 0; k < results->objectives; k++) {
-        double mine = results->values[a * results->objectives + k];
-        double other = results->values[b * results->objectives + k];
-        if (mine > other)
-            return false;
-        better |= mine < other;
-    }
-    return better;
+    size_t count = results->objectives;
+    const double *mine = results->values + a * count, *other = results->values + b * count;
+    return losses_dominate(mine, other, count) ||
+           (a < b && memcmp(mine, other, count * sizeof *mine) == 0);
 }
 
 static void compare_results(struct results *results, const struct surrogate *surrogate,

@@ -12,25 +12,14 @@ struct front {
     size_t width, count, capacity;
 };
 
-static bool dominates(const double *row, const double *other, size_t width)
-{
-    bool better = false;
-    for (size_t i = 1; i < width; i++) {
-        if (row[i] > other[i])
-            return false;
-        better |= row[i] < other[i];
-    }
-    return better;
-}
-
 static void offer(struct front *front, const double *row)
 {
     size_t width = front->width, kept = 0;
     for (size_t i = 0; i < front->count; i++)
-        if (dominates(front->rows + i * width, row, width))
+        if (losses_dominate(front->rows + i * width + 1, row + 1, width - 1))
             return;
     for (size_t i = 0; i < front->count; i++)
-        if (!dominates(row, front->rows + i * width, width) && kept++ < i)
+        if (!losses_dominate(row + 1, front->rows + i * width + 1, width - 1) && kept++ < i)
             memcpy(front->rows + (kept - 1) * width, front->rows + i * width, width * sizeof *row);
     front->count = kept + 1;
     RESERVE(front->rows, front->capacity, front->count * width);

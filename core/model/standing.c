@@ -25,17 +25,6 @@ double standing_violation(const struct history *history, const struct observatio
     return sum;
 }
 
-bool losses_dominate(const double *a, const double *b, size_t count)
-{
-    bool better = false;
-    for (size_t i = 0; i < count; i++) {
-        if (a[i] > b[i])
-            return false;
-        better |= a[i] < b[i];
-    }
-    return better;
-}
-
 bool standing_dominates(const struct history *history, const struct observation *a,
                         const struct observation *b)
 {

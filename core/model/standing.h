@@ -7,9 +7,6 @@
  * counts as infinite for a complete trial, and as 0 for one that ended before it could tell. */
 double standing_violation(const struct history *history, const struct observation *observation);
 
-/* Whether `a` is no worse in any objective, and better in one. */
-bool losses_dominate(const double *a, const double *b, size_t count);
-
 /* For complete trials: less violation wins, and then Pareto dominance. */
 bool standing_dominates(const struct history *history, const struct observation *a,
                         const struct observation *b);
