@@ -9,8 +9,9 @@
 static const double guess_pull = 20;
 static const double farthest_from_guess = 0.5;
 
-/* The power of the cost at the start. */
-static const double thrift = 1;
+/* The power of the cost, over the root of the number of results. While little is known, a cheap
+ * trial teaches as much as a dear one. */
+static const double thrift = 6;
 
 /* Below this, a trial's time is mostly the overhead of starting it. */
 static const double least_seconds = 0.01;
@@ -36,9 +37,10 @@ static double full_seconds(const struct spec *spec, const struct observation *ob
 static struct regression *fit_penalty(const struct question *question, const struct digest *digest)
 {
     AUTO_FREE double *penalties = NEW(double, digest->count);
+    double power = thrift * (1 - question->time_spent) / sqrt((double)digest->count);
     for (size_t i = 0; i < digest->count; i++)
-        penalties[i] = thrift * (1 - question->time_spent) *
-                       log(full_seconds(question->spec, digest->members[i]) + least_seconds);
+        penalties[i] =
+            power * log(full_seconds(question->spec, digest->members[i]) + least_seconds);
     return regression_fit(question->spec->space, digest, penalties, NULL);
 }
 

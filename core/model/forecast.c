@@ -29,7 +29,7 @@ static const double least_left = 0.05, final_share = 0.1;
 static const double fading = 0.62, passing = 0.58;
 
 /* Deviations: of the weights of a deficit and of its growth, and of the former between places. */
-static const double deficit_doubt = 0.35, growth_doubt = 0.25, local_doubt = 0.3;
+static const double deficit_doubt = 0.35, growth_doubt = 0.25, local_doubt = 0.45;
 
 /* Deviations of what the parameters and chance add to the outcome, and how fast they decay. */
 static const double local_effect = 6, local_decay = 3.2;
@@ -39,7 +39,7 @@ static const double noise = 2.2, noise_decay = 2.5;
 static const double prior_examples = 2;
 
 /* Squared distances: across the whole range of all ordered parameters, and between categories. */
-static const double ordered_distance = 3, category_distance = 0.2;
+static const double ordered_distance = 3, category_distance = 0.3;
 
 /* The rival, other finishers, and last the unfinished curve, whose outcome is set to 0. */
 struct examples {

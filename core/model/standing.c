@@ -9,7 +9,7 @@
 
 /* A pruned trial is taken to end this many deviations worse than its forecast. Without one, it is
  * worse than this share of the complete trials, at least. */
-static const double pruned_wariness = 0.5;
+static const double pruned_wariness = 0.35;
 static const double pruned_floor = 0.8;
 
 static const double usual_share = 0.75;

@@ -23,12 +23,12 @@ static const double present_weight = 0.3;
 
 /* The evidence that stops a trial. Early in a search a better point is soon found, so little is
  * lost with this one; that changes with the logarithm of the work done, counted in whole trials. */
-static const double first_evidence = 0.93, evidence_growth = 0.55;
+static const double first_evidence = 0.6, evidence_growth = 0.55;
 
-/* A point that a model or the user chose is likelier to win than one drawn blindly. It needs more
- * evidence, again more at its first report, and more for the work done since a trial was last let
- * finish: a sampler that keeps returning to a place should get to see how it ends. */
-static const double blind_discount = 0.3, first_sight = 0.4, drought_growth = 0.4;
+/* A point that a model or the user chose is likelier to win than one drawn blindly, so it takes
+ * more: in a finite space, where it has no neighbour that is just as good; at its first report; and
+ * for the work since the last finisher, so that a sampler gets to see how its favourites end. */
+static const double irreplaceable = 0.35, first_sight = 0.4, drought_growth = 0.4;
 
 /* Forecasts made against different members of the Pareto set. */
 enum { MOST_RIVALS = 3 };
@@ -39,10 +39,9 @@ enum { AUDIT_SPACING = 35 };
 /* Ordered values are alike within this share of their range. */
 static const double alike_within = 0.25;
 
-/* Each value of a categorical with no more than this has its first audit sooner: an optimizer
+/* Each value of a categorical with no more than this has its first audit at once: an optimizer
  * or a schedule can be slow to start in a way that no other trial gives a hint of. */
 enum { FEW_KINDS = 6 };
-static const double first_kind_audit = 0.25;
 
 static bool is_front_runner(const struct precedents *precedents, const struct run *run)
 {
@@ -87,8 +86,9 @@ static double evidence_needed(const struct precedents *precedents, const struct 
     double needed = first_evidence + evidence_growth * log1p(work);
     if (spec->sampler == SAMPLER_RANDOM || spec->sampler == SAMPLER_SOBOL ||
         spec->sampler == SAMPLER_GRID)
-        return needed - blind_discount;
-    return needed + drought_growth * drought + (curve->count == 1 ? first_sight : 0);
+        return needed;
+    return needed + (isfinite(spec->space->size) ? irreplaceable : 0) +
+           (curve->count == 1 ? first_sight : 0) + drought_growth * drought;
 }
 
 static double evidence(const struct runs *finishers, const struct curve *curve,
@@ -164,7 +164,7 @@ static size_t count_alike(const struct precedents *precedents, size_t index, dou
 
 static bool deserves_audit(const struct precedents *precedents, const struct curve *curve)
 {
-    double stopped = 0;
+    size_t stopped = 0;
     for (size_t i = precedents->recent.count; i-- && !precedents->recent.items[i]->audited;)
         stopped += precedents->recent.items[i]->state == TRIAL_PRUNED;
 
@@ -172,9 +172,8 @@ static bool deserves_audit(const struct precedents *precedents, const struct cur
     for (size_t i = 0; i < space->count; i++) {
         const struct parameter *parameter = &space->parameters[i];
         bool kind = !parameter_is_ordered(parameter) && parameter->levels <= FEW_KINDS;
-        double turns = (double)count_alike(precedents, i, curve->unit[i]);
         if (!isnan(curve->unit[i]) &&
-            AUDIT_SPACING * (turns + (kind ? first_kind_audit : 1)) <= stopped)
+            AUDIT_SPACING * (count_alike(precedents, i, curve->unit[i]) + !kind) <= stopped)
             return true;
     }
     return false;

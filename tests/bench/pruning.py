@@ -1,8 +1,8 @@
 """Replays learning curves through a real daemon, and counts the steps that each pruner needs.
 
-Every pruner gets the same sampler and seeds. Optuna's judge the reports themselves, and a trial
-that they stop is told to the daemon as pruned. A gain is the steps that `none` took to reach its
-mean score, over the steps that a pruner needs for that score. Needs Optuna.
+Every pruner gets the same sampler and seeds. Optuna's judge the reports themselves; the daemon
+gets those too, so its sampler learns as much from a trial that they stop. A gain is the steps that
+`none` took to reach its mean score, over the steps that a pruner needs for it. Needs Optuna.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from pruning_curves import Params, Table, misleading, read_table
 
 # Work is counted in full trials' worth of steps, at this many marks to each.
 MARKS = 4
-TARGETS = (25, 50)
+TARGETS = (10, 25, 50)
 MOST_WORK = 63
 MOST_TRIALS = 400
 
@@ -49,14 +49,14 @@ def replay_to_optuna(
 ) -> int:
     trial = study.ask()
     for step, loss in zip(table.steps, curve, strict=True):
+        client.call("trial.report", **where, step=step, value=finite(loss))
         trial.report(loss, step)
         if step < table.steps[-1] and trial.should_prune():
             study.tell(trial, state=TrialState.PRUNED)
-            client.call("trial.report", **where, step=step, value=finite(loss))
             client.call("trial.tell", **where, pruned=True)
             return step
     study.tell(trial, curve[-1])
-    client.call("trial.tell", **where, value=finite(curve[-1]))
+    client.call("trial.tell", **where)
     return table.steps[-1]
 
 
