@@ -11,8 +11,8 @@
 #include <float.h>
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_linalg.h>
-#include <gsl/gsl_math.h>
 #include <gsl/gsl_sort.h>
+#include <math.h>
 
 enum { MOST_EXAMPLES = 20 };
 
@@ -47,6 +47,11 @@ struct examples {
     double deficits[MOST_EXAMPLES], growths[MOST_EXAMPLES], outcomes[MOST_EXAMPLES];
     size_t count;
 };
+
+static double square(double x)
+{
+    return x * x;
+}
 
 /* The median size of some gaps, drawn towards a guess. */
 static double usual_size(const double *gaps, size_t count, double guess)
@@ -101,32 +106,31 @@ static double measure(struct examples *examples, size_t objective)
 static double similarity(const struct curve *first, const struct curve *second)
 {
     const struct space *space = first->spec->space;
-    double distance = 0;
+    double squares = 0, mismatches = 0;
     for (size_t i = 0; i < space->count; i++) {
         double a = first->unit[i], b = second->unit[i];
         if (parameter_is_ordered(&space->parameters[i]))
-            distance += ordered_distance * gsl_pow_2((isnan(a) ? 0.5 : a) - (isnan(b) ? 0.5 : b)) /
-                        (double)space->count;
+            squares += square((isnan(a) ? 0.5 : a) - (isnan(b) ? 0.5 : b));
         else if (a != b && !(isnan(a) && isnan(b)))
-            distance += category_distance;
+            mismatches++;
     }
-    return exp(-distance);
+    return exp(-ordered_distance * squares / (double)space->count - category_distance * mismatches);
 }
 
 static void write_covariances(const struct examples *examples, double age, double *covariances)
 {
-    double local = gsl_pow_2(local_effect * exp(-local_decay * age));
+    double local = square(local_effect * exp(-local_decay * age));
     size_t count = examples->count;
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j <= i; j++) {
             double deficits = examples->deficits[i] * examples->deficits[j];
             covariances[i * count + j] = covariances[j * count + i] =
-                gsl_pow_2(deficit_doubt) * deficits +
-                gsl_pow_2(growth_doubt) * examples->growths[i] * examples->growths[j] +
-                (local + gsl_pow_2(local_doubt) * deficits) *
+                square(deficit_doubt) * deficits +
+                square(growth_doubt) * examples->growths[i] * examples->growths[j] +
+                (local + square(local_doubt) * deficits) *
                     similarity(examples->curves[i], examples->curves[j]);
         }
-        covariances[i * count + i] += gsl_pow_2(noise * exp(-noise_decay * age));
+        covariances[i * count + i] += square(noise * exp(-noise_decay * age));
     }
 }
 
@@ -149,7 +153,7 @@ static struct forecast regress(const struct examples *examples, double age)
     /* The rival's own deficit is 0 by definition, so it is no example of the error. */
     double squares = prior_examples, deviation = covariances[count * count - 1];
     for (size_t i = 1; i < own; i++)
-        squares += gsl_pow_2(surprises[i]);
+        squares += square(surprises[i]);
     return (struct forecast){
         .present = examples->deficits[own],
         .mean = -surprises[own] * deviation,

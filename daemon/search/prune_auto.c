@@ -39,9 +39,9 @@ enum { AUDIT_SPACING = 35 };
 /* Ordered values are alike within this share of their range. */
 static const double alike_within = 0.25;
 
-/* Each value of a categorical with no more than this has its first audit at once: an optimizer
- * or a schedule can be slow to start in a way that no other trial gives a hint of. */
-enum { FEW_KINDS = 6 };
+/* Each value of a categorical with no more than this is audited much sooner: an optimizer or a
+ * schedule can be slow to start in a way that no other trial gives a hint of. */
+enum { FEW_KINDS = 6, KIND_WAIT = 5 };
 
 static bool is_front_runner(const struct precedents *precedents, const struct run *run)
 {
@@ -172,8 +172,9 @@ static bool deserves_audit(const struct precedents *precedents, const struct cur
     for (size_t i = 0; i < space->count; i++) {
         const struct parameter *parameter = &space->parameters[i];
         bool kind = !parameter_is_ordered(parameter) && parameter->levels <= FEW_KINDS;
+        size_t wait = kind ? KIND_WAIT : AUDIT_SPACING;
         if (!isnan(curve->unit[i]) &&
-            AUDIT_SPACING * (count_alike(precedents, i, curve->unit[i]) + !kind) <= stopped)
+            stopped >= wait + AUDIT_SPACING * count_alike(precedents, i, curve->unit[i]))
             return true;
     }
     return false;

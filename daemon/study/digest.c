@@ -8,6 +8,9 @@
 
 enum { BEST_KEPT = 100 };
 
+/* Only the first trials have curves. That bounds memory, and is the same after a restart. */
+enum { MOST_CURVES = 5000 };
+
 void digest_add(struct history *history, const struct spec *spec, const struct trial *trial)
 {
     struct trial seen = *trial;
@@ -19,7 +22,7 @@ void digest_add(struct history *history, const struct spec *spec, const struct t
 
 bool digest_wants_curve(const struct spec *spec, const struct trial *trial)
 {
-    return spec->max_steps && !isnan(trial->step) &&
+    return spec->max_steps && !isnan(trial->step) && trial->order <= MOST_CURVES &&
            (trial->state == TRIAL_COMPLETE || trial->state == TRIAL_PRUNED);
 }
 

@@ -7,6 +7,7 @@ import argparse
 import random
 import statistics
 import time
+from collections.abc import Iterable
 from functools import partial
 
 from load import SPACE, Client, daemon, loss, seconds
@@ -37,6 +38,10 @@ SOLOS = [
     ("tpe", 10, 9, 300, 30),
 ]
 
+# The trials before that reported curves, and those added after them.
+PRUNED = [(300, 0), (5_000, 95_000)]
+STEPS = 20
+
 
 def result(point: Params, objectives: int) -> Params:
     values = [loss(point) + i * point[f"x{i}"] - i * point["x0"] for i in range(objectives)]
@@ -65,6 +70,42 @@ def time_hps(
         return [seconds(step) for _ in range(timed + 1)], client.status("VmHWM") // 1024
 
 
+def time_pruned(reporting: int, added: int, timed: int = 40) -> tuple[list[float], int]:
+    """The same for asks alone, in 20 parameters, where trials report curves and most are pruned."""
+    rng, parameters = random.Random(0), cube(20)
+    with daemon() as folder:
+        client = Client(folder)
+        client.create("s", parameters=parameters, max_steps=STEPS, seed=0)
+
+        def run() -> float:
+            start = time.perf_counter()
+            trial = client.call("trial.ask", study="s")
+            took = time.perf_counter() - start
+            where = {"study": "s", "trial": trial["trial"]}
+            for step in range(1, STEPS + 1):
+                value = loss(trial["params"]) + rng.random() / step
+                if client.call("trial.report", **where, step=step, value=value)["stop"]:
+                    return took
+            client.call("trial.tell", **where)
+            return took
+
+        for _ in range(reporting):
+            client.call("trial.enqueue", study="s", params=draw(parameters, rng))
+            run()
+        for _ in range(added // 100):
+            points = [draw(parameters, rng) for _ in range(100)]
+            client.call(
+                "trial.add", study="s", trials=[{"params": p, "value": loss(p)} for p in points]
+            )
+        return [run() for _ in range(timed + 1)], client.status("VmHWM") // 1024
+
+
+def print_solo(case: Iterable[object], times: list[float], megabytes: int) -> None:
+    first, *rest = times
+    cells = (f"{1000 * value:8.2f}" for value in (first, statistics.fmean(rest), max(rest)))
+    print(*(f"{value:>6}" for value in case), "|", *cells, "|", megabytes, flush=True)
+
+
 def step_optuna(search: Optuna) -> None:
     search.tell([loss(search.ask())])
 
@@ -86,8 +127,14 @@ def time_optuna(sampler: str, before: int, timed: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("race", "solo"))
-    if parser.parse_args().part == "race":
+    parser.add_argument("part", choices=("race", "solo", "pruned"))
+    part = parser.parse_args().part
+    if part == "pruned":
+        print("reporting added | first mean most (ms) | memory (MB)")
+        for case in PRUNED:
+            print_solo(case, *time_pruned(*case))
+        return
+    if part == "race":
         for sampler, before, timed, peer_timed in RACES:
             theirs = statistics.fmean(time_optuna(PEERS[sampler], before, peer_timed)[1:])
             time.sleep(0.3)  # until PyTorch's threads stop spinning
@@ -97,9 +144,7 @@ def main() -> None:
         return
     print("sampler parameters objectives trials | first mean most (ms) | memory (MB)")
     for solo in SOLOS:
-        (first, *rest), megabytes = time_hps(*solo)
-        times = (f"{1000 * value:8.2f}" for value in (first, statistics.fmean(rest), max(rest)))
-        print(*(f"{value:>6}" for value in solo[:4]), "|", *times, "|", megabytes, flush=True)
+        print_solo(solo[:4], *time_hps(*solo))
 
 
 if __name__ == "__main__":
