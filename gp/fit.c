@@ -26,7 +26,7 @@ static const double weight_common = 1.4;
 static const double sharpness = 1.4;
 static const double sharpness_own = 0.45;
 static const double sharpness_common = 0.9;
-static const double noise = 0.001;
+static const double noise = 0.008;
 static const double noise_spread = 1.6;
 static const double bend = 0.6;
 static const double bend_spread = 2;
@@ -36,7 +36,7 @@ static const double offset = 0.04;
  * rougher and noisier: what the earlier one's predictions leave unexplained is mostly detail. */
 static const double heir_relevance = 3;
 static const double heir_weight = -0.5;
-static const double heir_noise = 3;
+static const double heir_noise = 1.7;
 
 /* By this many trials, half of that expectation is left. Results that gather in one place are slow
  * to refute a wrong idea of which parameters matter, so it has to fade by itself. */
