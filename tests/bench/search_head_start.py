@@ -7,7 +7,8 @@ needed here. Tables whose names begin alike, up to a hyphen, count as related.
 import argparse
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,11 @@ TYPICAL_TRIALS = 20
 MARKS = 100
 
 
-def run(search: Hps, loss: Callable[[Params], float]) -> list[float]:
-    losses = []
+def run(search: Hps, loss: Callable[[Params], float]) -> Iterator[float]:
     for _ in range(TRIALS):
-        losses.append(loss(search.ask()))
-        search.tell(losses[-1:])
-    return losses
+        found = loss(search.ask())
+        search.tell([found])
+        yield found
 
 
 def with_default(table: Table, share: float, rng: random.Random) -> Params:
@@ -65,10 +65,11 @@ def head_start(
             "unrelated": shuffled(other, rng),
             "reversed": lambda x: -table.loss(x),
         }
-        run(earlier, losses[case])
+        list(run(earlier, losses[case]))
         spec["warm_start"] = [earlier.name]
-    found = run(create(**spec), table.loss)
-    return [table.score(min(found[:n])) for n in range(1, TRIALS + 1)]
+    scores = map(table.score, accumulate(run(create(**spec), table.loss), min))
+    curve = list(takewhile(lambda score: score > 0, scores))
+    return curve + [0.0] * (TRIALS - len(curve))
 
 
 def relatives(all_tables: list[Table]) -> list[tuple[Table, list[Table]]]:
