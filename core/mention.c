@@ -12,6 +12,25 @@
 /* How PyTorch and NumPy print a number that nobody unwrapped. */
 static const char *const wrappers[] = {"tensor(", "np.float64(", "np.float32("};
 
+/* Programs choose among these by the size of a number. Each goes by its first spelling. */
+static const char *const units[][4] = {
+    {"ns"},
+    {"us", "µs", "μs"},
+    {"ms", "msec"},
+    {"s", "sec", "second", "seconds"},
+    {"min", "minute", "minutes"},
+    {"h", "hour", "hours"},
+    {"B", "bytes"},
+    {"kB", "KB"},
+    {"MB"},
+    {"GB"},
+    {"TB"},
+    {"KiB"},
+    {"MiB"},
+    {"GiB"},
+    {"TiB"},
+};
+
 static bool is_word(char letter)
 {
     return isalnum((unsigned char)letter) || letter == '_' || (unsigned char)letter >= 0x80;
@@ -100,23 +119,53 @@ static bool is_label(const char *name_end, const char *number)
            (*end == ':' || *end == '=');
 }
 
-enum mention mention_of_metric(const char *line, const char *name, double *value)
+/* `number` receives where the value starts. */
+static enum mention find_metric(const char *line, const char *name, const char **number,
+                                double *value)
 {
     enum mention found = MENTION_NONE;
     for (const char *at = line; (at = strstr(at, name)); at++) {
         const char *text = continues_name(line, at) ? NULL : skip_separator(at + strlen(name));
-        double number;
+        double read;
         enum mention here = text && !is_label(at + strlen(name), text)
-                                ? mention_of_number(text, &number)
+                                ? mention_of_number(text, &read)
                                 : MENTION_NONE;
         if (here && found)
             return MENTION_TWICE;
         if (here) {
             found = here;
-            *value = number;
+            *number = text;
+            *value = read;
         }
     }
     return found;
+}
+
+enum mention mention_of_metric(const char *line, const char *name, double *value)
+{
+    return find_metric(line, name, &(const char *){NULL}, value);
+}
+
+/* In "mean 3 min: 1", the word after the number is the next one's name. */
+static bool ends_unit(char next)
+{
+    return !is_word(next) && next != ':' && next != '=';
+}
+
+const char *mention_of_unit(const char *line, const char *name)
+{
+    const char *number;
+    double value;
+    if (!line || find_metric(line, name, &number, &value) != MENTION_FOUND)
+        return NULL;
+    const char *word = read_number(number, &value);
+    word += strspn(word, BLANKS);
+    for (size_t i = 0; i < COUNT(units); i++)
+        for (size_t k = 0; k < COUNT(*units) && units[i][k]; k++)
+            if (strncmp(word, units[i][k], strlen(units[i][k])) == 0 &&
+                ends_unit(word[strlen(units[i][k])]))
+                return units[i][0];
+    return NULL;
 }
 
 double mention_of_step(const char *line)

@@ -13,6 +13,9 @@ enum mention {
 /* The name matches whole and in its own case, and 3/4 is a fraction. */
 enum mention mention_of_metric(const char *line, const char *name, double *value);
 
+/* The unit of time or size after a metric's value, or NULL. The same unit is the same pointer. */
+const char *mention_of_unit(const char *line, const char *name);
+
 /* The number after "step" or else "epoch", in any case; 3/10 is 3. NaN if there is none. */
 double mention_of_step(const char *line);
 

@@ -13,6 +13,7 @@ enum { MOST_EXTRA_METRICS = 64, LONGEST_EXTRA_NAME = 200, LONGEST_QUOTE = 500 };
 struct wanted {
     const char *name;
     struct pattern *pattern;
+    const char *unit; /* that it was first printed in, or NULL */
     bool is_objective;
 };
 
@@ -34,7 +35,7 @@ static void want(struct output *output, const char *name, const char *pattern, b
             return;
     struct error checked_before;
     output->wanted[output->wanted_count++] = (struct wanted){
-        name, pattern ? pattern_compile(pattern, &checked_before) : NULL, is_objective};
+        name, pattern ? pattern_compile(pattern, &checked_before) : NULL, NULL, is_objective};
 }
 
 struct output *output_create(const struct goals *goals,
@@ -182,6 +183,15 @@ static bool may_report(const struct output *output, const char *line)
     return *line == '{' && strchr(line, '\\');
 }
 
+static bool keeps_unit(struct wanted *wanted, const char *line, struct error *error)
+{
+    const char *unit = wanted->pattern ? NULL : mention_of_unit(line, wanted->name);
+    wanted->unit = wanted->unit ? wanted->unit : unit;
+    return !unit || unit == wanted->unit ||
+           fail(error, "%s changed from %s to %s; print it in one unit: %.*s", wanted->name,
+                wanted->unit, unit, LONGEST_QUOTE, line);
+}
+
 bool output_read(struct output *output, const char *line, struct error *error)
 {
     const char *start = line + strspn(line, " \t");
@@ -204,6 +214,8 @@ bool output_read(struct output *output, const char *line, struct error *error)
                         "%s is not followed by one plain number; print it as one, such as 1234.5, "
                         "or give a \"pattern\": %.*s",
                         name, LONGEST_QUOTE, line);
+        if (mention && !keeps_unit(&output->wanted[i], line, error))
+            return false;
         if (mention)
             json_object_set_new(metrics, name, json_finite(value));
     }

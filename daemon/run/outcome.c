@@ -1,6 +1,7 @@
 #include "daemon/run/outcome.h"
 
 #include "core/memory.h"
+#include "core/mention.h"
 #include "daemon/study/pruning.h"
 #include "store/reports.h"
 
@@ -56,6 +57,26 @@ static void take_result(struct trial *trial, const json_t *end)
     trial->line = xstrdup(json_string_value(json_object_get(end, "line")));
 }
 
+/* Many programs print 950ms one time and 1.2s the next. Returns what is wrong, or NULL. */
+static char *compare_units(struct change *change, const struct trial *trial)
+{
+    const struct goals *goals = &change->spec->goals;
+    for (size_t i = 0; i < goals_count(goals) && !isnan(change->progress.best_loss); i++) {
+        if (i < goals->objective_count && goals->objectives[i].pattern)
+            continue;
+        const char *metric = goals_metric(goals, i), *unit = mention_of_unit(trial->line, metric);
+        struct error ignored;
+        const struct trial *best =
+            unit ? change_load_trial(change, change->progress.best_trial, &ignored) : NULL;
+        const char *usual = best ? mention_of_unit(best->line, metric) : NULL;
+        if (usual && usual != unit)
+            return xasprintf("%s is in %s here, but in %s in trial %" PRId64
+                             "; print it in one unit: %s",
+                             metric, unit, usual, best->number, trial->line);
+    }
+    return NULL;
+}
+
 static enum trial_state conclude(struct change *change, struct trial *trial,
                                  const struct sighting *sighting)
 {
@@ -74,9 +95,10 @@ static enum trial_state conclude(struct change *change, struct trial *trial,
         return lose(change, trial, error ? error : "its supervisor ended without a result",
                     sighting->is_blameless);
     take_result(trial, end);
-    set_error(trial, xstrdup(error));
-    return error || isnan(goals_loss(&change->spec->goals, 0, trial->metrics)) ? TRIAL_FAILED
-                                                                               : TRIAL_COMPLETE;
+    set_error(trial, error ? xstrdup(error) : compare_units(change, trial));
+    return trial->error || isnan(goals_loss(&change->spec->goals, 0, trial->metrics))
+               ? TRIAL_FAILED
+               : TRIAL_COMPLETE;
 }
 
 bool outcome_apply(struct change *change, struct attempt_record record,

@@ -221,6 +221,22 @@ def test_a_script_that_signals_its_own_group_is_not_lost(hps):
     assert (trial["state"], trial["lost"]) == ("complete", 0)
 
 
+@pytest.mark.parametrize(
+    ("second", "error"),
+    [
+        ("loss: 0.9 seconds", None),
+        ("loss: 0.9 min=0.8", None),
+        ("loss: 950ms", "loss is in ms here, but in s in trial 0"),
+        ("loss: 2s\nloss: 950 µs", "loss changed from s to us"),
+    ],
+)
+def test_values_in_different_units_are_not_compared(hps, second, error):
+    script = 'test $1 = 0 && echo "loss: 1.2s" || echo "$2"'
+    hps.create(**shell(script, "{trial}", second, parallel=1, budget={"trials": 2}))
+    assert hps.wait()["best"]["value"] == (1.2 if error else 0.9)
+    assert not error or error in hps.trial(1)["error"]
+
+
 def test_a_trial_that_is_always_lost_fails_after_its_retries(hps):
     trial = run_one(hps, "echo run >>runs; kill -9 $PPID", retries=1)
     assert trial["state"] == "failed" and "lost 2 times" in trial["error"]
