@@ -21,8 +21,8 @@ SETTINGS = {
 # Noisy pixels take longer to fit.
 VARIANTS: list[tuple[str, str, dict[str, float]]] = [
     ("none", "160", {"epochs": 150}),
-    ("half of the hidden units", "about 130", {"dropout": 0.5, "epochs": 150}),
-    ("and a fifth of the pixels", "about 110", {"dropout": 0.5, "input_dropout": 0.2, "epochs": 800}),
+    ("50% of the hidden units", "about 130", {"dropout": 0.5, "epochs": 150}),
+    ("and 20% of the pixels", "about 110", {"dropout": 0.5, "input_dropout": 0.2, "epochs": 800}),
 ]
 
 
