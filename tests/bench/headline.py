@@ -160,12 +160,12 @@ def plot(results: Path, target: float, path: Path) -> None:
             axes.step(times, errors, where="post", color=colour, label=None if index else label)
             axes.plot(times[-1], errors[-1], "o", color=colour, markersize=4)
     axes.axhline(100 * target, color="grey", linestyle="--", linewidth=1)
-    axes.set(xscale="log", xlim=(2, 1.1 * SECONDS), ylim=(100 * target - 0.8, 100 * target + 3))
+    axes.set(xscale="log", xlim=(2, 1.1 * SECONDS), ylim=(100 * target - 1.2, 100 * target + 3))
     axes.set_xticks(ticks := [3, 10, 30, 60, 200, SECONDS], map(str, ticks))
     axes.set(xlabel="seconds on one core", ylabel="best validation error (%)")
     axes.set_title("Tuning a net for Fashion-MNIST, a line for each seed")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower left", frameon=False, ncols=len(LABELS))
+    figure.legend(loc="outside lower center", frameon=False, ncols=len(LABELS))
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
