@@ -134,7 +134,7 @@ static enum mention find_metric(const char *line, const char *name, const char *
             return MENTION_TWICE;
         if (here) {
             found = here;
-            *number = text;
+            *number = text + strspn(text, BLANKS);
             *value = read;
         }
     }
