@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from harness import Daemon
 
@@ -17,7 +19,9 @@ def no_sanitizer_reports(tmp_path_factory, monkeypatch):
     for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
         monkeypatch.setenv(name, f"log_path={folder}/report:print_stacktrace=1")
     yield
-    assert not "".join(report.read_text() for report in folder.iterdir())
+    said = "".join(report.read_text() for report in folder.iterdir())
+    # The leak checker also grumbles here when a test kills a process that is being checked.
+    assert not re.search(r"(ERROR|WARNING): \w+Sanitizer|runtime error", said), said
 
 
 @pytest.fixture
