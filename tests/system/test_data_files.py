@@ -1,6 +1,7 @@
 """Users' files through the real hpstrain."""
 
 import csv
+import datetime
 import gzip
 import io
 import json
@@ -98,6 +99,51 @@ def test_a_bad_cell_is_refused_with_its_place(tmp_path):
     done = subprocess.run([HPSTRAIN, "--data=flats.csv"], capture_output=True, cwd=tmp_path)
     assert done.returncode == 2
     assert b'flats.csv: line 6, column 2 (area): expected a number, got "large"' in done.stderr
+
+
+def sales(form, days=range(700)):
+    """A trend, and more at weekends."""
+    yield ["day", "sold"]
+    for number in days:
+        day = datetime.datetime(2021, 1, 1, 15, 30) + datetime.timedelta(number)
+        yield [day.strftime(form), 100.5 + number / 10 + 30 * (day.weekday() > 4)]
+
+
+def test_dates_are_learnt_from_and_new_ones_predicted(tmp_path):
+    data, model = tmp_path / "sales.csv", tmp_path / "model"
+    data.write_text(saved(sales("%d/%m/%Y")))
+    assert course(data, "sold", "--epochs=100", f"--save={model}")[-1][1] < 5**2
+    for form in ("%d/%m/%Y", "%Y-%m-%d"):
+        later = list(sales(form, range(700, 707)))
+        data.write_text(saved(later))
+        predicted = map(float, hpstrain("predict", f"--model={model}", f"--data={data}"))
+        assert list(predicted) == pytest.approx([sold for _, sold in later[1:]], abs=10)
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%-m/%-d/%y", "%d-%b-%y", "%B %d, %Y"],
+        ["%F %T", "%FT%T.000Z", "%F %T+01:00", "%F %T UTC", "%d.%m.%Y %R", "%m/%d/%Y %-I:%M %p"],
+    ],
+)
+def test_dates_train_alike_however_they_are_written(forms):
+    first, *rest = (course("/dev/stdin", "sold", input=saved(sales(f)).encode()) for f in forms)
+    assert rest == [first] * len(rest)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (list(sales("%d/%m/%Y", range(12))), b'line 3, column 1 (day): "02/01/2021" may start'),
+        ([*sales("%F"), ["soon", 1]], b"line 702, column 1 (day): expected a date"),
+    ],
+)
+def test_a_doubtful_date_is_refused_with_its_place(rows, message):
+    done = subprocess.run(
+        [HPSTRAIN, "--data=/dev/stdin"], input=saved(rows).encode(), capture_output=True
+    )
+    assert done.returncode == 2 and message in done.stderr
 
 
 @pytest.mark.skipif(not PUBLIC.exists(), reason="the public data files are absent")

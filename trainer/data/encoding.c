@@ -11,7 +11,9 @@ enum { ENCODING_VERSION = 1, SMALLEST_SAVED_FEATURE = 29 };
 
 static size_t feature_width(const struct feature *feature)
 {
-    return feature->categories.count ? feature->categories.count : 1U + feature->flags_missing;
+    if (feature->categories.count)
+        return feature->categories.count;
+    return 1U + feature->flags_missing + (feature->dates ? DATE_PHASES : 0);
 }
 
 void encoding_place(struct encoding *encoding)
@@ -39,7 +41,7 @@ static void save_features(const struct feature *features, size_t count, struct b
         blob_put_count(blob, feature->column);
         blob_put(blob, &feature->offset, sizeof feature->offset);
         blob_put(blob, &feature->gain, sizeof feature->gain);
-        blob_put_count(blob, feature->flags_missing);
+        blob_put_count(blob, feature->dates << 1 | feature->flags_missing);
         blob_put_count(blob, feature->categories.count);
         for (size_t i = 0; i < feature->categories.count; i++) {
             blob_put_text(blob, feature->categories.words[i]->key);
@@ -57,7 +59,9 @@ static struct feature *load_features(struct blob_reader *reader, size_t *count, 
         feature->column = blob_take_count(reader, columns - 1);
         blob_take(reader, &feature->offset, sizeof feature->offset);
         blob_take(reader, &feature->gain, sizeof feature->gain);
-        feature->flags_missing = blob_take_count(reader, true);
+        size_t traits = blob_take_count(reader, DATES_MONTH_FIRST << 1 | true);
+        feature->dates = (enum date_style)(traits >> 1);
+        feature->flags_missing = traits & true;
         for (size_t words = blob_take_count(reader, reader->left); words && !reader->damaged;
              words--) {
             const char *key = blob_take_text(reader), *spelling = blob_take_text(reader);

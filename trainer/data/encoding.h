@@ -4,14 +4,17 @@
 
 #include "trainer/data/blob.h"
 #include "trainer/data/dataset.h"
+#include "trainer/data/date.h"
 #include "trainer/data/vocabulary.h"
 
-/* A number becomes (number - offset) * gain, and 0 if missing. A category becomes a 1 among
- * zeros, and all zeros if it is missing or was not seen in training. */
+/* A number becomes (number - offset) * gain, and 0 if missing. A date is a number of days, with
+ * its phases as last inputs. A category becomes a 1 among zeros, and all zeros if it is missing or
+ * was not seen in training. */
 struct feature {
     char *name;    /* empty if the file had no header */
     size_t column; /* in the file that it was learnt from */
     double offset, gain;
+    enum date_style dates;
     bool flags_missing;           /* a second input is 1 where the number is missing */
     struct vocabulary categories; /* empty for a number */
     size_t position;              /* of its first input */

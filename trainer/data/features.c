@@ -7,6 +7,7 @@
 #include "trainer/data/survey.h"
 
 #include <float.h>
+#include <string.h>
 
 enum {
     FEW_CATEGORIES = 10,    /* more than this, each in under two rows on average, are free text */
@@ -55,7 +56,10 @@ static bool judge_numbers(const struct survey *survey, struct feature *feature,
     }
     tally_standardize(tally, feature);
     feature->flags_missing = gaps;
-    text_printf(verdict, "number");
+    if (feature->dates)
+        text_printf(verdict, "date, as in %s", date_example(feature->dates));
+    else
+        text_printf(verdict, "number");
     if (gaps)
         text_printf(verdict, ", missing in %zu training row%s", gaps, gaps == 1 ? "" : "s");
     return true;
@@ -66,6 +70,8 @@ static bool judge(const struct survey *survey, struct feature *feature, struct t
 {
     const struct encoding *encoding = &survey->scheme->encoding;
     const struct tally *tally = &survey->tallies[feature->column % survey->period];
+    if (feature->dates)
+        return judge_numbers(survey, feature, verdict);
     if (survey_finds_id(survey, feature->column)) {
         text_printf(verdict, "left out, an identifier");
         return false;
@@ -97,7 +103,7 @@ static bool check_numbers(const struct survey *survey, size_t column, struct err
     return true;
 }
 
-static bool judge_columns(const struct survey *survey, struct error *error)
+static bool judge_columns(struct survey *survey, struct error *error)
 {
     struct scheme *scheme = survey->scheme;
     struct encoding *encoding = &scheme->encoding;
@@ -110,6 +116,9 @@ static bool judge_columns(const struct survey *survey, struct error *error)
         if (scheme->is_taken[column] || (source->sparse && !tally->numbers))
             continue;
         struct feature feature = {.column = column, .gain = 1};
+        /* An autoencoder would have to print its dates again. */
+        if (tally->words && encoding->task != TASK_AUTOENCODE)
+            sound = survey_dates(survey, column, &feature.dates, error);
         AUTO_TEXT struct text verdict = {0};
         bool used = judge(survey, &feature, &verdict);
         account_extend(&scheme->account, &run, column, verdict.bytes);
@@ -118,7 +127,7 @@ static bool judge_columns(const struct survey *survey, struct error *error)
         feature.name = xstrdup(source->names ? source->names[column] : "");
         RESERVE(encoding->features, capacity, encoding->feature_count + 1);
         encoding->features[encoding->feature_count++] = feature;
-        if (!feature.categories.count &&
+        if (!feature.categories.count && !feature.dates &&
             (tally->words || fmax(-tally->least, tally->greatest) > FLT_MAX))
             sound = check_numbers(survey, column, error);
     }
@@ -151,9 +160,19 @@ static int by_name(const void *first, const void *second)
     return order ? order : a->column < b->column ? -1 : 1;
 }
 
+/* On one line, as all of hpstrain's errors are: the daemon passes on only the last. */
+static bool fail_without_features(const struct scheme *scheme, struct error *error)
+{
+    AUTO_TEXT struct text verdicts = {0};
+    text_add_string(&verdicts, "");
+    for (const char *line = scheme->account.bytes; line && *line; line = strchr(line, '\n') + 1)
+        text_printf(&verdicts, " (%.*s)", (int)strcspn(line, "\n") - 2, line + 2);
+    return fail(error, "%s: no column is left to learn from%s", scheme->source->name,
+                verdicts.bytes);
+}
+
 bool scheme_choose_features(struct scheme *scheme, struct error *error)
 {
-    const struct source *source = scheme->source;
     struct encoding *encoding = &scheme->encoding;
     if (scheme->options->ignore && !take_ignored(scheme, error))
         return false;
@@ -163,9 +182,7 @@ bool scheme_choose_features(struct scheme *scheme, struct error *error)
     if (!sound)
         return false;
     if (!encoding->feature_count)
-        return fail(error, "%s: no column is left to learn from:\n%.*s", source->name,
-                    (int)scheme->account.length - 1,
-                    scheme->account.bytes ? scheme->account.bytes : "");
+        return fail_without_features(scheme, error);
     /* The order of a file's columns then changes nothing. An autoencoder prints them in order. */
     if (encoding->named && encoding->task != TASK_AUTOENCODE)
         qsort(encoding->features, encoding->feature_count, sizeof *encoding->features, by_name);

@@ -43,6 +43,23 @@ static bool scale(const struct source *source, size_t row, const struct feature 
     return source_blame(source, row, value->column, error);
 }
 
+static bool encode_date(struct packer *packer, size_t row, const struct feature *feature,
+                        const struct value *value, struct error *error)
+{
+    double days = date_read(value->text, feature->dates);
+    if (isnan(days)) {
+        fail(error, "expected a date such as %s, got \"%.60s\"; correct it or leave it empty",
+             date_example(feature->dates), value->text ? value->text : "a number");
+        return source_blame(packer->binding.source, row, value->column, error);
+    }
+    float phases[DATE_PHASES];
+    date_phases(days, phases);
+    emit(packer, feature->position, (float)((days - feature->offset) * feature->gain));
+    for (size_t i = 0; i < DATE_PHASES; i++)
+        emit(packer, feature->position + 1 + feature->flags_missing + i, phases[i]);
+    return true;
+}
+
 static bool encode_row(struct packer *packer, size_t row, struct error *error)
 {
     const struct source *source = packer->binding.source;
@@ -61,6 +78,9 @@ static bool encode_row(struct packer *packer, size_t row, struct error *error)
         } else if (value->kind == CELL_MISSING || value->kind == CELL_PLACEHOLDER) {
             if (feature->flags_missing)
                 emit(packer, feature->position + 1, 1);
+        } else if (feature->dates) {
+            if (!encode_date(packer, row, feature, value, error))
+                return false;
         } else if (scale(source, row, feature, value, &input, error)) {
             emit(packer, feature->position, input);
         } else {
@@ -246,8 +266,8 @@ bool image_pack(struct blob *image, struct image_rows *packed, const struct enco
     struct packer packer = {.image = image,
                             .packed = packed,
                             .values = NEW(struct value, source->columns),
-                            .positions = NEW(uint32_t, source->columns),
-                            .inputs = NEW(float, source->columns)};
+                            .positions = NEW(uint32_t, encoding->width),
+                            .inputs = NEW(float, encoding->width)};
     bool sound = binding_make(&packer.binding, encoding, source, with_targets, error);
     if (sound) {
         packer.selection = selection ? *selection : select_usable(&packer);
