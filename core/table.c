@@ -49,7 +49,7 @@ static bool find_decimal_mark(struct table *table, char separator, struct error 
                      table_line(table, row), column + 1, cells[column]);
         }
     }
-    if (commas > points && separator == ',' && has_column_of_points(table))
+    if ((commas > points || !points) && separator == ',' && has_column_of_points(table))
         return true;
     /* Spreadsheets separate with semicolons where the comma marks decimals. */
     if (commas > points || (doubts && !points && separator == ';'))

@@ -92,6 +92,7 @@ static void tells_a_header_from_data(void **state)
 static void text_values_change_no_number_and_drop_no_row(void **state)
 {
     expect("h,y\n\"64,64\",1.234\n\"32,32\",2.5\n", "h|y/64.64|1.234/32.32|2.5");
+    expect("h,y\n\"128,128\",1.234\n", "h|y/128128|1.234");
     expect("x,y\n\"1,5\",2\n1.234,3\n", "x|y/1.5|2/1234|3");
     expect("pool,y\nmean,4\nmax,2\nsum,3\n", "pool|y/mean|4/max|2/sum|3");
     expect("pool,y\nmean,4\nmax,2\nSum,6\n", "pool|y/mean|4/max|2");
