@@ -2,10 +2,16 @@
 
 #include "client/format.h"
 #include "client/listing.h"
+#include "core/command.h"
+#include "core/file.h"
 #include "core/memory.h"
+#include "core/process.h"
 
 #include <math.h>
 #include <string.h>
+
+/* The checks have just read the data, so it comes from the cache, if there is one. */
+static const double reading_seconds = 60;
 
 static void add_point(struct text *text, const char *before, const struct parameter *parameter,
                       double value)
@@ -105,6 +111,41 @@ static void warn_of_unpassed(const struct spec *spec)
     if (names.length)
         say("Note: no argument holds %s; the program must read $HPS_PARAMS, or add \"{args}\".\n",
             names.bytes);
+}
+
+json_t *typical_trial(const struct spec *spec)
+{
+    const struct space *space = spec->space;
+    AUTO_FREE double *unit = NEW(double, space->count), *point = NEW(double, space->count);
+    for (size_t i = 0; i < space->count; i++)
+        unit[i] = 0.5;
+    space_from_unit(space, unit, point);
+    for (size_t i = 0; i < space->count; i++) {
+        if (!space->parameters[i].step)
+            point[i] = round_to_digits(point[i], 3);
+        unit[i] = space->parameters[i].guess;
+    }
+    space_pin(space, unit, point);
+    json_t *params = space_to_json(space, point);
+    struct invocation invocation = {.params = params, .trial_dir = "TRIAL_DIR"};
+    return json_pack("{soso?}", "params", params, "command",
+                     spec_runs_trials(spec) ? command_build(spec, &invocation) : NULL);
+}
+
+void describe_data(const struct spec *spec, void (*print)(const char *format, ...))
+{
+    if (!spec->trainer)
+        return;
+    AUTO_JSON json_t *trial = typical_trial(spec);
+    json_t *options = json_object_get(trial, "command");
+    while (strncmp(json_string_value(json_array_get(options, 0)), "--", 2) != 0)
+        json_array_remove(options, 0);
+    AUTO_FREE char *program = sibling_program("hpstrain"), *line = json_text(options);
+    AUTO_JSON json_t *command = json_pack("[oss]", json_lossy(program), "check", "--describe");
+    AUTO_TEXT struct text account = {0};
+    if (process_run(&(struct launch){.arguments = command}, line, reading_seconds, &account,
+                    &(struct error){0}) == 0)
+        print("%s", account.bytes);
 }
 
 void describe_spec(const struct spec *spec, const json_t *command)

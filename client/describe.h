@@ -3,5 +3,12 @@
 
 #include "core/spec.h"
 
+/* {"params", "command"}, with each parameter at its default or else in the middle of its range. */
+json_t *typical_trial(const struct spec *spec);
+
+/* What the trainer, if the spec uses it, takes each column of the data for. A guessed target or a
+ * column that is left out would otherwise show only in the trials' logs. */
+void describe_data(const struct spec *spec, void (*print)(const char *format, ...));
+
 /* `command` is that of a typical trial, or not a list if the daemon runs none. */
 void describe_spec(const struct spec *spec, const json_t *command);

@@ -13,6 +13,7 @@ struct shelf {
         struct dataset *data;
     } * entries;
     size_t count, capacity;
+    FILE *accounts;
 };
 
 static const char *or_empty(const char *text)
@@ -32,6 +33,8 @@ static const struct dataset *data_for(struct shelf *shelf, const struct options 
             return shelf->entries[i].data;
     struct dataset *data = plan_open_data(options, error);
     if (data) {
+        if (shelf->accounts)
+            fputs(data->account, shelf->accounts);
         RESERVE(shelf->entries, shelf->capacity, shelf->count + 1);
         shelf->entries[shelf->count++] = (struct entry){xstrdup(key), data};
     }
@@ -60,9 +63,9 @@ static bool check_arguments(struct shelf *shelf, const json_t *list, struct erro
     return data && training_plan(&training, data, error);
 }
 
-bool check(FILE *input, struct error *error)
+bool check(FILE *input, FILE *accounts, struct error *error)
 {
-    struct shelf shelf = {0};
+    struct shelf shelf = {.accounts = accounts};
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     bool works = true;

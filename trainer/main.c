@@ -23,9 +23,12 @@ static bool run(const char *const *arguments, size_t count, struct error *error)
     }
     if (is(arguments[0], "--version"))
         return puts("hpstrain " HPS_VERSION) >= 0;
-    if (is(arguments[0], "check"))
-        return count == 1 ? check(stdin, error)
-                          : fail(error, "check: takes no arguments; it reads standard input");
+    if (is(arguments[0], "check")) {
+        bool describes = count == 2 && is(arguments[1], "--describe");
+        return count == 1 || describes
+                   ? check(stdin, describes ? stdout : NULL, error)
+                   : fail(error, "check: takes only --describe; it reads standard input");
+    }
 
     bool predicts = is(arguments[0], "predict");
     struct options options;

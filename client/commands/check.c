@@ -1,33 +1,11 @@
 /* Runs the daemon's own checks, here and without it. */
 #include "client/client.h"
 #include "client/describe.h"
-#include "client/format.h"
 #include "client/rehearsal.h"
-#include "core/command.h"
-#include "core/memory.h"
+#include "client/terminal.h"
 #include "core/preflight.h"
 
 #include <string.h>
-
-/* A typical trial: each parameter at its default, or else in the middle of its range. */
-static json_t *typical_trial(const struct spec *spec)
-{
-    const struct space *space = spec->space;
-    AUTO_FREE double *unit = NEW(double, space->count), *point = NEW(double, space->count);
-    for (size_t i = 0; i < space->count; i++)
-        unit[i] = 0.5;
-    space_from_unit(space, unit, point);
-    for (size_t i = 0; i < space->count; i++) {
-        if (!space->parameters[i].step)
-            point[i] = round_to_digits(point[i], 3);
-        unit[i] = space->parameters[i].guess;
-    }
-    space_pin(space, unit, point);
-    json_t *params = space_to_json(space, point);
-    struct invocation invocation = {.params = params, .trial_dir = "TRIAL_DIR"};
-    return json_pack("{soso?}", "params", params, "command",
-                     spec_runs_trials(spec) ? command_build(spec, &invocation) : NULL);
-}
 
 static bool check(const struct client *client, const struct spec *spec, struct error *error)
 {
@@ -37,6 +15,7 @@ static bool check(const struct client *client, const struct spec *spec, struct e
         return false;
     if (client_printed_json(client, findings))
         return true;
+    describe_data(spec, show);
     describe_spec(spec, json_object_get(findings, "command"));
     if (log)
         rehearsal_print(spec, findings);

@@ -1,5 +1,6 @@
 /* A draft is checked as `submit` would check it before it is written. */
 #include "client/client.h"
+#include "client/describe.h"
 #include "client/draft.h"
 #include "client/format.h"
 #include "client/terminal.h"
@@ -89,6 +90,7 @@ static bool save(const char *path, const struct spec *spec, struct error *error)
     if (to_file && !write_new_file(path, text, error))
         return false;
     show("%s", text);
+    describe_data(spec, say);
     if (to_file)
         advise(path, spec);
     return true;

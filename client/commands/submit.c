@@ -1,4 +1,5 @@
 /* The trials get the folder and the environment of this command, as if the user ran them here. */
+#include "client/describe.h"
 #include "client/follow.h"
 #include "client/format.h"
 #include "client/progress.h"
@@ -72,6 +73,14 @@ static json_t *submit(const struct submission *submission, const char **verb, st
     return study;
 }
 
+static void mention_data(json_t *source)
+{
+    struct spec *spec = spec_parse(source, &(struct error){0});
+    if (spec)
+        describe_data(spec, say);
+    spec_release(spec);
+}
+
 static void announce(const struct client *client, const char *verb, const json_t *study,
                      const json_t *spec)
 {
@@ -101,6 +110,8 @@ static bool run(struct client *client, struct error *error)
     if (!study)
         return error->kind == ERROR_INVALID && fail_within(error, "%s", path);
     client->study = string_at(study, "name");
+    if (!client->arguments.json)
+        mention_data(spec);
     if (arguments_option(&client->arguments, "wait")) {
         say("%s study %s\n", verb, client->study);
         return follow_and_conclude(client, NULL, error);

@@ -37,6 +37,21 @@ def test_init_on_a_data_file_gives_a_study_that_learns(hps):
     assert hps.wait("sizes")["best"]["value"] < 0.15
 
 
+def test_a_guessed_target_and_a_dropped_column_are_shown_before_any_result(hps):
+    rows = [f"row {i},{i % 50},{i % 2}" for i in range(100)]
+    (hps.root / "t.csv").write_text("\n".join(["note,length,odd", *rows]))
+    shown = [hps.ctl("init", "t.csv").stderr, hps.ctl("check", "space.json").stdout]
+    for text in [*shown, hps.ctl("submit", "space.json").stderr]:
+        assert "odd: target, 2 classes (0, 1); --target chooses" in text
+        assert "note: left out" in text
+
+
+def test_data_with_nothing_to_learn_from_is_refused_in_whole_words(user):
+    (user.root / "t.csv").write_text("note,odd\n" + "".join(f"n{i},{i % 2}\n" for i in range(20)))
+    message = user.ctl("init", "t.csv", check=False).stderr
+    assert "no column is left to learn from" in message and "note: left out" in message
+
+
 @pytest.mark.parametrize(
     ("log", "status", "finding"),
     [
