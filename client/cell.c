@@ -10,6 +10,11 @@
 #include <string.h>
 #include <utf8proc.h>
 
+static bool starts_formula(const char *string)
+{
+    return *string && strchr("=+-@", *string);
+}
+
 /* One line of plain text. A space at either end is spelled out, since readers trim those. */
 static void add_defused(struct text *text, const char *string)
 {
@@ -20,7 +25,7 @@ static void add_defused(struct text *text, const char *string)
         else
             text_add(&line, *at == '\n' ? " " : at, 1);
     }
-    text_add_string(text, *string && strchr("=+-@", *string) ? "'" : "");
+    text_add_string(text, starts_formula(string) ? "'" : "");
     text_add_visible(text, line.length ? line.bytes : "", "");
 }
 
@@ -53,9 +58,30 @@ bool cell_spells(const char *cell, const char *string)
     return strcmp(cell, defused.bytes) == 0;
 }
 
+const char *cell_text(const char *cell)
+{
+    return cell + (*cell == '\'' && starts_formula(cell + 1));
+}
+
 static bool is_whole(double number)
 {
     return number == floor(number) && fabs(number) <= LARGEST_INTEGER;
+}
+
+/* JSON, or else a tuple, list or dict as Python prints it: (128,) and ['a', 'b']. */
+static json_t *structure(const char *cell)
+{
+    static const char python[] = "()'", json[] = "[]\"";
+    json_t *value = json_loads(cell, JSON_DECODE_ANY, NULL);
+    if (value)
+        return value;
+    AUTO_FREE char *copy = xstrdup(cell);
+    for (char *at = copy; (at = strpbrk(at, python));) {
+        if (*at == ')' && at > copy && at[-1] == ',')
+            at[-1] = ' ';
+        *at = json[strchr(python, *at) - python];
+    }
+    return json_loads(copy, 0, NULL);
 }
 
 /* What the text means if it is not taken as a string. */
@@ -67,7 +93,7 @@ static json_t *literal(const char *cell, double number)
         return json_boolean(strcasecmp(cell, "true") == 0);
     if (strcasecmp(cell, "none") == 0)
         return json_null();
-    return json_loads(cell, JSON_DECODE_ANY, NULL);
+    return structure(cell);
 }
 
 /* The other ways of writing true and false; else NULL. */

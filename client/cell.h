@@ -9,8 +9,11 @@ void text_add_cell(struct text *text, const json_t *value);
 /* Whether a field, as a CSV reader gives it, stands for this string. */
 bool cell_spells(const char *cell, const char *string);
 
+/* A field without the apostrophe that kept it from being a formula. */
+const char *cell_text(const char *cell);
+
 /* The value of a parameter that the text stands for, given the `number` that the text reads as, or
  * NaN. It forgives what Python and spreadsheets do to values: True, 1 or yes for true, None,
- * and 32.0 for 32. A number need not lie in the parameter's range. */
+ * (64, 64) for a list, and 32.0 for 32. A number need not lie in the parameter's range. */
 json_t *cell_to_value(const struct parameter *parameter, const char *cell, double number,
                       struct error *error);

@@ -2,11 +2,14 @@
 
 #include "client/cell.h"
 #include "client/sheet_columns.h"
+#include "client/terminal.h"
 #include "core/clock.h"
+#include "core/fields.h"
 #include "core/memory.h"
 #include "core/suggest.h"
 #include "core/trial.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -16,14 +19,17 @@ struct sheet {
     struct sheet_columns columns;
     const char **cells; /* of the row being read */
     double *point;
+    bool *has_words; /* for each column of a metric */
 };
 
-static const struct {
-    const char *name;
-    enum trial_state state;
-} other_state_names[] = {
-    {"", TRIAL_COMPLETE},   {"completed", TRIAL_COMPLETE}, {"finished", TRIAL_COMPLETE},
-    {"fail", TRIAL_FAILED}, {"waiting", TRIAL_QUEUED},     {"canceled", TRIAL_CANCELLED},
+/* Ours, and those of Optuna, MLflow, Weights & Biases and people. */
+static const char *const state_patterns[TRIAL_STATES] = {
+    [TRIAL_QUEUED] = "@(queued|waiting|scheduled|pending)",
+    [TRIAL_RUNNING] = "running",
+    [TRIAL_COMPLETE] = "@(complete?(d)|finished|done|ok|success)",
+    [TRIAL_PRUNED] = "pruned",
+    [TRIAL_FAILED] = "@(fail?(ed)|crashed|error)",
+    [TRIAL_CANCELLED] = "@(cancel?(l)ed|killed)",
 };
 
 struct sheet *sheet_create(const struct spec *spec, const struct table *table, struct error *error)
@@ -32,7 +38,8 @@ struct sheet *sheet_create(const struct spec *spec, const struct table *table, s
     *sheet = (struct sheet){.spec = spec,
                             .table = table,
                             .cells = NEW(const char *, table->columns),
-                            .point = NEW(double, spec->space->count)};
+                            .point = NEW(double, spec->space->count),
+                            .has_words = NEW(bool, table->columns)};
     if (sheet_columns_find(&sheet->columns, spec, table, error))
         return sheet;
     sheet_destroy(sheet);
@@ -46,6 +53,7 @@ void sheet_destroy(struct sheet *sheet)
     sheet_columns_clear(&sheet->columns);
     free(sheet->cells);
     free(sheet->point);
+    free(sheet->has_words);
     free(sheet);
 }
 
@@ -59,18 +67,28 @@ static enum cell_kind number_in(const struct sheet *sheet, int column, double *n
     return cell_read(cell_in(sheet, column), sheet->table->decimal_mark, number);
 }
 
-static bool read_state(const char *cell, enum trial_state *state, struct error *error)
+/* A row that has neither a result nor an error is a plan. As a failure it would teach the sampler
+ * to avoid values that nobody has tried. */
+static enum trial_state implied_state(const struct sheet *sheet)
 {
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (sheet->columns.is_goal[i] && *sheet->cells[i])
+            return TRIAL_COMPLETE;
+    return *cell_in(sheet, sheet->columns.error) ? TRIAL_FAILED : TRIAL_QUEUED;
+}
+
+static bool read_state(const struct sheet *sheet, enum trial_state *state, struct error *error)
+{
+    const char *cell = cell_in(sheet, sheet->columns.state);
+    if (!*cell) {
+        *state = implied_state(sheet);
+        return true;
+    }
     if (strncasecmp(cell, "TrialState.", strlen("TrialState.")) == 0)
         cell += strlen("TrialState.");
     for (*state = 0; *state < TRIAL_STATES; ++*state)
-        if (strcasecmp(cell, trial_state_names[*state]) == 0)
+        if (fnmatch(state_patterns[*state], cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
             return true;
-    for (size_t i = 0; i < COUNT(other_state_names); i++) {
-        *state = other_state_names[i].state;
-        if (strcasecmp(cell, other_state_names[i].name) == 0)
-            return true;
-    }
     return fail_unknown(error, "state", cell, trial_state_names, TRIAL_STATES);
 }
 
@@ -113,7 +131,14 @@ static json_t *read_params(struct sheet *sheet, struct error *error)
     return json_incref(params);
 }
 
-static json_t *read_metrics(const struct sheet *sheet, struct error *error)
+/* A count stays whole, so that it is exported as it came. */
+static json_t *metric_to_json(const char *cell, double number)
+{
+    bool is_count = !cell[strspn(cell, "-0123456789")] && fabs(number) <= LARGEST_INTEGER;
+    return is_count ? json_integer((json_int_t)number) : json_finite(number);
+}
+
+static json_t *read_metrics(struct sheet *sheet, enum trial_state state, struct error *error)
 {
     AUTO_JSON json_t *metrics = json_object();
     for (size_t i = 0; i < sheet->columns.count; i++) {
@@ -126,8 +151,10 @@ static json_t *read_metrics(const struct sheet *sheet, struct error *error)
             fail(error, "%s: expected a number, got \"%.80s\"", name, sheet->cells[i]);
             return NULL;
         }
-        if (sheet->columns.is_goal[i] || (isfinite(number) && !json_object_get(metrics, name)))
-            json_object_set_new(metrics, name, json_finite(number));
+        bool is_needed = sheet->columns.is_goal[i] && state == TRIAL_COMPLETE;
+        if (is_needed || (isfinite(number) && !json_object_get(metrics, name)))
+            json_object_set_new(metrics, name, metric_to_json(sheet->cells[i], number));
+        sheet->has_words[i] |= kind == CELL_WORD && (int)i != sheet->columns.error;
     }
     /* A long export keeps here the metrics that had no column. */
     const char *leftovers = cell_in(sheet, sheet->columns.other);
@@ -140,36 +167,35 @@ static json_t *read_metrics(const struct sheet *sheet, struct error *error)
     return json_incref(metrics);
 }
 
-/* A number of seconds, or pandas's "0 days 00:01:02.5". */
+/* A number of seconds, a clock's "1:02.5" or "0:01:02", or pandas's "0 days 00:01:02.5". */
 static double read_seconds(const struct sheet *sheet)
 {
-    const char *cell = cell_in(sheet, sheet->columns.seconds), *days_end = strstr(cell, "days");
+    const char *cell = cell_in(sheet, sheet->columns.seconds), *days_end = strstr(cell, "day");
     double seconds = 0;
-    if (!days_end) {
+    if (!strchr(cell, ':')) {
         number_in(sheet, sheet->columns.seconds, &seconds);
         return seconds;
     }
-    AUTO_FREE char *clock = xstrdup(days_end + strcspn(days_end, "0123456789"));
+    AUTO_FREE char *clock = xstrdup(days_end ? days_end + strcspn(days_end, "0123456789") : cell);
     for (char *rest = clock; rest;)
         seconds = 60 * seconds + strtod(strsep(&rest, ":"), NULL);
-    return clock_round(strtod(cell, NULL) * 86400 + seconds);
+    return clock_round((days_end ? strtod(cell, NULL) * 86400 : 0) + seconds);
 }
 
 static void add_outcome(const struct sheet *sheet, enum trial_state state, json_t *metrics,
                         json_t *trial)
 {
-    const char *cause = cell_in(sheet, sheet->columns.error);
+    const char *cause = cell_text(cell_in(sheet, sheet->columns.error));
     double seconds = read_seconds(sheet), step;
     number_in(sheet, sheet->columns.step, &step);
     if (state == TRIAL_FAILED)
         json_object_set_new(trial, "error", json_lossy(*cause ? cause : "imported as failed"));
-    else
-        json_object_set(trial, "metrics", metrics);
+    json_object_set(trial, "metrics", metrics);
     if (state == TRIAL_PRUNED)
         json_object_set_new(trial, "pruned", json_true());
     if (seconds >= 0 && isfinite(seconds))
         json_object_set_new(trial, "seconds", json_real(seconds));
-    if (isfinite(step) && state != TRIAL_FAILED)
+    if (step >= 0 && isfinite(step))
         json_object_set_new(trial, "step", json_real(step));
 }
 
@@ -177,7 +203,7 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
 {
     table_row(sheet->table, row, sheet->cells);
     enum trial_state state;
-    if (!read_state(cell_in(sheet, sheet->columns.state), &state, error))
+    if (!read_state(sheet, &state, error))
         return NULL;
     if (!trial_is_finished(state) || state == TRIAL_CANCELLED)
         return json_null();
@@ -189,12 +215,20 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
         error->kind = ERROR_INVALID;
         return NULL;
     }
-    AUTO_JSON json_t *metrics = read_metrics(sheet, error);
+    AUTO_JSON json_t *metrics = read_metrics(sheet, state, error);
     if (!metrics)
         return NULL;
     json_t *trial = json_pack("{sO}", "params", params);
     add_outcome(sheet, state, metrics, trial);
     return trial;
+}
+
+void sheet_mention_words(const struct sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (sheet->has_words[i])
+            say("Left out the text in column \"%s\", which is no parameter of the study\n",
+                sheet->table->names[i]);
 }
 
 size_t sheet_row_size(const struct sheet *sheet)

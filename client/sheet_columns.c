@@ -10,7 +10,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-static const char *const metric_prefixes[] = {"metrics.", "user_attrs_"};
 static const char bookkeeping[] = "@(|trial|number|index|unnamed:*|datetime_*|system_attrs_*)";
 
 struct search {
@@ -72,16 +71,15 @@ static void claim_named(struct search *search, const struct spec *spec, int *par
         claim(search, &parameters[i], exactly, "%s", space->names[i]);
 }
 
-static void claim_own(struct search *search, struct sheet_columns *columns)
+static void claim_own(struct search *search, struct sheet_columns *columns, bool exactly)
 {
-    columns->state = columns->seconds = columns->step = columns->error = columns->other = NO_COLUMN;
-    claim(search, &columns->state, false, "state");
-    claim(search, &columns->seconds, false, "seconds");
-    claim(search, &columns->seconds, false, "duration");
-    claim(search, &columns->other, false, "other");
-    claim(search, &columns->step, false, "step");
-    claim(search, &columns->error, false, "error");
-    claim(search, &columns->error, false, "system_attrs_fail_reason");
+    claim(search, &columns->state, exactly, "state");
+    claim(search, &columns->state, exactly, "status");
+    claim(search, &columns->seconds, exactly, "seconds");
+    claim(search, &columns->seconds, exactly, "duration");
+    claim(search, &columns->step, exactly, "step");
+    claim(search, &columns->error, exactly, "error");
+    claim(search, &columns->error, exactly, "system_attrs_fail_reason");
 }
 
 static bool fail_without(const struct table *table, const char *what, const char *name,
@@ -110,6 +108,28 @@ static bool name_goals(struct sheet_columns *columns, const struct goals *goals,
     return true;
 }
 
+static bool matches(const char *pattern, const char *title)
+{
+    return fnmatch(pattern, title, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+/* In our own export, any title but the first is a metric's name, whatever it means to others. */
+static bool is_our_export(const struct table *table)
+{
+    return table->columns > 2 && strcmp(table->names[0], "trial") == 0 &&
+           strcmp(table->names[1], "state") == 0;
+}
+
+static char *metric_name(const char *title, bool is_ours)
+{
+    if (strncmp(title, "metrics.", strlen("metrics.")) == 0)
+        title += strlen("metrics.");
+    else if (!is_ours && matches("user[ _]attrs[ _]?*", title))
+        title += strlen("user_attrs_");
+    AUTO_JSON json_t *name = json_lossy(cell_text(title));
+    return xstrdup(json_string_value(name));
+}
+
 /* What is left over is kept as further metrics, but a parameter must not pass for one. */
 static bool name_the_rest(struct sheet_columns *columns, const struct search *search,
                           const struct space *space, struct error *error)
@@ -117,18 +137,18 @@ static bool name_the_rest(struct sheet_columns *columns, const struct search *se
     for (size_t i = 0; i < space->count; i++)
         if (columns->parameters[i] == NO_COLUMN && !space->parameters[i].condition_count)
             return fail_without(search->table, "parameter", space->names[i], error);
+    bool is_ours = is_our_export(search->table);
     for (size_t i = 0; i < columns->count; i++) {
-        const char *name = search->table->names[i];
-        if (search->claimed[i] || fnmatch(bookkeeping, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        const char *title = search->table->names[i];
+        /* Somebody else's "error" is as likely to hold numbers as reasons. */
+        bool is_taken = search->claimed[i] && (is_ours || (int)i != columns->error);
+        if (is_taken || (is_ours ? i == 0 : matches(bookkeeping, title)))
             continue;
-        if (fnmatch("params[._]*", name, FNM_CASEFOLD) == 0) {
-            fail_unknown(error, "parameter", name + strlen("params_"), space->names, space->count);
-            return fail_within(error, "column %s", name);
+        if (matches(is_ours ? "params.*" : "params[._]*", title)) {
+            fail_unknown(error, "parameter", title + strlen("params_"), space->names, space->count);
+            return fail_within(error, "column %s", title);
         }
-        for (size_t j = 0; j < COUNT(metric_prefixes); j++)
-            if (strncmp(name, metric_prefixes[j], strlen(metric_prefixes[j])) == 0)
-                name += strlen(metric_prefixes[j]);
-        columns->metrics[i] = xstrdup(name);
+        columns->metrics[i] = metric_name(title, is_ours);
     }
     return true;
 }
@@ -148,6 +168,7 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
                                       .metrics = NEW(char *, table->columns),
                                       .is_goal = NEW(bool, table->columns),
                                       .count = table->columns};
+    columns->state = columns->seconds = columns->step = columns->error = columns->other = NO_COLUMN;
     if (!table->names)
         return fail(error, "the first row must name the columns");
     AUTO_FREE bool *claimed = NEW(bool, table->columns);
@@ -157,7 +178,10 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
     claim_named(&search, spec, columns->parameters, goals, false);
     if (spec->goals.objective_count == 1)
         claim(&search, &goals[0], false, "value");
-    claim_own(&search, columns);
+    if (is_our_export(table))
+        claim(&search, &columns->other, true, "other");
+    claim_own(&search, columns, true);
+    claim_own(&search, columns, false);
     if (search.twice)
         return fail(error, "two columns are named \"%s\"; rename or remove one", search.twice);
     return name_goals(columns, &spec->goals, goals, table, error) &&

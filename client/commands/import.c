@@ -121,6 +121,8 @@ static bool import_table(struct import *import, const struct table *table, const
                        ? pages_each(import->client, query, learn_known, import, error) &&
                              send_rows(import, sheet, table, error)
                        : fail_within(error, "%s", path);
+    if (is_done)
+        sheet_mention_words(sheet);
     sheet_destroy(sheet);
     return is_done;
 }

@@ -168,3 +168,54 @@ def test_an_import_beyond_the_limit_of_a_request_goes_in_order(hps):
     rows = "".join(f"0.5,,failed,{i} {'e' * 7000}\n" for i in range(2500))
     assert "Added 2500" in load(hps, "x,value,state,error\n" + rows).stdout
     assert hps.sql("SELECT count(*) FROM trials WHERE trial = error + 0") == [(2500,)]
+
+
+def test_an_export_of_an_import_is_the_same_file(hps):
+    parameters = {"x": UNIT, "hidden": ["128,128", "64,64"]}
+    names = ["@k", "index", "duration", "State", "Other", "user_attrs_a", "params_b", "trial"]
+    metrics = {name: number for number, name in enumerate(names)} | {"value": 1.234}
+    common = {"params": {"x": 1, "hidden": "128,128"}, "metrics": metrics, "step": 3}
+    rows = [common, common | {"error": "-9\nkilled"}, common | {"pruned": True}]
+    for name in ("s", "copy"):
+        hps.create(name, parameters=parameters)
+    hps.call("trial.add", study="s", trials=rows)
+    exported = hps.ctl("trials", "s", "--csv").stdout
+    assert load(hps, exported, "copy").stderr == ""
+    assert hps.ctl("trials", "copy", "--csv").stdout == exported
+    assert [trial["metrics"] for trial in hps.trials("copy")] == [metrics] * 3
+    assert hps.trial(1, "copy")["error"] == "-9 killed"
+
+
+def test_a_row_without_a_result_is_no_failure_unless_it_says_so(hps):
+    hps.create()
+    done = load(hps, "x,value,error\n0.1,3,\n0.2,,\n0.3,nan,\n0.4,,it burnt\n")
+    assert "Left out 1 that did not finish" in done.stdout
+    assert [(t["params"]["x"], t["state"]) for t in hps.trials()] == [
+        (0.1, "complete"),
+        (0.3, "failed"),
+        (0.4, "failed"),
+    ]
+
+
+def test_a_status_keeps_unfinished_runs_from_winning(hps):
+    hps.create()
+    rows = "FINISHED,0.1,3\nFAILED,0.2,0\nRUNNING,0.3,1\nKILLED,0.4,2\n"
+    load(hps, "status,params.x,metrics.value\n" + rows)
+    assert [trial["state"] for trial in hps.trials()] == ["complete", "failed"]
+    assert hps.study()["best"]["value"] == 3
+
+
+def test_further_columns_are_kept_or_named(hps):
+    hps.create()
+    done = load(hps, "x,value,error,other,Duration,model\n0.1,3,0.25,7,1:01:02.5,resnet\n")
+    assert hps.trial(0)["metrics"] == {"value": 3, "error": 0.25, "other": 7}
+    assert hps.trial(0)["seconds"] == 3662.5
+    assert 'Left out the text in column "model"' in done.stderr
+
+
+def test_listed_values_are_read_as_python_prints_them(hps):
+    values = [[64, 64], [128], ["a", "b"], {"k": 1}]
+    hps.create(parameters={"c": {"type": "categorical", "values": values}})
+    cells = ["(64, 64)", "(128,)", "['a', 'b']", "{'k': 1}"]
+    load(hps, "c,value\n" + "".join(f'"{cell}",1\n' for cell in cells))
+    assert [trial["params"]["c"] for trial in hps.trials()] == values
