@@ -86,6 +86,15 @@ def it_outlasts_a_finite_space():
     assert {trial.value for trial in study.trials[:4]} == {1, 2, 3, 4}
 
 
+def it_starts_afresh_for_a_new_study_of_an_old_name():
+    sampler = HpsSampler(seed=1)
+    for direction, sign in [("minimize", 1), ("minimize", -1), ("maximize", 1)]:
+        study = optuna.create_study(study_name="again", direction=direction, sampler=sampler)
+        study.optimize(lambda trial, sign=sign: sign * trial.suggest_float("x", 0, 1), n_trials=5)
+        assert_mirrored(study)
+        assert twin().best_value == study.best_value
+
+
 def it_takes_objectives_and_constraints():
     def objective(trial):
         x = trial.suggest_float("x", 0, 1)

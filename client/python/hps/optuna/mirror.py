@@ -37,6 +37,7 @@ class Mirror:
         self.space = LearntSpace()
         self._twin = Study(f"{name}-{os.urandom(3).hex()}", connection)
         self._metrics = [f"values_{i}" for i in range(len(goals))] if goals[1:] else ["value"]
+        self._directions = study.directions
         self._is_constrained = constrained
         self._constraints: list[str] = []
         self._asked: dict[int, Trial | None] = {}
@@ -49,6 +50,10 @@ class Mirror:
             "pruner": "none",
             "objective": objective,
         }
+
+    def follows(self, study: optuna.Study, running: FrozenTrial) -> bool:
+        """False for a new study under the old name, whose trials' numbers start over."""
+        return study.directions == self._directions and running.number not in self._known
 
     def values_for(self, study: optuna.Study, trial: FrozenTrial) -> dict[str, Any]:
         """The daemon's suggestion for a trial. It is empty if the daemon has none."""

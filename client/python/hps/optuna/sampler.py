@@ -42,8 +42,9 @@ class HpsSampler(optuna.samplers.BaseSampler):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.Lock())
 
-    def _mirror(self, study: optuna.Study) -> Mirror:
-        if study.study_name not in self._mirrors:
+    def _mirror(self, study: optuna.Study, trial: FrozenTrial) -> Mirror:
+        mirror = self._mirrors.get(study.study_name)
+        if not mirror or not mirror.follows(study, trial):
             # Without a daemon, it is better to stop before the first trial than after it.
             self._connection.call("daemon.status")
             self._mirrors[study.study_name] = Mirror(
@@ -73,7 +74,7 @@ class HpsSampler(optuna.samplers.BaseSampler):
         param_distribution: BaseDistribution,
     ) -> Any:
         with self._lock:
-            mirror = self._mirror(study)
+            mirror = self._mirror(study, trial)
             values = mirror.values_for(study, trial)
             parameter = mirror.space.parameters.get(param_name)
             if parameter and parameter.name in values:
@@ -94,6 +95,6 @@ class HpsSampler(optuna.samplers.BaseSampler):
             study._storage.set_trial_system_attr(trial._trial_id, CONSTRAINTS, excesses)
             trial = study._storage.get_trial(trial._trial_id)
         with self._lock:
-            mirror = self._mirror(study)
+            mirror = self._mirror(study, trial)
             mirror.record(trial, state, values)
             mirror.flush()
