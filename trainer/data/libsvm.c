@@ -85,20 +85,28 @@ static bool is_query(const char *token)
     return strncmp(token, "qid:", 4) == 0;
 }
 
-/* Some line near the top starts with a number and a pair, or with two pairs. */
+/* A number or a pair, and then only pairs: a row of a table may have a time such as 12:30 too. */
+static bool is_row(const char *line)
+{
+    const char *label = line + strspn(line, blanks), *token = next_token(label);
+    unsigned long index;
+    double number;
+    char *end;
+    strtod(label, &end);
+    bool starts_well = (end > label && !is_token(end)) || read_pair(label, &index, &number);
+    if (!starts_well || !is_token(token))
+        return false;
+    while (is_query(token) || read_pair(token, &index, &number))
+        token = next_token(token);
+    return !is_token(token);
+}
+
 bool libsvm_recognize(const char *content, size_t size)
 {
     const char *line = content;
-    for (int i = 0; i < LINES_TO_RECOGNIZE && *line; i++, line = next_line(line)) {
-        const char *label = line + strspn(line, blanks), *token = next_token(label);
-        unsigned long index;
-        double number;
-        char *end;
-        strtod(label, &end);
-        bool starts_well = (end > label && !is_token(end)) || read_pair(label, &index, &number);
-        if (starts_well && (is_query(token) || read_pair(token, &index, &number)))
+    for (int i = 0; i < LINES_TO_RECOGNIZE && *line; i++, line = next_line(line))
+        if (is_row(line))
             return true;
-    }
     return false;
 }
 

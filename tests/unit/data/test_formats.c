@@ -136,6 +136,10 @@ static void times_of_day_are_not_libsvm(void **state)
     struct dataset *dataset = OPEN("log.csv", .target = "y");
     assert_contains(dataset->account, "x: number");
     dataset_close(dataset);
+    write_text("log.tsv", "x\twhen\ty\n1.5\t12:30\t0\n2\t1:15\t1\n3\t1:15\t0\n4\t2:15\t1\n");
+    dataset = OPEN("log.tsv");
+    assert_contains(dataset->account, "x: number");
+    dataset_close(dataset);
 }
 
 static void pixels_in_a_table_keep_their_zeros(void **state)
