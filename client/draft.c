@@ -32,7 +32,8 @@ static const struct {
     enum role role;
 } roles[] = {
     {"?(*[-_.])@(seed|random?state)", ROLE_SEED},
-    {"?(*[-_.])@(out|output|save|checkpoint|ckpt|log|run|work|root)?(s)?([-_])@(dir|folder)",
+    {"?(*[-_.])@(out|output|save|checkpoint|ckpt|log|run|work|default?root)?(s)?([-_])@(dir|"
+     "folder)",
      ROLE_FOLDER},
     {"?(*[-_.])@(out|output|save)", ROLE_FOLDER},
     {"*warmup*", ROLE_SCALE},

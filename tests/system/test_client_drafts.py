@@ -13,13 +13,14 @@ def user(tmp_path):
 
 def test_init_turns_a_commands_numbers_into_parameters(user):
     words = "--lr 1e-3 --batch-size=32 model.dropout=0.1 --epochs 12 --num-workers 4 --seed 1"
+    words += " --root-dir data"
     user.ctl(
         "init", "--metric", "val_acc", "--", "echo", *words.split(), "--output-dir", "runs", "--amp"
     )
     spec = json.loads((user.root / "space.json").read_text())
     assert " ".join(spec["command"]) == (
         "echo --lr {lr} --batch-size={batch-size} model.dropout={model.dropout} --epochs 12 "
-        "--num-workers 4 --seed {seed} --output-dir {trial_dir} --amp"
+        "--num-workers 4 --seed {seed} --root-dir data --output-dir {trial_dir} --amp"
     )
     assert (spec["objective"]["goal"], spec["max_steps"]) == ("maximize", 12)
     assert [p["default"] for p in spec["parameters"].values()] == [1e-3, 32, 0.1]
