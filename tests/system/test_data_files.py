@@ -83,6 +83,23 @@ def test_errors_and_predictions_are_in_the_users_units(tmp_path):
     assert hpstrain("predict", f"--model={model}", f"--data={new}") == ["Süd"]
 
 
+def test_predict_names_the_values_that_the_model_never_met(tmp_path):
+    data, model = tmp_path / "flats.csv", tmp_path / "model"
+    data.write_text(saved(flats()))
+    course(data, "price", f"--save={model}")
+    command = [HPSTRAIN, "predict", f"--model={model}", f"--data={data}"]
+    assert subprocess.run(command, capture_output=True).stderr == b""
+    data.write_text("district,area\nS,50\nEast,60\n,70\nS,80\n")
+    notes = subprocess.run(command, capture_output=True).stderr
+    assert b"district: taken as missing in 2 rows, for values new to the model (S)" in notes
+
+
+def test_an_ignored_column_is_not_guessed_to_be_the_target(tmp_path):
+    data = tmp_path / "flats.csv"
+    data.write_text(saved([*row, len(row[2]) if row[0] != "id" else "label"] for row in flats()))
+    assert course(data, None, "--ignore=label") == course(data, "price", "--ignore=label")
+
+
 @pytest.mark.parametrize("first_id", [0, 5000])
 def test_an_id_beside_pixels_changes_nothing(tmp_path, first_id):
     draw, data = random.Random(2), tmp_path / "pictures.csv"

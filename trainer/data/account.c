@@ -1,6 +1,8 @@
 /* Users' text in the account of columns: short, and with nothing that a terminal would obey. */
 #include "trainer/data/account.h"
 
+#include "trainer/data/binding.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -32,6 +34,43 @@ void account_words(struct text *account, const struct vocabulary *vocabulary)
         account_text(account, vocabulary->words[i]->spelling);
     }
     text_printf(account, "%s)", vocabulary->count > WORDS_SHOWN ? ", ..." : "");
+}
+
+static void account_new_in(struct text *account, const struct vocabulary *known,
+                           const struct source *source, size_t column)
+{
+    struct vocabulary new = {0};
+    size_t rows = 0;
+    for (size_t row = 0; row < source->rows; row++) {
+        struct value value = source->type->value(source, row, column);
+        if (value.kind == CELL_MISSING || vocabulary_find(known, &value))
+            continue;
+        rows++;
+        if (new.count <= WORDS_SHOWN)
+            vocabulary_add(&new, &value);
+    }
+    if (rows) {
+        text_printf(account, "  ");
+        account_column(account, source, column);
+        text_printf(account, ": taken as missing in %zu row%s, for values new to the model", rows,
+                    rows == 1 ? "" : "s");
+        account_words(account, &new);
+        text_printf(account, "\n");
+    }
+    vocabulary_clear(&new);
+}
+
+bool account_new_words(struct text *account, const struct encoding *encoding,
+                       const struct source *source)
+{
+    size_t before = account->length;
+    struct binding binding;
+    bool binds = binding_make(&binding, encoding, source, false, &(struct error){0});
+    for (size_t column = 0; binds && !source->sparse && column < source->columns; column++)
+        if (binding.features[column] && binding.features[column]->categories.count)
+            account_new_in(account, &binding.features[column]->categories, source, column);
+    binding_clear(&binding);
+    return account->length > before;
 }
 
 void account_finish(struct text *account, struct run *run)

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "core/text.h"
-#include "trainer/data/vocabulary.h"
+#include "trainer/data/encoding.h"
 
 void account_column(struct text *account, const struct source *source, size_t column);
 
 /* The first few, in brackets. */
 void account_words(struct text *account, const struct vocabulary *vocabulary);
+
+/* A line for each column with values that training did not meet, as M for male. False if none. */
+bool account_new_words(struct text *account, const struct encoding *encoding,
+                       const struct source *source);
 
 /* Neighbouring columns that were judged alike. In a wide or nameless file they share a line. */
 struct run {

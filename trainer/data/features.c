@@ -32,8 +32,9 @@ static bool judge_words(const struct survey *survey, struct feature *feature, st
     vocabulary_settle(vocabulary, MOST_CATEGORIES);
     feature->categories = *vocabulary;
     *vocabulary = (struct vocabulary){0};
-    text_printf(verdict, "category, %s%zu values",
-                distinct > MOST_CATEGORIES ? "its commonest " : "", feature->categories.count);
+    text_printf(verdict, "category, %s%zu value%s",
+                distinct > MOST_CATEGORIES ? "its commonest " : "", feature->categories.count,
+                distinct == 1 ? "" : "s");
     account_words(verdict, &feature->categories);
     return true;
 }
@@ -135,24 +136,6 @@ static bool judge_columns(struct survey *survey, struct error *error)
     return sound;
 }
 
-static bool take_ignored(struct scheme *scheme, struct error *error)
-{
-    AUTO_FREE size_t *columns = NEW(size_t, scheme->source->columns);
-    size_t count;
-    if (scheme->source->sparse)
-        return fail(error, "--ignore: %s is a LIBSVM file, which has no columns to name",
-                    scheme->source->name);
-    if (!source_find_columns(scheme->source, scheme->options->ignore, columns, &count, error))
-        return fail_within(error, "--ignore");
-    for (size_t i = 0; i < count; i++) {
-        scheme->is_taken[columns[i]] = true;
-        text_printf(&scheme->account, "  ");
-        account_column(&scheme->account, scheme->source, columns[i]);
-        text_printf(&scheme->account, ": left out, as asked\n");
-    }
-    return true;
-}
-
 static int by_name(const void *first, const void *second)
 {
     const struct feature *a = first, *b = second;
@@ -174,8 +157,6 @@ static bool fail_without_features(const struct scheme *scheme, struct error *err
 bool scheme_choose_features(struct scheme *scheme, struct error *error)
 {
     struct encoding *encoding = &scheme->encoding;
-    if (scheme->options->ignore && !take_ignored(scheme, error))
-        return false;
     struct survey survey;
     bool sound = survey_take(&survey, scheme, error) && judge_columns(&survey, error);
     survey_clear(&survey);

@@ -1,6 +1,7 @@
 #include "trainer/data/image.h"
 
 #include "core/memory.h"
+#include "trainer/data/account.h"
 
 #include <string.h>
 
@@ -30,6 +31,24 @@ static void finish(struct blob *image, struct image_header *header, const struct
     memcpy(image->bytes, header, sizeof *header);
 }
 
+static bool take_ignored(struct scheme *scheme, struct error *error)
+{
+    AUTO_FREE size_t *columns = NEW(size_t, scheme->source->columns);
+    size_t count;
+    if (scheme->source->sparse)
+        return fail(error, "--ignore: %s is a LIBSVM file, which has no columns to name",
+                    scheme->source->name);
+    if (!source_find_columns(scheme->source, scheme->options->ignore, columns, &count, error))
+        return fail_within(error, "--ignore");
+    for (size_t i = 0; i < count; i++) {
+        scheme->is_taken[columns[i]] = true;
+        text_printf(&scheme->account, "  ");
+        account_column(&scheme->account, scheme->source, columns[i]);
+        text_printf(&scheme->account, ": left out, as asked\n");
+    }
+    return true;
+}
+
 static bool make_scheme(struct scheme *scheme, const struct recipe *recipe, struct error *error)
 {
     const struct source *source = scheme->source;
@@ -40,7 +59,8 @@ static bool make_scheme(struct scheme *scheme, const struct recipe *recipe, stru
         .sparse = source->sparse,
         .steps = recipe->options.sequences || source->lengths ? source->planes : 0,
     };
-    if (!scheme_choose_targets(scheme, recipe->options.task, error) ||
+    if ((recipe->options.ignore && !take_ignored(scheme, error)) ||
+        !scheme_choose_targets(scheme, recipe->options.task, error) ||
         !scheme_split(scheme, recipe->validation_size, error))
         return false;
     scheme_scale_targets(scheme);
@@ -134,7 +154,8 @@ bool image_build_to_predict(struct blob *image, const struct encoding *encoding,
     text_printf(&account, "%s: %zu rows to predict", source->name, source->rows);
     account_other_lines(&account, source);
     text_add_string(&account, "\n");
-    finish(image, &header, encoding, source->left_out ? account.bytes : "");
+    bool has_news = account_new_words(&account, encoding, source) || source->left_out;
+    finish(image, &header, encoding, has_news ? account.bytes : "");
     return true;
 }
 

@@ -36,17 +36,21 @@ static bool is_named(const struct source *source, size_t column, const char *con
     return false;
 }
 
-/* The one column that is named like a target, or else the last. */
-static size_t likely_target(const struct source *source)
+/* Of the columns that are not left out, the one that is named like a target, or else the last. */
+static size_t likely_target(const struct scheme *scheme)
 {
-    size_t matches = 0, match = 0;
+    const struct source *source = scheme->source;
+    size_t matches = 0, match = 0, last = 0;
     for (size_t column = 0; column < source->columns; column++) {
+        if (scheme->is_taken[column])
+            continue;
+        last = column;
         if (is_named(source, column, target_names, COUNT(target_names))) {
             match = column;
             matches++;
         }
     }
-    return matches == 1 ? match : source->columns - 1;
+    return matches == 1 ? match : last;
 }
 
 static bool choose_columns(struct scheme *scheme, enum task task, struct error *error)
@@ -69,7 +73,7 @@ static bool choose_columns(struct scheme *scheme, enum task task, struct error *
     if (wanted && !source_find_columns(source, wanted, columns, &count, error))
         return fail_within(error, "--target");
     if (!wanted && encoding->targets_inside)
-        columns[count++] = likely_target(source);
+        columns[count++] = likely_target(scheme);
     for (; !encoding->targets_inside && count < holder->columns; count++)
         columns[count] = count;
 
@@ -160,7 +164,7 @@ static void account_targets(struct scheme *scheme, enum task asked)
             text_printf(account, ": target, %zu classes", target->categories.count);
             account_words(account, &target->categories);
             if (!asked && encoding->targets_inside && target->categories.count > 2 &&
-                !isnan(target->categories.words[0]->number))
+                !isnan(target->categories.words[target->categories.count - 1]->number))
                 text_printf(account, "; --task regress takes it as a quantity");
         } else {
             text_printf(account, encoding->task == TASK_REGRESS ? ": target, a quantity"
