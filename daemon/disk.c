@@ -84,14 +84,20 @@ static bool has_errands(const struct disk *disk)
     return !STAILQ_EMPTY(&disk->reads) || !STAILQ_EMPTY(&disk->writes);
 }
 
-static void linger(struct disk *disk)
+/* Taking the database's locks is the one part of the next write that can be done before it comes.
+ */
+static void linger(struct disk *disk, bool expects_write)
 {
     size_t seen = disk->submitted;
     uv_mutex_unlock(&disk->mutex);
+    if (expects_write)
+        store_begin(disk->store);
     for (double until = clock_steady() + awake_seconds;
          disk->submitted == seen && clock_steady() < until;)
         sched_yield();
     uv_mutex_lock(&disk->mutex);
+    if (!STAILQ_EMPTY(&disk->reads) || STAILQ_EMPTY(&disk->writes))
+        store_abandon(disk->store);
 }
 
 static void work(void *context)
@@ -102,9 +108,10 @@ static void work(void *context)
         if (!has_errands(disk))
             uv_cond_wait(&disk->has_work, &disk->mutex);
         run_queue(disk, &disk->reads, run_reads);
+        bool writes = !STAILQ_EMPTY(&disk->writes);
         run_queue(disk, &disk->writes, run_writes);
         if (disk->is_brisk && !has_errands(disk))
-            linger(disk);
+            linger(disk, writes);
     }
     uv_mutex_unlock(&disk->mutex);
 }

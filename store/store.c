@@ -33,8 +33,16 @@ bool store_check(struct store *store, struct error *error)
 
 void store_begin(struct store *store)
 {
-    EXECUTE(store, "BEGIN IMMEDIATE");
+    if (sqlite3_get_autocommit(store->database))
+        EXECUTE(store, "BEGIN IMMEDIATE");
     store->has_steps = false;
+}
+
+void store_abandon(struct store *store)
+{
+    if (!sqlite3_get_autocommit(store->database))
+        sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+    store->failed = false;
 }
 
 bool store_commit(struct store *store, struct error *error)
@@ -43,8 +51,7 @@ bool store_commit(struct store *store, struct error *error)
     EXECUTE(store, "COMMIT");
     if (store_check(store, error))
         return true;
-    if (!sqlite3_get_autocommit(store->database))
-        sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+    store_abandon(store);
     return false;
 }
 

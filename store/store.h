@@ -15,7 +15,9 @@ void store_close(struct store *store);
 /* Whether every query since the last check has worked. */
 bool store_check(struct store *store, struct error *error);
 
+/* Begins a transaction, unless one is open. */
 void store_begin(struct store *store);
+void store_abandon(struct store *store);
 
 /* On success the transaction is on disk; on failure none of it is. */
 bool store_commit(struct store *store, struct error *error);
