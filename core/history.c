@@ -99,7 +99,8 @@ void history_add_trial(struct history *history, const struct goals *goals,
                        const struct trial *trial)
 {
     AUTO_FREE double *point = NEW(double, history->space->count);
-    bool in_space = space_place(history->space, trial->params, point);
+    AUTO_JSON json_t *params = trial_params(trial);
+    bool in_space = space_place(history->space, params, point);
     struct observation *observation = history_append(history, point, in_space);
     observation->trial = trial->number;
     observation->state = trial->state;

@@ -29,17 +29,28 @@ static void add_quoted(struct text *text, const char *string, size_t length)
     text_add(text, "\"", 1);
 }
 
+void text_add_comma(struct text *text)
+{
+    char last = text->bytes[text->length - 1];
+    if (last != '[' && last != '{')
+        text_add_string(text, ",");
+}
+
+void text_add_key(struct text *text, const char *key)
+{
+    text_add_comma(text);
+    add_quoted(text, key, strlen(key));
+    text_add_string(text, ":");
+}
+
 static void add_object(struct text *text, const json_t *object)
 {
-    const char *key, *separator = "";
+    const char *key;
     json_t *member;
     text_add_string(text, "{");
     json_object_foreach ((json_t *)object, key, member) {
-        text_add_string(text, separator);
-        add_quoted(text, key, strlen(key));
-        text_add_string(text, ":");
+        text_add_key(text, key);
         text_add_json(text, member);
-        separator = ",";
     }
     text_add_string(text, "}");
 }
@@ -48,7 +59,7 @@ static void add_array(struct text *text, const json_t *array)
 {
     text_add_string(text, "[");
     for (size_t i = 0; i < json_array_size(array); i++) {
-        text_add_string(text, i ? "," : "");
+        text_add_comma(text);
         text_add_json(text, json_array_get(array, i));
     }
     text_add_string(text, "]");

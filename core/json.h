@@ -12,6 +12,10 @@
 void text_add_json(struct text *text, const json_t *value);
 char *json_text(const json_t *value);
 
+/* What goes before the next item of an open list, or the next value of an open object. */
+void text_add_comma(struct text *text);
+void text_add_key(struct text *text, const char *key);
+
 /* For messages: the value as JSON, cut short if it is long. Use as json_brief(value).text. */
 struct brief {
     char text[100];

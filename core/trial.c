@@ -21,7 +21,7 @@ static const unsigned successors[TRIAL_STATES] = {
                       BIT(TRIAL_FAILED) | BIT(TRIAL_CANCELLED),
 };
 
-struct trial *trial_create(int64_t number, json_t *params)
+struct trial *trial_create(int64_t number, char *params)
 {
     struct trial *trial = NEW(struct trial, 1);
     trial->number = number;
@@ -34,15 +34,21 @@ void trial_destroy(struct trial *trial)
 {
     if (!trial)
         return;
-    json_decref(trial->params);
+    json_decref(trial->parsed_params);
     json_decref(trial->metrics);
     json_decref(trial->command);
-    free(trial->params_text);
+    free(trial->params);
     free(trial->line);
     free(trial->error);
     free(trial->folder);
     free(trial->token);
     free(trial);
+}
+
+json_t *trial_params(const struct trial *trial)
+{
+    return trial->parsed_params ? json_incref(trial->parsed_params)
+                                : json_loads(trial->params, 0, NULL);
 }
 
 bool trial_may_become(enum trial_state from, enum trial_state to)

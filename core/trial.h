@@ -20,8 +20,8 @@ extern const char *const trial_state_names[TRIAL_STATES];
 struct trial {
     int64_t number;
     enum trial_state state;
-    json_t *params;
-    char *params_text; /* in place of the above, in a trial that is read only to be listed */
+    char *params;          /* JSON text, which most requests only pass on; see trial_params */
+    json_t *parsed_params; /* the same, where it was at hand */
     json_t *metrics;
     json_t *command;          /* of its latest attempt */
     double step;              /* the one that the metrics come from */
@@ -38,8 +38,11 @@ struct trial {
 };
 
 /* A queued trial. It takes over `params`. */
-struct trial *trial_create(int64_t number, json_t *params);
+struct trial *trial_create(int64_t number, char *params);
 void trial_destroy(struct trial *trial);
+
+/* A new reference. */
+json_t *trial_params(const struct trial *trial);
 
 bool trial_may_become(enum trial_state from, enum trial_state to);
 

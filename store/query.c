@@ -116,6 +116,15 @@ json_t *column_json(struct row *row)
     return json;
 }
 
+const char *column_json_text(struct row *row)
+{
+    const char *text = column_text(row);
+    if (!sqlite3_column_int(row->statement, row->column))
+        fail_damaged(row);
+    row->column++;
+    return text;
+}
+
 int column_choice(struct row *row, const char *const *names, size_t count)
 {
     const char *text = column_text(row);

@@ -59,6 +59,7 @@ int64_t column_integer(struct row *row);
 double column_real(struct row *row);
 const char *column_text(struct row *row); /* until the next row */
 json_t *column_json(struct row *row);
+const char *column_json_text(struct row *row); /* takes two columns: x, json_valid(x) */
 int column_choice(struct row *row, const char *const *names, size_t count);
 
 /* Records SQLite's account of what went wrong, unless a failure is recorded already. */

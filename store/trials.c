@@ -31,7 +31,8 @@ static double ranking_loss(const struct goals *goals, const json_t *metrics)
     "command, token, seed, told"
 #define WRITTEN_COLUMNS "(" CHANGING_COLUMNS ", value, loss"
 #define WRITTEN_VALUES "(?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?"
-#define SELECT_TRIALS "SELECT trial, params, " CHANGING_COLUMNS " FROM trials WHERE study = ?1 "
+#define SELECT_TRIALS                                                                              \
+    "SELECT trial, params, json_valid(params), " CHANGING_COLUMNS " FROM trials WHERE study = ?1 "
 
 static void write_trial(struct store *store, const char *sql, int64_t study,
                         const struct goals *goals, const struct trial *trial)
@@ -43,7 +44,7 @@ static void write_trial(struct store *store, const char *sql, int64_t study,
             REAL(trial->started), REAL(trial->finished), INTEGER(trial->order),
             INTEGER(trial->lost), TEXT(trial->folder), JSON(trial->command), TEXT(trial->token),
             INTEGER(trial->seed), INTEGER(trial->told), JSON(value), REAL(loss), INTEGER(study),
-            INTEGER(trial->number), JSON(trial->params));
+            INTEGER(trial->number), TEXT(trial->params));
 }
 
 void store_insert_trial(struct store *store, int64_t study, const struct goals *goals,
@@ -64,13 +65,10 @@ void store_update_trial(struct store *store, int64_t study, const struct goals *
                 study, goals, trial);
 }
 
-static struct trial *read_trial(struct row *row, bool keeps_text)
+static struct trial *read_trial(struct row *row)
 {
-    struct trial *trial = trial_create(column_integer(row), NULL);
-    if (keeps_text)
-        trial->params_text = xstrdup(column_text(row));
-    else
-        trial->params = column_json(row);
+    int64_t number = column_integer(row);
+    struct trial *trial = trial_create(number, xstrdup(column_json_text(row)));
     trial->state = column_choice(row, trial_state_names, TRIAL_STATES);
     trial->metrics = column_json(row);
     trial->step = column_real(row);
@@ -92,7 +90,7 @@ static struct trial *read_trial(struct row *row, bool keeps_text)
 static void read_trials(struct row row, struct trials *found)
 {
     while (next_row(&row))
-        trials_add(found, read_trial(&row, false));
+        trials_add(found, read_trial(&row));
 }
 
 struct trial *store_get_trial(struct store *store, int64_t study, int64_t number,
@@ -100,7 +98,7 @@ struct trial *store_get_trial(struct store *store, int64_t study, int64_t number
 {
     struct row row = QUERY(store, SELECT_TRIALS "AND trial = ?", INTEGER(study), INTEGER(number));
     if (next_row(&row))
-        return read_trial(&row, false);
+        return read_trial(&row);
     fail_as(error, ERROR_NOT_FOUND, "the study has no trial %" PRId64, number);
     return NULL;
 }
@@ -127,7 +125,7 @@ void store_each_trial(struct store *store, int64_t study, int64_t after, enum tr
                                   "ORDER BY +trial",
                     INTEGER(study), INTEGER(after), TEXT(name));
     for (bool wants_more = true; wants_more && next_row(&row);) {
-        struct trial *trial = read_trial(&row, true);
+        struct trial *trial = read_trial(&row);
         wants_more = visit(context, trial);
         trial_destroy(trial);
     }

@@ -15,10 +15,12 @@ static void after_claim(void *context, const struct trial *trial, const struct e
 {
     AUTO_FREE struct asking *asking = context;
     struct call *call = asking->call;
-    if (error)
+    if (error) {
         call_fail(call, error);
-    else
-        call_reply(call, view_trial(call->daemon, &call->study->spec->goals, trial));
+        return;
+    }
+    AUTO_FREE char *view = view_trial(call->daemon, &call->study->spec->goals, trial);
+    call_reply_text(call, view);
 }
 
 static bool claim_for(struct call *call, json_t *enqueue, const char *token)

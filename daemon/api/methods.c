@@ -98,9 +98,10 @@ static void after_change(struct change *change, void *context, const struct erro
     AUTO_FREE struct trip *trip = context;
     if (error)
         call_fail(trip->call, error);
+    else if (change->result)
+        call_reply_text(trip->call, change->result);
     else
-        call_reply(trip->call,
-                   change->result ? json_incref(change->result) : view_study(change->study));
+        call_reply(trip->call, view_study(change->study));
 }
 
 static bool run_query(void *context, struct store *store, struct error *error)

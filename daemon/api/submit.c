@@ -128,8 +128,8 @@ static void cancel_queued_outside(struct change *change)
     store_unfinished(change->store, change->study->record.id, &change->loaded);
     for (size_t i = 0; i < change->loaded.count; i++) {
         struct trial *trial = change->loaded.items[i];
-        if (trial->state == TRIAL_QUEUED &&
-            !space_from_json(space, trial->params, true, point, &ignored))
+        AUTO_JSON json_t *params = trial_params(trial);
+        if (trial->state == TRIAL_QUEUED && !space_from_json(space, params, true, point, &ignored))
             change_save_trial(change, trial, TRIAL_CANCELLED);
     }
 }

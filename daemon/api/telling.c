@@ -204,7 +204,7 @@ static bool report(struct change *change, const struct fields *params)
             pruning_reduce(change, trial, NULL);
         change_save_trial(change, trial, should_stop ? TRIAL_PRUNED : TRIAL_RUNNING);
     }
-    change->result = json_pack("{sb}", "stop", trial->state != TRIAL_RUNNING);
+    change->result = xasprintf("{\"stop\":%s}", trial->state == TRIAL_RUNNING ? "false" : "true");
     return true;
 }
 
@@ -269,8 +269,8 @@ bool api_trial_add(struct change *change, const struct fields *params)
                        outside))
             return false;
     }
-    change->result = json_pack("{sIsI}", "added", (json_int_t)json_array_size(trials), "first",
-                               (json_int_t)change->first_new_trial);
+    change->result = xasprintf("{\"added\":%zu,\"first\":%" PRId64 "}", json_array_size(trials),
+                               change->first_new_trial);
     return true;
 }
 

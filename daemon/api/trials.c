@@ -1,5 +1,4 @@
-/* Reading trials: one, a page of them, or the best. They are written straight to text, since a long
- * listing would spend most of its time on building JSON values. */
+/* Reading trials: one, a page of them, or the best. */
 #include "core/memory.h"
 #include "core/suggest.h"
 #include "daemon/api/methods.h"
@@ -11,47 +10,18 @@ enum { PAGE_TRIALS = 1000, PAGE_REPORTS = 10000 };
 
 struct writer {
     const struct query *query;
-    bool is_selective; /* it writes only the chosen fields, and none that is null */
+    bool is_selective;
     bool chosen[TRIAL_FIELDS];
     bool with_reports, with_curve;
     int64_t limit, trial_count, report_count;
     struct text text;
 };
 
-/* Unless the list or the object has only just begun. */
-static void add_comma(struct text *text)
-{
-    char last = text->bytes[text->length - 1];
-    if (last != '[' && last != '{')
-        text_add_string(text, ",");
-}
-
-static void add_key(struct text *text, const char *key)
-{
-    add_comma(text);
-    text_add_string(text, "\"");
-    text_add_string(text, key);
-    text_add_string(text, "\":");
-}
-
-static void write_field(struct writer *writer, const struct trial *trial, enum trial_field field)
-{
-    const struct query *query = writer->query;
-    AUTO_JSON json_t *value = view_trial_field(query->daemon, &query->spec->goals, trial, field);
-    if (writer->is_selective && json_is_null(value))
-        return;
-    add_key(&writer->text, trial_fields[field]);
-    if (field == FIELD_PARAMS && trial->params_text)
-        text_add_string(&writer->text, trial->params_text);
-    else
-        text_add_json(&writer->text, value);
-}
-
 static void write_report(void *context, const struct report *report)
 {
     struct writer *writer = context;
     AUTO_JSON json_t *view = view_report(&writer->query->spec->goals, report);
-    add_comma(&writer->text);
+    text_add_comma(&writer->text);
     text_add_json(&writer->text, view);
     writer->report_count++;
 }
@@ -60,7 +30,7 @@ static void write_point(void *context, const struct report *report)
 {
     struct writer *writer = context;
     const struct goals *goals = &writer->query->spec->goals;
-    add_comma(&writer->text);
+    text_add_comma(&writer->text);
     text_add_string(&writer->text, "[");
     text_add_real(&writer->text, report->step);
     for (size_t i = 0; i < goals->objective_count; i++) {
@@ -74,7 +44,7 @@ static void write_point(void *context, const struct report *report)
 static void write_reports(struct writer *writer, const struct trial *trial, const char *key,
                           void (*write)(void *writer, const struct report *report))
 {
-    add_key(&writer->text, key);
+    text_add_key(&writer->text, key);
     text_add_string(&writer->text, "[");
     store_each_report(writer->query->store, writer->query->study, trial->number, write, writer);
     text_add_string(&writer->text, "]");
@@ -83,9 +53,8 @@ static void write_reports(struct writer *writer, const struct trial *trial, cons
 static void write_trial(struct writer *writer, const struct trial *trial)
 {
     text_add_string(&writer->text, "{");
-    for (enum trial_field field = 0; field < TRIAL_FIELDS; field++)
-        if (!writer->is_selective || writer->chosen[field])
-            write_field(writer, trial, field);
+    view_trial_fields(&writer->text, writer->query->daemon, &writer->query->spec->goals, trial,
+                      writer->is_selective ? writer->chosen : NULL);
     if (writer->with_reports)
         write_reports(writer, trial, "reports", write_report);
     if (writer->with_curve)
@@ -97,7 +66,7 @@ static void write_trial(struct writer *writer, const struct trial *trial)
 static bool write_item(void *context, const struct trial *trial)
 {
     struct writer *writer = context;
-    add_comma(&writer->text);
+    text_add_comma(&writer->text);
     write_trial(writer, trial);
     return ++writer->trial_count < writer->limit && writer->report_count < PAGE_REPORTS;
 }

@@ -57,12 +57,18 @@ bool watch_is_over(const struct connection *connection)
     return !find(connection, 0) || poll(&peer, 1, 0) > 0;
 }
 
-/* Takes over `extra`, the members that go beside the study. */
-static void notify(struct server *server, const struct study *study, json_t *extra)
+/* `key` names what goes beside the study, if anything, and `value` is JSON text. */
+static void notify(struct server *server, const struct study *study, const char *key,
+                   const char *value)
 {
-    AUTO_JSON json_t *params = extra;
-    json_object_set_new(params, "study", view_study(study));
-    AUTO_FREE char *members = json_text(params);
+    AUTO_JSON json_t *view = view_study(study);
+    AUTO_TEXT struct text members = {0};
+    text_add_string(&members, "\"study\":");
+    text_add_json(&members, view);
+    if (key) {
+        text_add_key(&members, key);
+        text_add_string(&members, value);
+    }
     /* Sending may close a connection and so free any watch, which is why the walk starts again. */
     int64_t round = ++server->notifications;
     for (struct watch *watch = LIST_FIRST(&server->watches); watch;) {
@@ -76,8 +82,8 @@ static void notify(struct server *server, const struct study *study, json_t *ext
         text_printf(
             &message,
             "{\"jsonrpc\":\"2.0\",\"method\":\"study.changed\",\"params\":{\"sequence\":%" PRId64
-            ",%s}",
-            ++watch->sequence, members + 1);
+            ",%s}}",
+            ++watch->sequence, members.bytes);
         connection_send(connection, &message);
         if (connection->is_closing)
             watch = LIST_FIRST(&server->watches);
@@ -100,16 +106,19 @@ void watch_announce(struct server *server, const struct change *change)
         return;
     if (study->progress.state == STUDY_DELETED) {
         if (change->is_notable)
-            notify(server, study, json_pack("{sb}", "deleted", true));
+            notify(server, study, "deleted", "true");
         return;
     }
-    for (size_t i = 0; i < json_array_size(change->reports); i++)
-        notify(server, study, json_pack("{sO}", "report", json_array_get(change->reports, i)));
+    for (size_t i = 0; i < json_array_size(change->reports); i++) {
+        AUTO_FREE char *report = json_text(json_array_get(change->reports, i));
+        notify(server, study, "report", report);
+    }
     size_t trials = change->moved.count <= MOST_ANNOUNCED ? change->moved.count : 0;
-    for (size_t i = 0; i < trials; i++)
-        notify(server, study,
-               json_pack("{so}", "trial",
-                         view_trial(study->daemon, &study->spec->goals, change->moved.items[i])));
+    for (size_t i = 0; i < trials; i++) {
+        AUTO_FREE char *trial =
+            view_trial(study->daemon, &study->spec->goals, change->moved.items[i]);
+        notify(server, study, "trial", trial);
+    }
     if (!trials && (change->is_notable || change->moved.count))
-        notify(server, study, json_object());
+        notify(server, study, NULL, NULL);
 }

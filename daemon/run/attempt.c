@@ -203,13 +203,14 @@ static void equip(void *context, struct change *change, struct trial *trial)
 
     AUTO_FREE char *folder = full_path(attempt);
     AUTO_FREE char *files = xasprintf("%s/" FILES_FOLDER, folder);
+    AUTO_JSON json_t *params = trial_params(trial);
     free(trial->folder);
     free(trial->error);
     json_decref(trial->command);
     trial->error = NULL;
     trial->folder = xstrdup(record->folder);
-    trial->command = command_build(
-        change->spec, &(struct invocation){trial->params, trial->number, trial->seed, files});
+    trial->command = command_build(change->spec,
+                                   &(struct invocation){params, trial->number, trial->seed, files});
 }
 
 static void after_claim(void *context, const struct trial *trial, const struct error *error)

@@ -23,10 +23,11 @@ char *job_path(const struct job *job, const char *name)
 void job_describe(struct job *job, const struct trial *trial, const json_t *gpus)
 {
     AUTO_FREE char *files = job_path(job, FILES_FOLDER);
+    AUTO_JSON json_t *params = trial_params(trial);
     job->command = json_incref(trial->command);
     job->variables =
         command_variables(job->spec, job->study->name,
-                          &(struct invocation){trial->params, trial->number, trial->seed, files});
+                          &(struct invocation){params, trial->number, trial->seed, files});
     if (!gpus)
         return;
     AUTO_TEXT struct text names = {0};

@@ -26,7 +26,8 @@ struct trial *change_load_trial(struct change *change, int64_t number, struct er
 
 struct trial *change_new_trial(struct change *change, json_t *params)
 {
-    struct trial *trial = trial_create(budget_trials_made(&change->progress), params);
+    struct trial *trial = trial_create(budget_trials_made(&change->progress), json_text(params));
+    trial->parsed_params = params;
     trial->seed = trial_seed(change->seed, trial->number);
     change->progress.counts[TRIAL_QUEUED]++;
     trials_add(&change->loaded, trial);
@@ -176,7 +177,7 @@ static void end(void *context, const struct error *error)
     free(change->moved.items);
     trials_clear(&change->loaded);
     json_decref(change->reports);
-    json_decref(change->result);
+    free(change->result);
     spec_release(change->spec);
     study_release(study);
     free(change);

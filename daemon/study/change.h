@@ -21,7 +21,7 @@ struct change {
     struct spec *spec; /* `apply` may replace it and the seed, and then raises the revision */
     int64_t seed;
     struct progress progress;
-    json_t *result; /* for `apply` to pass to `done` */
+    char *result; /* JSON text, for `apply` to pass to `done` */
 
     struct trials moved; /* those whose state changed */
     json_t *reports;     /* as watchers see them */

@@ -60,7 +60,7 @@ void live_track(struct live_trials *live, const struct space *space, const struc
         /* A trial that is new to the list is the study's newest. */
         RESERVE(live->items, live->capacity, live->count + 1);
         item = &live->items[live->count++];
-        *item = (struct live_trial){.number = trial->number, .params = json_incref(trial->params)};
+        *item = (struct live_trial){.number = trial->number, .params = trial_params(trial)};
         place(item, space);
     }
     free(item->token);

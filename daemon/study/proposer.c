@@ -86,7 +86,7 @@ static void absorb(struct proposer *proposer, struct trials *trials, struct stor
 
 static struct trial *outline(const struct trial *trial)
 {
-    struct trial *copy = trial_create(trial->number, json_incref(trial->params));
+    struct trial *copy = trial_create(trial->number, xstrdup(trial->params));
     copy->state = trial->state;
     copy->metrics = json_incref(trial->metrics);
     copy->step = trial->step;

@@ -20,7 +20,8 @@ struct pruning {
 static void begin(struct pruning *pruning, const struct trial *trial)
 {
     AUTO_FREE double *point = NEW(double, pruning->spec->space->count);
-    space_place(pruning->spec->space, trial->params, point);
+    AUTO_JSON json_t *params = trial_params(trial);
+    space_place(pruning->spec->space, params, point);
     pruner_begin(pruning->pruner, trial->number, point);
 }
 

@@ -77,16 +77,15 @@ static json_t *view_files(const struct daemon *daemon, const struct trial *trial
     return json_lossy(files);
 }
 
-json_t *view_trial_field(const struct daemon *daemon, const struct goals *goals,
-                         const struct trial *trial, enum trial_field field)
+static json_t *view_field(const struct daemon *daemon, const struct goals *goals,
+                          const struct trial *trial, enum trial_field field)
 {
     switch (field) {
     case FIELD_TRIAL:
         return json_integer(trial->number);
     case FIELD_STATE:
         return json_string_nocheck(trial_state_names[trial->state]);
-    case FIELD_PARAMS:
-        return json_incref(trial->params);
+
     case FIELD_VALUE:
         return goals_value(goals, trial->metrics);
     case FIELD_METRICS:
@@ -113,20 +112,39 @@ json_t *view_trial_field(const struct daemon *daemon, const struct goals *goals,
         return view_files(daemon, trial);
     case FIELD_COMMAND:
         return trial->command ? json_incref(trial->command) : json_null();
+    case FIELD_PARAMS:
     case TRIAL_FIELDS:
         break;
     }
     abort();
 }
 
-json_t *view_trial(const struct daemon *daemon, const struct goals *goals,
-                   const struct trial *trial)
+void view_trial_fields(struct text *text, const struct daemon *daemon, const struct goals *goals,
+                       const struct trial *trial, const bool *chosen)
 {
-    json_t *view = json_object();
-    for (enum trial_field field = 0; field < TRIAL_FIELDS; field++)
-        json_object_set_new_nocheck(view, trial_fields[field],
-                                    view_trial_field(daemon, goals, trial, field));
-    return view;
+    for (enum trial_field field = 0; field < TRIAL_FIELDS; field++) {
+        if (chosen && !chosen[field])
+            continue;
+        if (field == FIELD_PARAMS) {
+            text_add_key(text, trial_fields[field]);
+            text_add_string(text, trial->params);
+            continue;
+        }
+        AUTO_JSON json_t *value = view_field(daemon, goals, trial, field);
+        if (chosen && json_is_null(value))
+            continue;
+        text_add_key(text, trial_fields[field]);
+        text_add_json(text, value);
+    }
+}
+
+char *view_trial(const struct daemon *daemon, const struct goals *goals, const struct trial *trial)
+{
+    struct text text = {0};
+    text_add_string(&text, "{");
+    view_trial_fields(&text, daemon, goals, trial, NULL);
+    text_add_string(&text, "}");
+    return text_take(&text);
 }
 
 json_t *view_report(const struct goals *goals, const struct report *report)

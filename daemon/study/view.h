@@ -27,9 +27,12 @@ extern const char *const trial_fields[TRIAL_FIELDS];
 
 json_t *view_study(const struct study *study);
 
-/* These may run on any thread. */
-json_t *view_trial(const struct daemon *daemon, const struct goals *goals,
-                   const struct trial *trial);
-json_t *view_trial_field(const struct daemon *daemon, const struct goals *goals,
-                         const struct trial *trial, enum trial_field field);
+/* What follows may run on any thread. Trials are written straight to text, since building JSON
+ * values would be most of the work of a reply. */
+char *view_trial(const struct daemon *daemon, const struct goals *goals, const struct trial *trial);
+
+/* Adds members to an open object: all, or else those that are `chosen` and not null. */
+void view_trial_fields(struct text *text, const struct daemon *daemon, const struct goals *goals,
+                       const struct trial *trial, const bool *chosen);
+
 json_t *view_report(const struct goals *goals, const struct report *report);

@@ -151,6 +151,27 @@ def test_a_bad_database_is_refused_and_left_untouched(hps, spoil, complaint):
     assert path.read_bytes() == before
 
 
+def test_damaged_values_of_a_trial_are_neither_sent_nor_learnt_from(hps):
+    hps.create()
+    hps.optimize(lambda x: x, 3)
+    hps.stop()
+    execute(hps.folder / "hps.db", """UPDATE trials SET params = '{"x":' WHERE trial = 1""")
+    hps.start()
+    for method in "trial.list", "trial.ask":
+        with pytest.raises(RpcError, match='damaged: a stored "params"'):
+            hps.call(method, study="s")
+
+
+def test_a_burst_of_writes_leaves_no_lock_behind(hps):
+    hps.create(sampler="random")
+    for number in range(5):
+        hps.optimize(lambda x: x, 20)
+        hps.call("daemon.backup", path=str(hps.root / f"{number}.db"))
+        hps.optimize(lambda x: x, 20)
+        execute(hps.folder / "hps.db", "BEGIN IMMEDIATE; ROLLBACK")
+    assert hps.study()["counts"]["complete"] == 200
+
+
 def test_a_backup_is_whole_and_private(hps):
     hps.create()
     told = hps.optimize(lambda x: x, 5)

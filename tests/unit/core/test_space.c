@@ -65,13 +65,15 @@ static void check_point(struct store *store, int64_t study, const struct spec *s
     for (int i = 0; i < MOST_AXES; i++)
         unit[i] = draw(seed) * 1.2 - 0.1;
     space_from_unit(spec->space, unit, point);
-    struct trial *trial = trial_create(number, space_to_json(spec->space, point));
+    AUTO_JSON json_t *params = space_to_json(spec->space, point);
+    struct trial *trial = trial_create(number, json_text(params));
     store_insert_trial(store, study, &spec->goals, trial);
     struct error error;
     struct trial *stored = store_get_trial(store, study, number, &error);
     assert_non_null(stored);
-    assert_true(json_equal(stored->params, trial->params));
-    if (!space_from_json(spec->space, stored->params, true, back, &error))
+    AUTO_JSON json_t *stored_params = trial_params(stored);
+    assert_true(json_equal(stored_params, params));
+    if (!space_from_json(spec->space, stored_params, true, back, &error))
         fail_msg("%s", error.message);
     for (int i = 0; i < MOST_AXES; i++) {
         const struct parameter *parameter = &spec->space->parameters[i];
