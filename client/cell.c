@@ -63,6 +63,15 @@ const char *cell_text(const char *cell)
     return cell + (*cell == '\'' && starts_formula(cell + 1));
 }
 
+json_t *cell_as_written(const char *cell)
+{
+    json_t *value = json_loads(cell, JSON_DECODE_ANY, NULL);
+    if (!*cell || (value && !json_is_string(value)))
+        return value;
+    json_decref(value);
+    return json_lossy(cell_text(cell));
+}
+
 static bool is_whole(double number)
 {
     return number == floor(number) && fabs(number) <= LARGEST_INTEGER;

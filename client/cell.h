@@ -12,6 +12,9 @@ bool cell_spells(const char *cell, const char *string);
 /* A field without the apostrophe that kept it from being a formula. */
 const char *cell_text(const char *cell);
 
+/* What text_add_cell wrote, as far as the field alone tells. NULL for an empty one. */
+json_t *cell_as_written(const char *cell);
+
 /* The value of a parameter that the text stands for, given the `number` that the text reads as, or
  * NaN. It forgives what Python and spreadsheets do to values: True, 1 or yes for true, None,
  * (64, 64) for a list, and 32.0 for 32. A number need not lie in the parameter's range. */

@@ -11,6 +11,7 @@
 
 #include <fnmatch.h>
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
 struct sheet {
@@ -18,8 +19,9 @@ struct sheet {
     const struct table *table;
     struct sheet_columns columns;
     const char **cells; /* of the row being read */
+    size_t line;        /* of that row */
     double *point;
-    bool *has_words; /* for each column of a metric */
+    json_t *remarks; /* for the user, the first about each parameter or column */
 };
 
 /* Ours, and those of Optuna, MLflow, Weights & Biases and people. */
@@ -39,7 +41,7 @@ struct sheet *sheet_create(const struct spec *spec, const struct table *table, s
                             .table = table,
                             .cells = NEW(const char *, table->columns),
                             .point = NEW(double, spec->space->count),
-                            .has_words = NEW(bool, table->columns)};
+                            .remarks = json_object()};
     if (sheet_columns_find(&sheet->columns, spec, table, error))
         return sheet;
     sheet_destroy(sheet);
@@ -53,13 +55,24 @@ void sheet_destroy(struct sheet *sheet)
     sheet_columns_clear(&sheet->columns);
     free(sheet->cells);
     free(sheet->point);
-    free(sheet->has_words);
+    json_decref(sheet->remarks);
     free(sheet);
 }
 
 static const char *cell_in(const struct sheet *sheet, int column)
 {
     return column == NO_COLUMN ? "" : sheet->cells[column];
+}
+
+static PRINTF_LIKE(3) void remark(struct sheet *sheet, const char *subject, const char *format, ...)
+{
+    if (json_object_get(sheet->remarks, subject))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    json_object_set_new_nocheck(sheet->remarks, subject, json_lossy(text));
 }
 
 static enum cell_kind number_in(const struct sheet *sheet, int column, double *number)
@@ -72,7 +85,7 @@ static enum cell_kind number_in(const struct sheet *sheet, int column, double *n
 static enum trial_state implied_state(const struct sheet *sheet)
 {
     for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->columns.is_goal[i] && *sheet->cells[i])
+        if (sheet->columns.roles[i] && *sheet->cells[i])
             return TRIAL_COMPLETE;
     return *cell_in(sheet, sheet->columns.error) ? TRIAL_FAILED : TRIAL_QUEUED;
 }
@@ -102,32 +115,69 @@ static json_t *read_value(const struct sheet *sheet, size_t index, struct error 
     if (value || kind == CELL_NUMBER || kind == CELL_WORD)
         return value;
     /* pandas writes None as an empty cell. */
-    if (!(value = cell_to_value(parameter, "null", NAN, error)))
+    if (sheet->columns.is_export || !(value = cell_to_value(parameter, "null", NAN, error)))
         fail_as(error, ERROR_NOT_FOUND, "has no value");
     return value;
 }
 
-/* Only the active ones: a cell for an inactive parameter cannot have mattered. */
-static json_t *read_params(struct sheet *sheet, struct error *error)
+/* Our own export tells what was run, even if the space has changed since. Takes over `value`. */
+static void keep_misfit(struct sheet *sheet, json_t *params, const char *name, json_t *value,
+                        const char *why)
+{
+    json_object_set_new_nocheck(params, name, value);
+    remark(sheet, name, "Kept trials that do not fit the study's space, as on line %zu: %s: %s",
+           sheet->line, name, why);
+}
+
+static void keep_former_params(struct sheet *sheet, json_t *leftovers, json_t *params)
+{
+    static const char why[] = "no parameter of the study";
+    const char *name;
+    json_t *value;
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (sheet->columns.former[i] && (value = cell_as_written(sheet->cells[i])))
+            keep_misfit(sheet, params, sheet->columns.former[i], value, why);
+    json_object_foreach (leftovers, name, value)
+        if (!json_object_get(params, name))
+            keep_misfit(sheet, params, name, json_incref(value), why);
+}
+
+/* Fails unless the value has a place on its axis. A number outside the range has one, and is worth
+ * learning from. */
+static bool place_value(struct sheet *sheet, size_t index, json_t *params, struct error *error)
+{
+    const struct parameter *parameter = &sheet->spec->space->parameters[index];
+    double *place = &sheet->point[index];
+    AUTO_JSON json_t *value = read_value(sheet, index, error);
+    bool is_inside = value && parameter_from_json(parameter, value, place, error);
+    if (!isnan(*place))
+        json_object_set_new_nocheck(params, parameter->name,
+                                    is_inside ? parameter_to_json(parameter, *place)
+                                              : json_incref(value));
+    return !isnan(*place);
+}
+
+/* In another's file, a cell for an inactive parameter cannot have mattered. */
+static json_t *read_params(struct sheet *sheet, json_t *leftovers, struct error *error)
 {
     const struct space *space = sheet->spec->space;
     AUTO_JSON json_t *params = json_object();
     for (size_t i = 0; i < space->count; i++) {
+        const char *cell = cell_in(sheet, sheet->columns.parameters[i]);
         sheet->point[i] = NAN;
-        if (!space_is_active(space, i, sheet->point))
+        bool is_active = space_is_active(space, i, sheet->point);
+        if (is_active ? place_value(sheet, i, params, error) : !*cell)
             continue;
-        const struct parameter *parameter = &space->parameters[i];
-        AUTO_JSON json_t *value = read_value(sheet, i, error);
-        bool is_inside = value && parameter_from_json(parameter, value, &sheet->point[i], error);
-        if (isnan(sheet->point[i])) {
-            fail_within(error, "%s", parameter->name);
+        if (sheet->columns.is_export) {
+            keep_misfit(sheet, params, space->names[i], cell_as_written(cell),
+                        is_active ? error->message : "its \"when\" does not hold");
+        } else if (is_active) {
+            fail_within(error, "%s", space->names[i]);
             return NULL;
         }
-        /* A number outside the range still has a place on the axis, and is worth learning from. */
-        json_object_set_new_nocheck(params, parameter->name,
-                                    is_inside ? parameter_to_json(parameter, sheet->point[i])
-                                              : json_incref(value));
     }
+    if (sheet->columns.is_export)
+        keep_former_params(sheet, leftovers, params);
     return json_incref(params);
 }
 
@@ -138,7 +188,8 @@ static json_t *metric_to_json(const char *cell, double number)
     return is_count ? json_integer((json_int_t)number) : json_finite(number);
 }
 
-static json_t *read_metrics(struct sheet *sheet, enum trial_state state, struct error *error)
+static json_t *read_metrics(struct sheet *sheet, enum trial_state state, json_t *leftovers,
+                            struct error *error)
 {
     AUTO_JSON json_t *metrics = json_object();
     for (size_t i = 0; i < sheet->columns.count; i++) {
@@ -147,21 +198,24 @@ static json_t *read_metrics(struct sheet *sheet, enum trial_state state, struct 
         if (!name)
             continue;
         enum cell_kind kind = number_in(sheet, (int)i, &number);
-        if (sheet->columns.is_goal[i] && kind == CELL_WORD) {
+        enum role role = sheet->columns.roles[i];
+        if (role && kind == CELL_WORD) {
             fail(error, "%s: expected a number, got \"%.80s\"", name, sheet->cells[i]);
             return NULL;
         }
-        bool is_needed = sheet->columns.is_goal[i] && state == TRIAL_COMPLETE;
+        /* An export leaves the cell of a constraint empty if that came after the trial. */
+        bool is_later = role == ROLE_CONSTRAINT && sheet->columns.is_export && !*sheet->cells[i];
+        bool is_needed = role && state == TRIAL_COMPLETE && !is_later;
         if (is_needed || (isfinite(number) && !json_object_get(metrics, name)))
             json_object_set_new(metrics, name, metric_to_json(sheet->cells[i], number));
-        sheet->has_words[i] |= kind == CELL_WORD && (int)i != sheet->columns.error;
+        const char *title = sheet->table->names[i];
+        if (kind == CELL_WORD && (int)i != sheet->columns.error)
+            remark(sheet, title,
+                   "Left out the text in column \"%s\", which is no parameter of the study", title);
     }
-    /* A long export keeps here the metrics that had no column. */
-    const char *leftovers = cell_in(sheet, sheet->columns.other);
-    AUTO_JSON json_t *other = *leftovers ? json_loads(leftovers, 0, NULL) : NULL;
     const char *key;
     json_t *value;
-    json_object_foreach (json_object_get(other, "metrics"), key, value)
+    json_object_foreach (leftovers, key, value)
         if (json_is_number(value) && !json_object_get(metrics, key))
             json_object_set(metrics, key, value);
     return json_incref(metrics);
@@ -202,12 +256,16 @@ static void add_outcome(const struct sheet *sheet, enum trial_state state, json_
 json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
 {
     table_row(sheet->table, row, sheet->cells);
+    sheet->line = table_line(sheet->table, row);
     enum trial_state state;
     if (!read_state(sheet, &state, error))
         return NULL;
     if (!trial_is_finished(state) || state == TRIAL_CANCELLED)
         return json_null();
-    AUTO_JSON json_t *params = read_params(sheet, error);
+    /* A long export keeps here what had no column. */
+    const char *leftovers = cell_in(sheet, sheet->columns.other);
+    AUTO_JSON json_t *other = *leftovers ? json_loads(leftovers, 0, NULL) : NULL;
+    AUTO_JSON json_t *params = read_params(sheet, json_object_get(other, "params"), error);
     /* Optuna records a trial that stopped before all its values were chosen. */
     if (!params && error->kind == ERROR_NOT_FOUND && state != TRIAL_COMPLETE)
         return json_null();
@@ -215,7 +273,8 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
         error->kind = ERROR_INVALID;
         return NULL;
     }
-    AUTO_JSON json_t *metrics = read_metrics(sheet, state, error);
+    AUTO_JSON json_t *metrics =
+        read_metrics(sheet, state, json_object_get(other, "metrics"), error);
     if (!metrics)
         return NULL;
     json_t *trial = json_pack("{sO}", "params", params);
@@ -223,12 +282,12 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
     return trial;
 }
 
-void sheet_mention_words(const struct sheet *sheet)
+void sheet_say_remarks(const struct sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->has_words[i])
-            say("Left out the text in column \"%s\", which is no parameter of the study\n",
-                sheet->table->names[i]);
+    const char *subject;
+    json_t *text;
+    json_object_foreach (sheet->remarks, subject, text)
+        say("%s\n", json_string_value(text));
 }
 
 size_t sheet_row_size(const struct sheet *sheet)

@@ -14,8 +14,8 @@ void sheet_destroy(struct sheet *sheet);
 /* A row as trial.add takes it, or JSON null for one with no result, such as a running trial. */
 json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error);
 
-/* Names the columns whose text, in the rows read so far, has no place in a trial. */
-void sheet_mention_words(const struct sheet *sheet);
+/* Tells what was left out of the rows read so far, or kept though it does not fit the space. */
+void sheet_say_remarks(const struct sheet *sheet);
 
 /* About how many bytes the row that was read last takes as JSON. */
 size_t sheet_row_size(const struct sheet *sheet);

@@ -9,6 +9,7 @@
 #include <fnmatch.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const char bookkeeping[] = "@(|trial|number|index|unnamed:*|datetime_*|system_attrs_*)";
 
@@ -103,7 +104,7 @@ static bool name_goals(struct sheet_columns *columns, const struct goals *goals,
         if (found[i] == NO_COLUMN)
             return fail_without(table, "metric", metric, error);
         columns->metrics[found[i]] = xstrdup(metric);
-        columns->is_goal[found[i]] = true;
+        columns->roles[found[i]] = i < goals->objective_count ? ROLE_OBJECTIVE : ROLE_CONSTRAINT;
     }
     return true;
 }
@@ -120,10 +121,10 @@ static bool is_our_export(const struct table *table)
            strcmp(table->names[1], "state") == 0;
 }
 
-static char *metric_name(const char *title, bool is_ours)
+static char *name_in_title(const char *title, bool is_ours)
 {
-    if (strncmp(title, "metrics.", strlen("metrics.")) == 0)
-        title += strlen("metrics.");
+    if (fnmatch("@(metrics|params).*", title, FNM_EXTMATCH) == 0)
+        title = strchr(title, '.') + 1;
     else if (!is_ours && matches("user[ _]attrs[ _]?*", title))
         title += strlen("user_attrs_");
     AUTO_JSON json_t *name = json_lossy(cell_text(title));
@@ -134,9 +135,13 @@ static char *metric_name(const char *title, bool is_ours)
 static bool name_the_rest(struct sheet_columns *columns, const struct search *search,
                           const struct space *space, struct error *error)
 {
-    for (size_t i = 0; i < space->count; i++)
-        if (columns->parameters[i] == NO_COLUMN && !space->parameters[i].condition_count)
+    int first_parameter = columns->seconds;
+    for (size_t i = 0; i < space->count; i++) {
+        if (columns->parameters[i] != NO_COLUMN)
+            first_parameter = MIN(first_parameter, columns->parameters[i]);
+        else if (!space->parameters[i].condition_count)
             return fail_without(search->table, "parameter", space->names[i], error);
+    }
     bool is_ours = is_our_export(search->table);
     for (size_t i = 0; i < columns->count; i++) {
         const char *title = search->table->names[i];
@@ -144,11 +149,15 @@ static bool name_the_rest(struct sheet_columns *columns, const struct search *se
         bool is_taken = search->claimed[i] && (is_ours || (int)i != columns->error);
         if (is_taken || (is_ours ? i == 0 : matches(bookkeeping, title)))
             continue;
-        if (matches(is_ours ? "params.*" : "params[._]*", title)) {
+        /* An export has its parameters side by side, up to the seconds. */
+        if (columns->is_export && (int)i > first_parameter && (int)i < columns->seconds) {
+            columns->former[i] = name_in_title(title, is_ours);
+        } else if (matches(is_ours ? "params.*" : "params[._]*", title)) {
             fail_unknown(error, "parameter", title + strlen("params_"), space->names, space->count);
             return fail_within(error, "column %s", title);
+        } else {
+            columns->metrics[i] = name_in_title(title, is_ours);
         }
-        columns->metrics[i] = metric_name(title, is_ours);
     }
     return true;
 }
@@ -166,7 +175,8 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
 {
     *columns = (struct sheet_columns){.parameters = no_columns(spec->space->count),
                                       .metrics = NEW(char *, table->columns),
-                                      .is_goal = NEW(bool, table->columns),
+                                      .roles = NEW(enum role, table->columns),
+                                      .former = NEW(char *, table->columns),
                                       .count = table->columns};
     columns->state = columns->seconds = columns->step = columns->error = columns->other = NO_COLUMN;
     if (!table->names)
@@ -182,6 +192,7 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
         claim(&search, &columns->other, true, "other");
     claim_own(&search, columns, true);
     claim_own(&search, columns, false);
+    columns->is_export = is_our_export(table) && columns->step == columns->seconds + 1;
     if (search.twice)
         return fail(error, "two columns are named \"%s\"; rename or remove one", search.twice);
     return name_goals(columns, &spec->goals, goals, table, error) &&
@@ -190,9 +201,12 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
 
 void sheet_columns_clear(struct sheet_columns *columns)
 {
-    for (size_t i = 0; i < columns->count; i++)
+    for (size_t i = 0; i < columns->count; i++) {
         free(columns->metrics[i]);
+        free(columns->former[i]);
+    }
+    free(columns->former);
     free(columns->metrics);
-    free(columns->is_goal);
+    free(columns->roles);
     free(columns->parameters);
 }

@@ -6,10 +6,14 @@
 
 enum { NO_COLUMN = -1 };
 
+enum role { ROLE_NONE, ROLE_OBJECTIVE, ROLE_CONSTRAINT };
+
 struct sheet_columns {
-    int *parameters; /* in the order of the space */
-    char **metrics;  /* for each column, the metric in it or NULL */
-    bool *is_goal;   /* for each column, whether that metric is an objective or a constraint */
+    int *parameters;  /* in the order of the space */
+    char **metrics;   /* for each column, the metric in it or NULL */
+    enum role *roles; /* for each column, what that metric is to the study */
+    char **former;    /* for each column, the parameter in it that the space has no more, or NULL */
+    bool is_export;   /* of hpsctl, so that its trials may be from before an update */
     int state, seconds, step, error, other;
     size_t count;
 };

@@ -87,7 +87,7 @@ static bool send_batch(struct import *import, struct error *error)
         return true;
     if (!await_reply(import, error))
         return false;
-    json_t *params = json_pack("{sOsb}", "trials", import->batch, "outside", true);
+    json_t *params = json_pack("{sOsb}", "trials", import->batch, "as_is", true);
     import->awaits_reply =
         client_send(import->client, "trial.add", client_add_study(import->client, params), error);
     json_array_clear(import->batch);
@@ -122,7 +122,7 @@ static bool import_table(struct import *import, const struct table *table, const
                              send_rows(import, sheet, table, error)
                        : fail_within(error, "%s", path);
     if (is_done)
-        sheet_mention_words(sheet);
+        sheet_say_remarks(sheet);
     sheet_destroy(sheet);
     return is_done;
 }

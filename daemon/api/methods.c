@@ -23,7 +23,7 @@ static const struct method methods[] = {
      .change = api_trial_tell},
     {"trial.report", {"study", "trial", "step", "value", "metrics"}, .handle = api_trial_report},
     {"trial.enqueue", {"study", "params"}, .handle = api_trial_enqueue},
-    {"trial.add", {"study", "trials", "outside"}, .change = api_trial_add},
+    {"trial.add", {"study", "trials", "outside", "as_is"}, .change = api_trial_add},
     {"trial.kill", {"study", "trial"}, .change = api_trial_kill},
     {"trial.get", {"study", "trial"}, .query = api_trial_get},
     {"trial.list",

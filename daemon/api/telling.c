@@ -17,6 +17,12 @@ struct telling {
     const char *error;
     double step, seconds;
     bool pruned;
+    bool may_lack_constraints; /* as a trial does that ended before an update brought them */
+};
+
+/* Which points trial.add takes besides those of the space. */
+struct leeway {
+    bool outside, as_is;
 };
 
 static bool add_metric(json_t *metrics, const char *name, json_t *value,
@@ -123,7 +129,9 @@ static bool conclude(struct change *change, struct trial *trial, const struct te
     trial->seconds = telling->seconds;
     trial->told = fingerprint(telling);
 
-    const char *absent = goals_missing(goals, trial->metrics, false);
+    struct goals needed = *goals;
+    needed.constraint_count = telling->may_lack_constraints ? 0 : goals->constraint_count;
+    const char *absent = goals_missing(&needed, trial->metrics, false);
     const char *unusable = goals_missing(goals, trial->metrics, true);
     bool is_nan = unusable && json_object_get(trial->metrics, unusable);
     if (telling->error)
@@ -232,26 +240,29 @@ static bool lies_on_the_axes(const struct space *space, const json_t *params, do
     return active == json_object_size(params);
 }
 
-static json_t *read_params(const struct space *space, const struct fields *fields, bool outside)
+static json_t *read_params(const struct space *space, const struct fields *fields,
+                           struct leeway leeway)
 {
     AUTO_FREE double *point = NEW(double, space->count);
     json_t *params = field(fields, "params");
     if (space_from_json(space, params, true, point, fields->error))
         return space_to_json(space, point);
-    if (outside && lies_on_the_axes(space, params, point))
+    if (leeway.as_is ? json_is_object(params)
+                     : leeway.outside && lies_on_the_axes(space, params, point))
         return json_incref(params);
     fail(fields->error, "%s.%s", fields->path, fields->error->message);
     return NULL;
 }
 
-static bool add_trial(struct change *change, const struct fields *fields, bool outside)
+static bool add_trial(struct change *change, const struct fields *fields, struct leeway leeway)
 {
     struct telling telling;
     if (!FIELDS_ONLY(fields, "params", "value", "metrics", "error", "seconds", "step", "pruned") ||
         !read_telling(fields, &change->spec->goals, &telling))
         return false;
     AUTO_JSON json_t *metrics = telling.metrics;
-    json_t *params = read_params(change->spec->space, fields, outside);
+    telling.may_lack_constraints = leeway.as_is;
+    json_t *params = read_params(change->spec->space, fields, leeway);
     return params && conclude(change, change_new_trial(change, params), &telling, fields);
 }
 
@@ -260,13 +271,14 @@ bool api_trial_add(struct change *change, const struct fields *params)
     const json_t *trials = field(params, "trials");
     if (!json_is_array(trials))
         return field_fail(params, "trials", "expected a list of {\"params\", \"value\"}");
-    bool outside = false;
-    if (!field_bool(params, "outside", &outside))
+    struct leeway leeway = {0};
+    if (!field_bool(params, "outside", &leeway.outside) ||
+        !field_bool(params, "as_is", &leeway.as_is))
         return false;
     for (size_t i = 0; i < json_array_size(trials); i++) {
         AUTO_FREE char *path = xasprintf("trials[%zu]", i);
         if (!add_trial(change, &(struct fields){json_array_get(trials, i), path, params->error},
-                       outside))
+                       leeway))
             return false;
     }
     change->result = xasprintf("{\"added\":%zu,\"first\":%" PRId64 "}", json_array_size(trials),

@@ -186,6 +186,64 @@ def test_an_export_of_an_import_is_the_same_file(hps):
     assert hps.trial(1, "copy")["error"] == "-9 killed"
 
 
+BEFORE = {"x": UNIT, "kind": ["a", "=b", [1], 2], "old": [0.5, "word"], "child": [1, 2]}
+OLD_TRIALS = [
+    {"params": {"x": 0.0, "kind": "a", "old": 0.5, "child": 1}, "value": 1},
+    {"params": {"x": 0.5, "kind": "=b", "old": "word", "child": 2}, "value": 2, "pruned": True},
+    {"params": {"x": 0.25, "kind": [1], "old": 0.5, "child": 1}, "error": "boom"},
+    {"params": {"x": 1.0, "kind": 2, "old": 0.5, "child": 2}, "value": 3},
+]
+
+
+@pytest.mark.parametrize(
+    ("update", "remark"),
+    [
+        ({"parameters": BEFORE | {"new": [None, 1]}}, "line 2: new: has no value"),
+        ({"parameters": BEFORE | {"kind": ["a", "c"]}}, 'line 3: kind: unknown value "\'=b"'),
+        (
+            {"parameters": BEFORE | {"x": UNIT | {"low": 0.1, "log": True}}},
+            "line 2: x: 0 is outside",
+        ),
+        ({"parameters": BEFORE | {"child": {"type": "bool", "when": {"kind": [2]}}}}, '"when"'),
+        ({"parameters": {k: BEFORE[k] for k in ("x", "kind", "child")}}, "old: no parameter"),
+        ({"parameters": BEFORE, "constraints": [{"metric": "size", "max": 1}]}, ""),
+    ],
+    ids=["added", "unlisted", "log", "conditional", "removed", "constrained"],
+)
+def test_an_export_comes_back_whole_after_an_update(hps, update, remark):
+    hps.create(parameters=BEFORE)
+    hps.call("trial.add", study="s", trials=OLD_TRIALS)
+    hps.call("study.update", study="s", spec=update)
+    hps.create("copy", **update)
+    exported = hps.ctl("trials", "s", "--csv").stdout
+    assert remark in load(hps, exported, "copy").stderr
+    original, copy = (
+        [(t["state"], t["params"], t["metrics"]) for t in hps.trials(name)]
+        for name in ("s", "copy")
+    )
+    assert copy == original
+    assert "Added 0" in load(hps, exported, "copy").stdout
+
+
+def test_a_long_export_keeps_a_parameter_that_came_and_went(hps):
+    hps.create()
+    rows = [{"params": {"x": 0.5}, "value": 1}] * 1000
+    rows.append({"params": {"x": 0.5, "gone": "a"}, "value": 2})
+    hps.call("trial.add", study="s", trials=rows, as_is=True)
+    hps.create("copy")
+    assert "line 1002: gone" in load(hps, hps.ctl("trials", "s", "--csv").stdout, "copy").stderr
+    assert hps.trial(1000, "copy")["params"] == rows[-1]["params"]
+
+
+def test_an_export_of_another_space_is_refused(hps):
+    hps.create(parameters={"y": UNIT})
+    hps.call("trial.add", study="s", trials=[{"params": {"y": 0.5}, "value": 1}])
+    hps.create("other")
+    done = load(hps, hps.ctl("trials", "s", "--csv").stdout, "other", check=False)
+    assert 'no column holds the parameter "x"' in done.stderr
+    assert hps.trials("other") == []
+
+
 def test_a_row_without_a_result_is_no_failure_unless_it_says_so(hps):
     hps.create()
     done = load(hps, "x,value,error\n0.1,3,\n0.2,,\n0.3,nan,\n0.4,,it burnt\n")
