@@ -8,44 +8,21 @@
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"
+#define MINUS_SIGN "\u2212"
 
 /* How PyTorch and NumPy print a number that nobody unwrapped. */
 static const char *const wrappers[] = {"tensor(", "np.float64(", "np.float32("};
 
-/* Programs choose among these by the size of a number. Each goes by its first spelling. */
-static const char *const units[][4] = {
-    {"ns"},
-    {"us", "µs", "μs"},
-    {"ms", "msec"},
-    {"s", "sec", "second", "seconds"},
-    {"min", "minute", "minutes"},
-    {"h", "hour", "hours"},
-    {"B", "bytes"},
-    {"kB", "KB"},
-    {"MB"},
-    {"GB"},
-    {"TB"},
-    {"KiB"},
-    {"MiB"},
-    {"GiB"},
-    {"TiB"},
-};
-
-static bool is_word(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_' || (unsigned char)letter >= 0x80;
-}
-
 /* Whether a name that starts at `at` is the end of a longer one, such as val_loss or train/loss. */
 static bool continues_name(const char *line, const char *at)
 {
-    if (at == line || !is_word(*at))
+    if (at == line || !is_word_byte(*at))
         return false;
     /* Progress bars are drawn with symbols from U+2000 on, which are no part of a name. */
     if (at - line >= 3 && (unsigned char)at[-3] == 0xe2)
         return false;
     bool ellipsis = at[-1] == '.' && at - line >= 2 && at[-2] == '.';
-    return is_word(at[-1]) || (strchr("/.-@", at[-1]) && !ellipsis);
+    return is_word_byte(at[-1]) || (strchr("/.-@", at[-1]) && !ellipsis);
 }
 
 /* Where the value starts after a name, or NULL if nothing parts the two. */
@@ -64,51 +41,53 @@ static const char *skip_separator(const char *name_end)
     return at;
 }
 
-/* The end of the decimal number at `text`, or NULL. Units may follow it, as in 12ms. */
-static const char *read_number(const char *text, double *value)
+/* Whether a time has a second part, as in 1m30s, 1min 30s and "1 day, 2:30:00". */
+static bool has_lesser_time(const char *start, const char *end, const struct unit *unit)
 {
-    char *end;
-    *value = strtod(text, &end);
-    bool is_decimal = text + strspn(text, DIGITS "+-.eE") >= end;
-    bool is_nonfinite_word = !isfinite(*value) && !is_word(*end);
-    bool is_version_or_time = (*end == '.' || *end == ':') && isdigit((unsigned char)end[1]);
-    return end > text && (is_decimal || is_nonfinite_word) && !is_version_or_time ? end : NULL;
-}
-
-static bool is_whole(const char *number, const char *end)
-{
-    return number + strspn(number, DIGITS "+-") >= end;
+    const char *after_unit = end + unit->length;
+    bool is_days = *unit->name == 'd';
+    const char *next = after_unit + strspn(after_unit, is_days ? ", " : " ");
+    if (!isdigit((unsigned char)*next) || !numeral_is_whole(start, end))
+        return false;
+    const char *next_end = next + strspn(next, DIGITS ".");
+    struct unit lesser = numeral_unit(next_end);
+    /* Keras follows a time with another for each step: 3s 6ms/step. */
+    return next == after_unit || (is_days && *next_end == ':') ||
+           (lesser.is_time && units_differ(&lesser, unit) && next_end[lesser.length] != '/');
 }
 
 /* Whether what follows a number changes its value, as in 1,234 and 1.2M and 1m30s. */
-static bool goes_on(const char *number, const char *end)
+static bool is_unclear(const char *start, const char *end, const struct unit *unit)
 {
-    if (*end == ',')
-        return isdigit((unsigned char)end[1]) && is_whole(number, end);
-    return *end && ((strchr("kKMGB", *end) && !is_word(end[1])) ||
-                    (strchr("hm", *end) && isdigit((unsigned char)end[1])));
+    return numeral_goes_on(start, end) ||
+           (*end && strchr("kKMGB", *end) && !is_word_byte(end[1])) ||
+           (unit->is_time && has_lesser_time(start, end, unit));
 }
 
-enum mention mention_of_number(const char *text, double *value)
+struct mention mention_of_number(const char *text)
 {
+    struct mention mention = {.kind = MENTION_FOUND};
     text += strspn(text, BLANKS);
-    const char *end = read_number(text, value);
+    bool is_negated = strncmp(text, MINUS_SIGN, strlen(MINUS_SIGN)) == 0;
+    text += is_negated ? strlen(MINUS_SIGN) : 0;
+    const char *end = numeral_read(text, &mention.value);
     /* The latter is a line of source, as warnings quote them. */
     if (!end || strncmp(end, " * ", strlen(" * ")) == 0)
-        return MENTION_NONE;
-    if (goes_on(text, end))
-        return MENTION_UNCLEAR;
+        return (struct mention){.kind = MENTION_NONE};
+    mention.value *= is_negated ? -1 : 1;
+    mention.unit = numeral_unit(end);
+    if (is_unclear(text, end, &mention.unit))
+        return (struct mention){.kind = MENTION_UNCLEAR};
+
     const char *slash = end + strspn(end, " ");
-    if (*slash != '/')
-        return MENTION_FOUND;
+    const char *below = *slash == '/' ? slash + 1 + strspn(slash + 1, " ") : "";
     double denominator;
-    const char *below = slash + 1 + strspn(slash + 1, " ");
-    const char *below_end =
-        isdigit((unsigned char)*below) ? read_number(below, &denominator) : NULL;
-    if (!below_end)
-        return MENTION_FOUND;
-    *value /= denominator;
-    return is_whole(below, below_end) ? MENTION_FOUND : MENTION_UNCLEAR;
+    if (!isdigit((unsigned char)*below) || !(end = numeral_read(below, &denominator)))
+        return mention;
+    mention.value /= denominator;
+    if (!numeral_is_whole(below, end) || is_unclear(below, end, &mention.unit))
+        mention.kind = MENTION_UNCLEAR;
+    return mention;
 }
 
 /* As in "loss 3: 0.41", where the number belongs to the name. */
@@ -119,53 +98,32 @@ static bool is_label(const char *name_end, const char *number)
            (*end == ':' || *end == '=');
 }
 
-/* `number` receives where the value starts. */
-static enum mention find_metric(const char *line, const char *name, const char **number,
-                                double *value)
+struct mention mention_of_metric(const char *line, const char *name)
 {
-    enum mention found = MENTION_NONE;
+    struct mention found = {.kind = MENTION_NONE};
     for (const char *at = line; (at = strstr(at, name)); at++) {
         const char *text = continues_name(line, at) ? NULL : skip_separator(at + strlen(name));
-        double read;
-        enum mention here = text && !is_label(at + strlen(name), text)
-                                ? mention_of_number(text, &read)
-                                : MENTION_NONE;
-        if (here && found)
-            return MENTION_TWICE;
-        if (here) {
-            found = here;
-            *number = text + strspn(text, BLANKS);
-            *value = read;
-        }
+        if (!text || is_label(at + strlen(name), text))
+            continue;
+        struct mention here = mention_of_number(text);
+        if (here.kind && found.kind)
+            return (struct mention){.kind = MENTION_TWICE};
+        found = here.kind ? here : found;
     }
     return found;
 }
 
-enum mention mention_of_metric(const char *line, const char *name, double *value)
+/* A count may have commas, as in 12,500. With a unit, it is the time that a step took. */
+static double read_step(const char *text)
 {
-    return find_metric(line, name, &(const char *){NULL}, value);
-}
-
-/* In "mean 3 min: 1", the word after the number is the next one's name. */
-static bool ends_unit(char next)
-{
-    return !is_word(next) && next != ':' && next != '=';
-}
-
-const char *mention_of_unit(const char *line, const char *name)
-{
-    const char *number;
-    double value;
-    if (!line || find_metric(line, name, &number, &value) != MENTION_FOUND)
-        return NULL;
-    const char *word = read_number(number, &value);
-    word += strspn(word, BLANKS);
-    for (size_t i = 0; i < COUNT(units); i++)
-        for (size_t k = 0; k < COUNT(*units) && units[i][k]; k++)
-            if (strncmp(word, units[i][k], strlen(units[i][k])) == 0 &&
-                ends_unit(word[strlen(units[i][k])]))
-                return units[i][0];
-    return NULL;
+    if (!isdigit((unsigned char)*text))
+        return NAN;
+    char *end;
+    double step = strtod(text, &end);
+    for (bool is_count = numeral_is_whole(text, end);
+         is_count && *end == ',' && strspn(end + 1, DIGITS) == 3;)
+        step = 1000 * step + (double)strtol(end + 1, &end, 10);
+    return isalpha((unsigned char)*end) && numeral_unit(end).is_time ? NAN : step;
 }
 
 double mention_of_step(const char *line)
@@ -177,8 +135,7 @@ double mention_of_step(const char *line)
                 continues_name(line, at) ? NULL : skip_separator(at + strlen(names[i]));
             if (!text || (at - line >= 4 && strncmp(at - 4, "per ", 4) == 0))
                 continue;
-            text += *text == '[';
-            double step = isdigit((unsigned char)*text) ? strtod(text, NULL) : NAN;
+            double step = read_step(text + (*text == '['));
             if (isfinite(step))
                 return step;
         }

@@ -8,8 +8,9 @@ core_dependencies = [base, jansson, dependency('libpcre2-8')]
 core = declare_dependency(
   link_with: static_library('core',
     'command.c', 'curve.c', 'fields.c', 'file.c', 'goals.c', 'history.c', 'json.c', 'lines.c',
-    'mention.c', 'output.c', 'parameter.c', 'parameter_parse.c', 'pattern.c', 'preflight.c',
-    'process.c', 'report.c', 'rpc.c', 'space.c', 'space_parse.c', 'spec.c', 'text.c', 'trial.c',
+    'mention.c', 'numeral.c', 'output.c', 'parameter.c', 'parameter_parse.c', 'pattern.c',
+    'preflight.c', 'process.c', 'report.c', 'rpc.c', 'space.c', 'space_parse.c', 'spec.c', 'text.c',
+    'trial.c',
     dependencies: core_dependencies),
   dependencies: core_dependencies)
 

@@ -9,11 +9,19 @@
 
 enum { MOST_EXTRA_METRICS = 64, LONGEST_EXTRA_NAME = 200, LONGEST_QUOTE = 500 };
 
+static const char *const complaints[] = {
+    [MENTION_TWICE] = "stands twice on one line; name the metric more fully, or give a \"pattern\"",
+    [MENTION_UNCLEAR] = "is not followed by one plain number; print it as one, such as 1234.5, or "
+                        "give a \"pattern\"",
+    [MENTION_CUT] = "is a longer number than the \"pattern\" takes; print it plainly, or widen the "
+                    "group, as to ([-+.0-9eE]+)",
+};
+
 /* A metric to look for. */
 struct wanted {
     const char *name;
     struct pattern *pattern;
-    const char *unit; /* that it was first printed in, or NULL */
+    struct unit unit; /* that it was first printed in */
     bool is_objective;
 };
 
@@ -28,14 +36,23 @@ struct output {
     struct reduction reduction;
 };
 
-static void want(struct output *output, const char *name, const char *pattern, bool is_objective)
+static bool is_wanted(const struct output *output, const char *name)
 {
     for (size_t i = 0; i < output->wanted_count; i++)
         if (strcmp(output->wanted[i].name, name) == 0)
-            return;
+            return true;
+    return false;
+}
+
+static void want(struct output *output, const char *name, const char *pattern, bool is_objective)
+{
+    if (is_wanted(output, name))
+        return;
     struct error checked_before;
-    output->wanted[output->wanted_count++] = (struct wanted){
-        name, pattern ? pattern_compile(pattern, &checked_before) : NULL, NULL, is_objective};
+    output->wanted[output->wanted_count++] =
+        (struct wanted){.name = name,
+                        .pattern = pattern ? pattern_compile(pattern, &checked_before) : NULL,
+                        .is_objective = is_objective};
 }
 
 struct output *output_create(const struct goals *goals,
@@ -65,25 +82,15 @@ void output_destroy(struct output *output)
     free(output);
 }
 
-static enum mention match_pattern(struct pattern *pattern, const char *line, double *value)
-{
-    size_t offset = 0;
-    AUTO_FREE char *group = pattern_next(pattern, line, &offset);
-    AUTO_FREE char *second = group ? pattern_next(pattern, line, &offset) : NULL;
-    return !group ? MENTION_NONE : second ? MENTION_TWICE : mention_of_number(group, value);
-}
-
 /* `object` is the line as JSON, if it is that. */
-static enum mention find(const struct wanted *wanted, const char *line, const json_t *object,
-                         double *value)
+static struct mention find(const struct wanted *wanted, const char *line, const json_t *object)
 {
     if (wanted->pattern)
-        return match_pattern(wanted->pattern, line, value);
+        return pattern_find(wanted->pattern, line);
     const json_t *member = json_object_get(object, wanted->name);
-    if (!json_is_number(member) && !json_is_null(member))
-        return mention_of_metric(line, wanted->name, value);
-    *value = json_number_or_nan(member);
-    return MENTION_FOUND;
+    return json_is_number(member) || json_is_null(member)
+               ? (struct mention){.kind = MENTION_FOUND, .value = json_number_or_nan(member)}
+               : mention_of_metric(line, wanted->name);
 }
 
 static double find_step(const char *line, const json_t *object)
@@ -92,14 +99,6 @@ static double find_step(const char *line, const json_t *object)
     if (json_is_number(step) || (!step && json_is_number(epoch)))
         return json_number_value(step ? step : epoch);
     return mention_of_step(line);
-}
-
-static bool is_wanted(const struct output *output, const char *name)
-{
-    for (size_t i = 0; i < output->wanted_count; i++)
-        if (strcmp(output->wanted[i].name, name) == 0)
-            return true;
-    return false;
 }
 
 /* The other numbers of a JSON line are kept too: a later constraint may ask for them. */
@@ -183,13 +182,18 @@ static bool may_report(const struct output *output, const char *line)
     return *line == '{' && strchr(line, '\\');
 }
 
-static bool keeps_unit(struct wanted *wanted, const char *line, struct error *error)
+static bool take_mention(struct wanted *wanted, const struct mention *mention, const char *line,
+                         json_t *metrics, struct error *error)
 {
-    const char *unit = wanted->pattern ? NULL : mention_of_unit(line, wanted->name);
-    wanted->unit = wanted->unit ? wanted->unit : unit;
-    return !unit || unit == wanted->unit ||
-           fail(error, "%s changed from %s to %s; print it in one unit: %.*s", wanted->name,
-                wanted->unit, unit, LONGEST_QUOTE, line);
+    if (mention->kind != MENTION_FOUND)
+        return fail(error, "%s %s: %.*s", wanted->name, complaints[mention->kind], LONGEST_QUOTE,
+                    line);
+    if (units_differ(&wanted->unit, &mention->unit))
+        return fail(error, "%s changed from %s to %s; print it in one unit: %.*s", wanted->name,
+                    wanted->unit.name, mention->unit.name, LONGEST_QUOTE, line);
+    if (*mention->unit.name)
+        wanted->unit = mention->unit;
+    return json_object_set_new(metrics, wanted->name, json_finite(mention->value)) == 0;
 }
 
 bool output_read(struct output *output, const char *line, struct error *error)
@@ -201,23 +205,9 @@ bool output_read(struct output *output, const char *line, struct error *error)
         *start == '{' ? json_loads(line, JSON_REJECT_DUPLICATES, NULL) : NULL;
     AUTO_JSON json_t *metrics = json_object();
     for (size_t i = 0; i < output->wanted_count; i++) {
-        const char *name = output->wanted[i].name;
-        double value = NAN;
-        enum mention mention = find(&output->wanted[i], line, object, &value);
-        if (mention == MENTION_TWICE)
-            return fail(error,
-                        "%s stands twice on one line; name the metric more fully, or give a "
-                        "\"pattern\": %.*s",
-                        name, LONGEST_QUOTE, line);
-        if (mention == MENTION_UNCLEAR)
-            return fail(error,
-                        "%s is not followed by one plain number; print it as one, such as 1234.5, "
-                        "or give a \"pattern\": %.*s",
-                        name, LONGEST_QUOTE, line);
-        if (mention && !keeps_unit(&output->wanted[i], line, error))
+        struct mention mention = find(&output->wanted[i], line, object);
+        if (mention.kind && !take_mention(&output->wanted[i], &mention, line, metrics, error))
             return false;
-        if (mention)
-            json_object_set_new(metrics, name, json_finite(value));
     }
     if (json_object_size(metrics)) {
         add_extras(output, metrics, object);
@@ -226,8 +216,23 @@ bool output_read(struct output *output, const char *line, struct error *error)
     return true;
 }
 
+/* The line is all that is stored of the output, so it must tell each unit by the metric's name. */
+static void note_unit(struct report *result, const struct wanted *wanted)
+{
+    const json_t *value = json_object_get(result->metrics, wanted->name);
+    if (!*wanted->unit.name || !result->line || !json_is_number(value) ||
+        mention_of_metric(result->line, wanted->name).kind)
+        return;
+    AUTO_FREE char *line = result->line;
+    result->line = xasprintf("%s (%s: %.15g %s)", line, wanted->name, json_number_value(value),
+                             wanted->unit.name);
+}
+
 struct report output_finish(struct output *output)
 {
     close_report(output);
-    return reduction_finish(&output->reduction);
+    struct report result = reduction_finish(&output->reduction);
+    for (size_t i = 0; i < output->wanted_count; i++)
+        note_unit(&result, &output->wanted[i]);
+    return result;
 }

@@ -47,12 +47,28 @@ void pattern_destroy(struct pattern *pattern)
     free(pattern);
 }
 
-char *pattern_next(struct pattern *pattern, const char *line, size_t *offset)
+static bool matches(struct pattern *pattern, const char *line, size_t offset)
 {
-    if (pcre2_match(pattern->code, (PCRE2_SPTR)line, PCRE2_ZERO_TERMINATED, *offset, PCRE2_NOTEMPTY,
-                    pattern->match, NULL) < 2)
-        return NULL;
+    return pcre2_match(pattern->code, (PCRE2_SPTR)line, PCRE2_ZERO_TERMINATED, offset,
+                       PCRE2_NOTEMPTY, pattern->match, NULL) == 2;
+}
+
+struct mention pattern_find(struct pattern *pattern, const char *line)
+{
+    if (!matches(pattern, line, 0))
+        return (struct mention){.kind = MENTION_NONE};
     const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(pattern->match);
-    *offset = spans[1];
-    return xasprintf("%.*s", (int)(spans[3] - spans[2]), line + spans[2]);
+    const char *start = line + spans[2], *end = line + spans[3];
+    /* What the pattern spells out beside its group, the user has chosen to leave out. */
+    bool is_cut = (spans[2] == spans[0] && numeral_began_earlier(line, start, end)) ||
+                  (spans[3] == spans[1] && numeral_goes_on(start, end));
+    if (matches(pattern, line, spans[1]))
+        return (struct mention){.kind = MENTION_TWICE};
+    AUTO_FREE char *group = xasprintf("%.*s", (int)(end - start), start);
+    struct mention mention = mention_of_number(group);
+    if (mention.kind && is_cut)
+        mention.kind = MENTION_CUT;
+    if (!*mention.unit.name)
+        mention.unit = numeral_unit(end);
+    return mention;
 }

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "core/error.h"
-
-#include <stddef.h>
+#include "core/mention.h"
 
 struct pattern;
 
 struct pattern *pattern_compile(const char *source, struct error *error);
 void pattern_destroy(struct pattern *pattern);
 
-/* The group of the first match at or after `*offset`, which then moves past the match.
- * The caller frees it. NULL if there is none. */
-char *pattern_next(struct pattern *pattern, const char *line, size_t *offset);
+/* The number in the group. It is cut if it goes on where the match ends, or began before it. */
+struct mention pattern_find(struct pattern *pattern, const char *line);

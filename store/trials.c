@@ -139,6 +139,15 @@ void store_finished_after(struct store *store, int64_t study, int64_t order, int
                 found);
 }
 
+void store_latest_read(struct store *store, int64_t study, struct trials *found)
+{
+    read_trials(QUERY(store,
+                      SELECT_TRIALS "AND state = 'complete' AND line IS NOT NULL "
+                                    "ORDER BY finish_order DESC LIMIT 1",
+                      INTEGER(study)),
+                found);
+}
+
 void store_unfinished(struct store *store, int64_t study, struct trials *found)
 {
     /* The plus keeps SQLite from walking every trial by number. */

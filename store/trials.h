@@ -27,8 +27,7 @@ struct trial *store_get_trial(struct store *store, int64_t study, int64_t number
 int64_t store_find_token(struct store *store, int64_t study, const char *token);
 
 /* Visits the trials after a number, in order, until `visit` returns false. Where `state` is
- * TRIAL_STATES, any will do. Each has `params_text` in place of `params`: parsing those only to
- * write them again would be most of a listing's time. */
+ * TRIAL_STATES, any will do. */
 void store_each_trial(struct store *store, int64_t study, int64_t after, enum trial_state state,
                       bool (*visit)(void *context, const struct trial *trial), void *context);
 
@@ -36,6 +35,9 @@ void store_each_trial(struct store *store, int64_t study, int64_t after, enum tr
 void store_finished_after(struct store *store, int64_t study, int64_t order, int64_t limit,
                           struct trials *found);
 void store_unfinished(struct store *store, int64_t study, struct trials *found);
+
+/* The latest complete trial whose result was read from a line of output, if there is one. */
+void store_latest_read(struct store *store, int64_t study, struct trials *found);
 
 /* Complete and feasible, best first; for several objectives, only those that none dominates. */
 void store_best(struct store *store, int64_t study, const struct goals *goals, int64_t limit,

@@ -61,20 +61,23 @@ static void take_result(struct trial *trial, const json_t *end)
 static char *compare_units(struct change *change, const struct trial *trial)
 {
     const struct goals *goals = &change->spec->goals;
-    for (size_t i = 0; i < goals_count(goals) && !isnan(change->progress.best_loss); i++) {
-        if (i < goals->objective_count && goals->objectives[i].pattern)
+    struct trials earlier = {0};
+    char *complaint = NULL;
+    for (size_t i = 0; i < goals_count(goals) && trial->line && !complaint; i++) {
+        const char *metric = goals_metric(goals, i);
+        struct unit unit = mention_of_metric(trial->line, metric).unit;
+        if (*unit.name && !earlier.count)
+            store_latest_read(change->store, change->study->record.id, &earlier);
+        if (!earlier.count)
             continue;
-        const char *metric = goals_metric(goals, i), *unit = mention_of_unit(trial->line, metric);
-        struct error ignored;
-        const struct trial *best =
-            unit ? change_load_trial(change, change->progress.best_trial, &ignored) : NULL;
-        const char *usual = best ? mention_of_unit(best->line, metric) : NULL;
-        if (usual && usual != unit)
-            return xasprintf("%s is in %s here, but in %s in trial %" PRId64
-                             "; print it in one unit: %s",
-                             metric, unit, usual, best->number, trial->line);
+        struct unit usual = mention_of_metric(earlier.items[0]->line, metric).unit;
+        if (units_differ(&unit, &usual))
+            complaint = xasprintf(
+                "%s is in %s here, but in %s in trial %" PRId64 "; print it in one unit: %s",
+                metric, unit.name, usual.name, earlier.items[0]->number, trial->line);
     }
-    return NULL;
+    trials_clear(&earlier);
+    return complaint;
 }
 
 static enum trial_state conclude(struct change *change, struct trial *trial,

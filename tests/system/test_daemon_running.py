@@ -237,6 +237,22 @@ def test_values_in_different_units_are_not_compared(hps, second, error):
     assert not error or error in hps.trial(1)["error"]
 
 
+@pytest.mark.parametrize(
+    "goals",
+    [
+        {"constraints": [{"metric": "took", "max": 100}]},
+        {"objective": [LOSS, {"metric": "took", "goal": "minimize"}]},
+        {"objective": {"metric": "time", "goal": "minimize", "pattern": "took ([0-9.]+)"}},
+    ],
+    ids=["constraint", "second objective", "pattern"],
+)
+def test_units_are_compared_wherever_a_metric_is_read(hps, goals):
+    script = "echo loss=1; test $1 = 0 && echo took 950ms || echo took 1.2s"
+    hps.create(**shell(script, "{trial}", parallel=1, budget={"trials": 2}) | goals)
+    hps.wait()
+    assert "is in s here, but in ms in trial 0" in hps.trial(1)["error"]
+
+
 def test_a_trial_that_is_always_lost_fails_after_its_retries(hps):
     trial = run_one(hps, "echo run >>runs; kill -9 $PPID", retries=1)
     assert trial["state"] == "failed" and "lost 2 times" in trial["error"]

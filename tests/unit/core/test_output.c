@@ -68,6 +68,31 @@ static const struct {
     {"train/val loss: 0.41/0.52", "loss", AMBIGUOUS, 0, 0},
     {"params: 1.2M", "params", AMBIGUOUS, 0, 0},
     {"time: 1m2.3s", "time", AMBIGUOUS, 0, 0},
+    {"time: 1min 3s", "time", AMBIGUOUS, 0, 0},
+    {"time: 1 h 3 min", "time", AMBIGUOUS, 0, 0},
+    {"time: 1 day, 0:03:02", "time", AMBIGUOUS, 0, 0},
+    {"time: 3s 6ms/step", "time", 1, 3, 1},
+    {"time: 12 s, 3 ms for each", "time", 1, 12, 1},
+    {"cost: 1 234.5", "cost", AMBIGUOUS, 0, 0},
+    {"cost: 1\u202f234,5", "cost", AMBIGUOUS, 0, 0},
+    {"cost: -1'234", "cost", AMBIGUOUS, 0, 0},
+    {"cost: 1_234", "cost", AMBIGUOUS, 0, 0},
+    {"cost: 1.234,5", "cost", AMBIGUOUS, 0, 0},
+    {"cost: 1.234,5.678", "cost", 1, 1.234, 1},
+    {"cost: 0.5 100%", "cost", 1, 0.5, 1},
+    {"cost: 12 2048", "cost", 1, 12, 1},
+    {"cost: 1.5D-03", "cost", AMBIGUOUS, 0, 0},
+    {"cost: 1.5 × 10⁻³", "cost", AMBIGUOUS, 0, 0},
+    {"cost: 2^-3", "cost", AMBIGUOUS, 0, 0},
+    {"cost: 1\ncost: \u22120.5", "cost", 2, -0.5, 2},
+    {"Accuracy: 912/10,000", "Accuracy", AMBIGUOUS, 0, 0},
+    {"rate: 900 Mbit/s\nrate: 1.2 Gbit/s", "rate", AMBIGUOUS, 0, 0},
+    {"rate: 1.2it/s\nrate: 1.2s/it", "rate", AMBIGUOUS, 0, 0},
+    {"time: 59 secs\ntime: 1.2m", "time", AMBIGUOUS, 0, 0},
+    {"time: 1 second\ntime: 2 secs", "time", 2, 2, 2},
+    {"params: 900 K\nparams: 1.2 M", "params", AMBIGUOUS, 0, 0},
+    {"step 12,500: loss 3", "loss", 1, 3, 12500},
+    {"epoch 3 loss 2 step: 0.25s", "loss", 1, 2, 3},
     {"size: 12MB", "size", 1, 12, 1},
     {"rate 30 / s", "rate", 1, 30, 1},
     {"Accuracy: 9912 / 10000", "Accuracy", 1, 0.9912, 1},
@@ -122,12 +147,39 @@ static void all_metrics_come_from_the_step_that_is_picked(void **state)
     report_clear(&last.result);
 }
 
-static void a_pattern_reads_odd_output(void **state)
+static const struct {
+    const char *pattern, *text;
+    double value; /* NaN if the trial is to fail */
+} patterned[] = {
+    {"^ it\ttook (\\d+\\.\\d+)s", "value=1\n it\ttook 2.50s\n", 2.5},
+    {"([0-9.]+) requests/s", "thread 3 950.5 requests/s", 950.5},
+    {"([0-9.]+) requests/s", "1,234.5 requests/s", NAN},
+    {"([0-9.]+) requests/s", "0,5 requests/s", NAN},
+    {"([0-9.]+) dB", "gain -3.2 dB", NAN},
+    {"([0-9.]+) dB", "gain --3.2 dB", 3.2},
+    {"([0-9.]+) s", "1e-05 s", NAN},
+    {"([0-9.]+)s", "1m30.2s", NAN},
+    {"([0-9.]+)$", "3,0.52", 0.52},
+    {"loss=([0-9.]+)", "loss=9e-05", NAN},
+    {"loss=([-+.0-9eE]+)", "loss=9e-05", 9e-5},
+    {"loss=([0-9]+)", "loss=12.7", NAN},
+    {"loss=([0-9.]+)", "loss=1,234", NAN},
+    {"^([0-9]+),", "1,234", 1},
+    {"right: ([0-9]+)", "right: 9912/10000", 9912},
+    {"params: ([0-9.]+)", "params: 1.2M", 1.2},
+    {"took ([0-9.]+)", "took 1.2s\ntook 950ms", NAN},
+};
+
+static void a_pattern_reads_odd_output_but_no_part_of_a_number(void **state)
 {
-    struct reading reading = read_all(parse("{'pattern': '^ it\\ttook (\\\\d+\\\\.\\\\d+)s'}"),
-                                      "[]", "value=1\n it\ttook 2.50s\n");
-    assert_json(json_incref(reading.result.metrics), "{'value': 2.5}");
-    report_clear(&reading.result);
+    for (size_t i = 0; i < COUNT(patterned); i++) {
+        struct reading reading =
+            read_all(json_pack("{ss}", "pattern", patterned[i].pattern), "[]", patterned[i].text);
+        double value = json_number_or_nan(json_object_get(reading.result.metrics, "value"));
+        if (reading.is_ambiguous ? !isnan(patterned[i].value) : value != patterned[i].value)
+            fail_msg("%s in %s: %g", patterned[i].pattern, patterned[i].text, value);
+        report_clear(&reading.result);
+    }
 }
 
 int main(void)
@@ -135,7 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_that_training_scripts_print),
         cmocka_unit_test(all_metrics_come_from_the_step_that_is_picked),
-        cmocka_unit_test(a_pattern_reads_odd_output),
+        cmocka_unit_test(a_pattern_reads_odd_output_but_no_part_of_a_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
