@@ -121,9 +121,8 @@ void goals_clear(struct goals *goals)
 
 double goals_loss(const struct goals *goals, size_t objective, const json_t *metrics)
 {
-    double value =
-        json_number_or_nan(json_object_get(metrics, goals->objectives[objective].metric));
-    return goals->objectives[objective].maximize ? -value : value;
+    const json_t *value = json_object_get(metrics, goals->objectives[objective].metric);
+    return goals_flip(goals, objective, json_number_or_nan(value));
 }
 
 double *goals_losses(const struct goals *goals, const json_t *metrics)

@@ -40,7 +40,13 @@ static inline const char *goals_metric(const struct goals *goals, size_t index)
                : goals->constraints[index - goals->objective_count].metric;
 }
 
-/* An objective's value with the sign that makes less better. NaN if it is missing. */
+/* Turns an objective's value into a loss, of which less is better, or back. Never into -0. */
+static inline double goals_flip(const struct goals *goals, size_t objective, double number)
+{
+    return goals->objectives[objective].maximize ? 0 - number : number;
+}
+
+/* An objective's loss. NaN if its metric is missing. */
 double goals_loss(const struct goals *goals, size_t objective, const json_t *metrics);
 
 /* The same for all objectives. The caller frees it. */

@@ -46,8 +46,7 @@ int64_t *store_pareto_set(struct store *store, int64_t study, const struct goals
         candidate[0] = (double)column_integer(&row);
         AUTO_JSON json_t *values = column_json(&row);
         for (size_t i = 0; i < goals->objective_count; i++)
-            candidate[1 + i] = (goals->objectives[i].maximize ? -1 : 1) *
-                               json_number_value(json_array_get(values, i));
+            candidate[1 + i] = goals_flip(goals, i, json_number_value(json_array_get(values, i)));
         offer(&front, candidate);
     }
     if (front.count)

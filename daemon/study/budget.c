@@ -68,8 +68,7 @@ static bool only_fails(const struct spec *spec, const struct progress *progress)
 
 const char *budget_spent(const struct spec *spec, const struct progress *progress)
 {
-    double target = spec->budget.target;
-    if (progress->best_loss <= (spec->goals.objectives[0].maximize ? -target : target))
+    if (progress->best_loss <= goals_flip(&spec->goals, 0, spec->budget.target))
         return "the target is reached";
     if (progress->used_up)
         return "every point of the space is tried";

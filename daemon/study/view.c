@@ -36,7 +36,7 @@ static json_t *view_best(const struct goals *goals, const struct progress *progr
     if (goals->objective_count > 1 || isnan(progress->best_loss))
         return json_null();
     return json_pack("{sIsf}", "trial", (json_int_t)progress->best_trial, "value",
-                     goals->objectives[0].maximize ? -progress->best_loss : progress->best_loss);
+                     goals_flip(goals, 0, progress->best_loss));
 }
 
 json_t *view_study(const struct study *study)
@@ -85,7 +85,6 @@ static json_t *view_field(const struct daemon *daemon, const struct goals *goals
         return json_integer(trial->number);
     case FIELD_STATE:
         return json_string_nocheck(trial_state_names[trial->state]);
-
     case FIELD_VALUE:
         return goals_value(goals, trial->metrics);
     case FIELD_METRICS:

@@ -100,6 +100,12 @@ def test_nan_is_a_failure_and_never_the_best(hps):
     assert hps.sql("SELECT value FROM results ORDER BY value") == [(1,), (2,)]
 
 
+def test_a_highest_value_of_zero_has_no_sign(hps):
+    hps.create(objective={"metric": "score", "goal": "maximize"})
+    hps.optimize(lambda x: 0, 2)
+    assert str(hps.study()["best"]["value"]) == "0.0"
+
+
 def test_maximizing_and_a_target(hps):
     hps.create(objective={"metric": "score", "goal": "maximize"}, budget={"target": 0.9})
     tell(hps, ask(hps), value=0.5)
