@@ -148,6 +148,18 @@ void store_latest_read(struct store *store, int64_t study, struct trials *found)
                 found);
 }
 
+void store_last_of_points(struct store *store, int64_t study, enum trial_state state,
+                          struct trials *found)
+{
+    read_trials(QUERY(store,
+                      SELECT_TRIALS
+                      "AND state = ? AND trial IN "
+                      "(SELECT max(trial) FROM trials WHERE study = ?1 GROUP BY params) "
+                      "ORDER BY trial",
+                      INTEGER(study), TEXT(trial_state_names[state])),
+                found);
+}
+
 void store_unfinished(struct store *store, int64_t study, struct trials *found)
 {
     /* The plus keeps SQLite from walking every trial by number. */

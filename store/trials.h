@@ -36,6 +36,10 @@ void store_finished_after(struct store *store, int64_t study, int64_t order, int
                           struct trials *found);
 void store_unfinished(struct store *store, int64_t study, struct trials *found);
 
+/* Those in this state whose values no later trial has. */
+void store_last_of_points(struct store *store, int64_t study, enum trial_state state,
+                          struct trials *found);
+
 /* The latest complete trial whose result was read from a line of output, if there is one. */
 void store_latest_read(struct store *store, int64_t study, struct trials *found);
 

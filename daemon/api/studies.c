@@ -47,11 +47,11 @@ bool api_study_resume(struct change *change, const struct fields *params)
         return false;
     bool was_over = progress->state == STUDY_DONE || progress->state == STUDY_FAILED;
     budget_extend(progress, trials, fmin(seconds, INT32_MAX));
-    progress->forgiven = progress->counts[TRIAL_FAILED];
+    change_forgive(change, true);
     progress->state = STUDY_RUNNING;
     change->is_notable = true;
     const char *spent = budget_spent(change->spec, progress);
-    return !was_over || !spent ||
+    return !was_over || !spent || progress->counts[TRIAL_QUEUED] ||
            fail_as(params->error, ERROR_OVER, "the study is over: %s; %s", spent,
                    trials || seconds || progress->used_up
                        ? "change that with an update"

@@ -151,13 +151,13 @@ static bool replace_spec(struct change *change, void *context, struct error *err
     store_update_spec(change->store, change->study->record.id, next->source, change->seed);
     progress->revision++;
     progress->used_up = false;
-    progress->forgiven = progress->counts[TRIAL_FAILED];
     *progress->warning = '\0';
     if (differs(old, next, "budget"))
         budget_reset(progress, next);
     if (differs(old, next, "constraints"))
         rank_again(change);
     cancel_queued_outside(change);
+    change_forgive(change, false);
     spec_release(old);
     return true;
 }

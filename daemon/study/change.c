@@ -77,6 +77,42 @@ void change_cancel_trials(struct change *change)
         change_save_trial(change, change->loaded.items[i], TRIAL_CANCELLED);
 }
 
+static bool has_room(const struct change *change)
+{
+    struct progress progress = change->progress;
+    progress.used_up = false;
+    return !budget_spent(change->spec, &progress);
+}
+
+static void queue_again(struct change *change, enum trial_state state)
+{
+    const struct space *space = change->spec->space;
+    AUTO_FREE double *point = NEW(double, space->count);
+    struct trials ended = {0};
+    store_last_of_points(change->store, change->study->record.id, state, &ended);
+    for (size_t i = 0; i < ended.count && has_room(change); i++) {
+        AUTO_JSON json_t *params = trial_params(ended.items[i]);
+        if (!space_from_json(space, params, true, point, &(struct error){0}))
+            continue;
+        change_save_trial(change, change_new_trial(change, json_incref(params)), TRIAL_QUEUED);
+        /* If these fail again, new points still get their turn before the study gives up. */
+        change->progress.forgiven += state == TRIAL_FAILED;
+    }
+    trials_clear(&ended);
+}
+
+void change_forgive(struct change *change, bool lifts_cancel)
+{
+    struct progress *progress = &change->progress;
+    progress->forgiven = progress->counts[TRIAL_FAILED];
+    if (isinf(change->spec->space->size))
+        return;
+    if (progress->state == STUDY_FAILED && spec_runs_trials(change->spec))
+        queue_again(change, TRIAL_FAILED);
+    if (progress->state == STUDY_CANCELLED && lifts_cancel)
+        queue_again(change, TRIAL_CANCELLED);
+}
+
 static void explain_failure(struct change *change)
 {
     struct progress *progress = &change->progress;

@@ -51,3 +51,8 @@ void change_save_trial(struct change *change, struct trial *trial, enum trial_st
 
 /* Cancels every queued and running trial. */
 void change_cancel_trials(struct change *change);
+
+/* Gives a study a new start: its failures so far are no reason to stop it. A sampler proposes no
+ * point of a finite space twice, so those that a broken program or a cancel cost are queued again,
+ * as far as the budget goes. */
+void change_forgive(struct change *change, bool lifts_cancel);

@@ -253,6 +253,48 @@ def test_units_are_compared_wherever_a_metric_is_read(hps, goals):
     assert "is in s here, but in ms in trial 0" in hps.trial(1)["error"]
 
 
+def create_broken(hps, points, **spec):
+    """A study whose trials fail until there is a file "fixed"."""
+    script = "test -e fixed && echo loss=$1"
+    spec = shell(script, parameters={"x": list(range(points))}, parallel=1, sampler="sobol", **spec)
+    hps.create(**spec)
+    assert hps.wait()["state"] == "failed"
+    return spec
+
+
+def complete_points(hps):
+    return sorted(t["params"]["x"] for t in hps.trials() if t["state"] == "complete")
+
+
+@pytest.mark.parametrize("points", [3, 10])
+@pytest.mark.parametrize("method", ["study.resume", "study.update"])
+def test_a_fixed_program_gets_every_point_of_a_finite_space(hps, points, method):
+    spec = create_broken(hps, points)
+    (hps.root / "fixed").touch()
+    hps.call(method, study="s", **({"spec": spec} if method == "study.update" else {}))
+    assert hps.wait()["state"] == "done"
+    assert complete_points(hps) == list(range(points))
+
+
+def test_points_that_run_again_keep_to_the_budget_and_let_new_ones_in(hps):
+    create_broken(hps, 50, budget={"trials": 26})
+    for trials, points in [(24, 16), (26, 16)]:
+        hps.call("study.resume", study="s")
+        assert hps.wait()["counts"]["failed"] == trials
+        assert len({trial["params"]["x"] for trial in hps.trials()}) == points
+
+
+def test_a_cancel_costs_a_finite_space_no_point(hps):
+    script = "echo $$ >pid; test -e go || sleep 999; echo loss=$1"
+    hps.create(**shell(script, parameters={"x": [1, 2, 3]}, parallel=1, sampler="grid"))
+    hps.await_number("pid")
+    hps.call("study.cancel", study="s")
+    (hps.root / "go").touch()
+    hps.call("study.resume", study="s")
+    hps.wait()
+    assert complete_points(hps) == [1, 2, 3]
+
+
 def test_a_trial_that_is_always_lost_fails_after_its_retries(hps):
     trial = run_one(hps, "echo run >>runs; kill -9 $PPID", retries=1)
     assert trial["state"] == "failed" and "lost 2 times" in trial["error"]
