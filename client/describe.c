@@ -93,20 +93,13 @@ static void print_budget(const struct spec *spec)
     show("Budget      %s\n", limits.length ? limits.bytes + strlen(", or ") : "none");
 }
 
-static bool mentions(const json_t *command, const char *name)
+void describe_unpassed(const struct spec *spec)
 {
-    AUTO_FREE char *placeholder = xasprintf("{%s}", name);
-    for (size_t i = 0; i < json_array_size(command); i++)
-        if (strstr(json_string_value(json_array_get(command, i)), placeholder))
-            return true;
-    return false;
-}
-
-static void warn_of_unpassed(const struct spec *spec)
-{
+    if (!spec->command || command_names(spec, "args"))
+        return;
     AUTO_TEXT struct text names = {0};
-    for (size_t i = 0; !mentions(spec->command, "args") && i < spec->space->count; i++)
-        if (!mentions(spec->command, spec->space->names[i]))
+    for (size_t i = 0; i < spec->space->count; i++)
+        if (!command_names(spec, spec->space->names[i]))
             text_printf(&names, "%s%s", names.length ? ", " : "", spec->space->names[i]);
     if (names.length)
         say("Note: no argument holds %s; the program must read $HPS_PARAMS, or add \"{args}\".\n",
@@ -137,9 +130,7 @@ void describe_data(const struct spec *spec, void (*print)(const char *format, ..
     if (!spec->trainer)
         return;
     AUTO_JSON json_t *trial = typical_trial(spec);
-    json_t *options = json_object_get(trial, "command");
-    while (strncmp(json_string_value(json_array_get(options, 0)), "--", 2) != 0)
-        json_array_remove(options, 0);
+    AUTO_JSON json_t *options = command_trainer_options(spec, json_object_get(trial, "params"));
     AUTO_FREE char *program = sibling_program("hpstrain"), *line = json_text(options);
     AUTO_JSON json_t *command = json_pack("[oss]", json_lossy(program), "check", "--describe");
     AUTO_TEXT struct text account = {0};
@@ -161,6 +152,5 @@ void describe_spec(const struct spec *spec, const json_t *command)
         show("%s\n", spec->pruner == PRUNER_AUTO ? ", but off until max_steps is given" : "");
     AUTO_FREE char *line = format_command(command);
     show("Runs        %s\n", *line ? line : "nothing: you ask for trials and tell their results");
-    if (spec->command)
-        warn_of_unpassed(spec);
+    describe_unpassed(spec);
 }

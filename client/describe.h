@@ -10,5 +10,8 @@ json_t *typical_trial(const struct spec *spec);
  * column that is left out would otherwise show only in the trials' logs. */
 void describe_data(const struct spec *spec, void (*print)(const char *format, ...));
 
+/* Names the parameters that no argument hands to the program, which may have been forgotten. */
+void describe_unpassed(const struct spec *spec);
+
 /* `command` is that of a typical trial, or not a list if the daemon runs none. */
 void describe_spec(const struct spec *spec, const json_t *command);

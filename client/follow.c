@@ -206,6 +206,11 @@ bool follow_and_conclude(struct client *client, const struct view *view, struct 
         say("Warning: %s\n", string_at(study, "warning"));
     if (string_at(study, "reason"))
         say("%s is %s: %s\n", client->study, string_at(study, "state"), string_at(study, "reason"));
+    if (progress.failed) {
+        AUTO_FREE char *trials = client_suggest(client, "trials");
+        say("%lld trial%s failed. See why with: %s --state failed\n", progress.failed,
+            plural(progress.failed), trials);
+    }
     if (printed)
         return true;
     say("\n");

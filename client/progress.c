@@ -84,7 +84,9 @@ static char *describe(const json_t *study, const struct progress *progress, int 
     struct text visible = {0};
     const char *state = string_at(study, "state"), *reason = string_at(study, "reason");
     text_add_trial_count(&line, progress);
-    text_add_string(&line, progress->budget ? "  " : " trials  ");
+    if (!progress->budget)
+        text_printf(&line, " trial%s", plural(progress->finished));
+    text_add_string(&line, "  ");
     if (strcmp(state, "running") != 0)
         text_printf(&line, "%s  ", state);
     if (reason && !progress->is_over)

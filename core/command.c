@@ -167,6 +167,23 @@ json_t *command_build(const struct spec *spec, const struct invocation *invocati
     return spec->trainer ? build_trainer(spec, invocation) : build_command(spec, invocation);
 }
 
+json_t *command_trainer_options(const struct spec *spec, json_t *params)
+{
+    json_t *options = build_trainer(spec, &(struct invocation){.params = params, .trial_dir = "."});
+    while (strncmp(json_string_value(json_array_get(options, 0)), "--", 2) != 0)
+        json_array_remove(options, 0);
+    return options;
+}
+
+bool command_names(const struct spec *spec, const char *name)
+{
+    AUTO_FREE char *placeholder = xasprintf("{%s}", name);
+    for (size_t i = 0; i < json_array_size(spec->command); i++)
+        if (strstr(json_string_value(json_array_get(spec->command, i)), placeholder))
+            return true;
+    return false;
+}
+
 static json_t *decimal(int64_t number)
 {
     return json_sprintf("%" PRId64, number);

@@ -16,6 +16,12 @@ bool command_check(const struct spec *spec, struct error *error);
 /* A list of strings, the program first. */
 json_t *command_build(const struct spec *spec, const struct invocation *invocation);
 
+/* What the trainer would get for these values, without the programs before it. */
+json_t *command_trainer_options(const struct spec *spec, json_t *params);
+
+/* Whether an argument of `command` has this name in braces. */
+bool command_names(const struct spec *spec, const char *name);
+
 /* The variables that a trial gets on top of its study's environment, as strings by name. */
 json_t *command_variables(const struct spec *spec, const char *study,
                           const struct invocation *invocation);

@@ -37,10 +37,7 @@ static char *trainer_option_lines(const struct spec *spec)
     for (uint64_t corner = 0; corner < CORNERS; corner++) {
         pick_corner(spec->space, corner, point);
         AUTO_JSON json_t *params = space_to_json(spec->space, point);
-        AUTO_JSON json_t *arguments =
-            command_build(spec, &(struct invocation){.params = params, .trial_dir = "."});
-        while (strncmp(json_string_value(json_array_get(arguments, 0)), "--", 2) != 0)
-            json_array_remove(arguments, 0);
+        AUTO_JSON json_t *arguments = command_trainer_options(spec, params);
         text_add_json(&lines, arguments);
         text_add_string(&lines, "\n");
     }

@@ -231,10 +231,21 @@ bool spec_may_replace(const struct spec *old, const struct spec *next, struct er
                           : !json_same(old->trainer, next->trainer)     ? "trainer"
                           : !json_same(old->objective, next->objective) ? "objective"
                                                                         : NULL;
-    return !changed ||
-           fail(error,
-                "%s: an update cannot change it, since old and new results would not be "
-                "comparable; submit under a new name, with this study in \"warm_start\", or delete "
-                "this one first",
-                changed);
+    if (changed)
+        return fail(
+            error,
+            "%s: an update cannot change it, since old and new results would not be "
+            "comparable; submit under a new name, with this study in \"warm_start\", or delete "
+            "this one first",
+            changed);
+    for (size_t i = 0; i < old->space->count; i++) {
+        const char *name = old->space->names[i];
+        if (space_find(next->space, name) < 0 && command_names(next, name) &&
+            strcmp(name, "seed") != 0)
+            return fail(
+                error,
+                "parameters.%s: the command still needs {%s}; to fix its value, give a list of one",
+                name, name);
+    }
+    return true;
 }

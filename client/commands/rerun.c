@@ -1,5 +1,5 @@
-/* The command is built afresh around a new folder: with the trial's own, it would resume from the
- * trial's checkpoint, or overwrite it. */
+/* The command gets a new folder: with the trial's own, it would resume from the trial's checkpoint,
+ * or overwrite it. */
 #include "client/client.h"
 #include "client/format.h"
 #include "client/terminal.h"
@@ -7,8 +7,10 @@
 #include "core/memory.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <signal.h>
 #include <spawn.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,6 +24,31 @@ static char *make_folder(const char *given, json_int_t number, struct error *err
     if (!path)
         fail_errno(error, "cannot make the folder %s (choose another with --output)", name);
     return path;
+}
+
+/* The user's command as it ran, which an update since may spell otherwise, with `folder` for its
+ * own. NULL if it never ran, or ran in a state folder that has moved. */
+static json_t *recorded_command(const json_t *trial, const char *folder)
+{
+    const char *own = string_at(trial, "dir");
+    if (!own)
+        return NULL;
+    AUTO_FREE char *path = xstrdup(own);
+    const char *attempt = basename(dirname(path));
+    AUTO_JSON json_t *command = json_array();
+    size_t index;
+    json_t *argument;
+    json_array_foreach (json_object_get(trial, "command"), index, argument) {
+        AUTO_TEXT struct text text = {0};
+        const char *rest = json_string_value(argument);
+        for (const char *at; (at = strstr(rest, own)); rest = at + strlen(own))
+            text_printf(&text, "%.*s%s", (int)(at - rest), rest, folder);
+        if (strstr(rest, attempt))
+            return NULL;
+        text_add_string(&text, rest);
+        json_array_append_new(command, json_lossy(text.bytes));
+    }
+    return json_incref(command);
 }
 
 static void export_variables(const struct spec *spec, const char *study,
@@ -65,7 +92,8 @@ static bool rerun(struct client *client, const json_t *study, const struct spec 
         return false;
     struct invocation invocation = {json_object_get(trial, "params"), number,
                                     integer_at(trial, "seed"), folder};
-    AUTO_JSON json_t *command = command_build(spec, &invocation);
+    AUTO_JSON json_t *command = spec->command ? recorded_command(trial, folder) : NULL;
+    command = command ? command : command_build(spec, &invocation);
     for (size_t i = 2; i < client->arguments.count; i++)
         json_array_append_new(command, json_lossy(client->arguments.operands[i]));
     AUTO_FREE char *line = format_command(command);

@@ -68,6 +68,8 @@ static void print_study(const struct client *client, const json_t *study)
     } else if (progress.complete && json_array_size(json_object_get(study, "objectives")) > 1) {
         AUTO_FREE char *best = client_suggest(client, "best");
         text_printf(&text, "\nBest     the Pareto set: %s", best);
+    } else if (progress.complete) {
+        text_add_string(&text, "\nBest     none yet that meets the constraints");
     }
     show("%s\nSampler  %s, seed %lld\n", text.bytes, string_at(study, "sampler"),
          integer_at(study, "seed"));

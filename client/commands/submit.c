@@ -73,11 +73,13 @@ static json_t *submit(const struct submission *submission, const char **verb, st
     return study;
 }
 
-static void mention_data(json_t *source)
+static void say_what_is_assumed(json_t *source)
 {
     struct spec *spec = spec_parse(source, &(struct error){0});
-    if (spec)
+    if (spec) {
         describe_data(spec, say);
+        describe_unpassed(spec);
+    }
     spec_release(spec);
 }
 
@@ -111,7 +113,7 @@ static bool run(struct client *client, struct error *error)
         return error->kind == ERROR_INVALID && fail_within(error, "%s", path);
     client->study = string_at(study, "name");
     if (!client->arguments.json)
-        mention_data(spec);
+        say_what_is_assumed(spec);
     if (arguments_option(&client->arguments, "wait")) {
         say("%s study %s\n", verb, client->study);
         return follow_and_conclude(client, NULL, error);

@@ -186,6 +186,36 @@ def test_rerun_leaves_the_trials_own_files_alone(hps):
     assert len(hps.trials()) == 1
 
 
+def test_rerun_runs_what_the_trial_ran_whatever_an_update_changed(hps):
+    spec = shell('echo loss=1 "$@"', "{args}", "--to={trial_dir}/a", budget={"trials": 1})
+    hps.create(**spec, parameters={"x": [1], "wide": {"type": "bool", "default": True}})
+    hps.wait()
+    update = spec | {"parameters": {"x": [1]}, "args_format": "{name}={value}"}
+    hps.call("study.update", study="s", spec=update)
+    done = hps.ctl("rerun", "s", "0", "-o", "again")
+    assert done.stdout == f"loss=1 --x=1 --wide --to={hps.root}/again/a\n"
+
+
+def test_rerun_in_a_moved_state_folder_still_gets_a_new_folder(hps):
+    hps.create(**shell("echo loss=1 $1", "{trial_dir}", budget={"trials": 1}))
+    hps.wait()
+    hps.stop()
+    hps.folder = hps.folder.rename(hps.root / "moved")
+    hps.env["HPS_DIR"] = str(hps.folder)
+    hps.start()
+    assert hps.ctl("rerun", "s", "0", "-o", "again").stdout == f"loss=1 {hps.root}/again\n"
+
+
+def test_a_parameter_that_the_command_lacks_or_needs_is_named(hps):
+    spec = shell("test $1 = 0 && echo loss=1", "{trial}", "{x}", budget={"trials": 2})
+    write(hps, **spec, parameters={"x": UNIT, "forgotten": UNIT})
+    said = hps.ctl("submit", "space.json", "--wait").stderr
+    assert "no argument holds forgotten" in said and "1 trial failed. See why" in said
+    write(hps, **spec, parameters={"forgotten": UNIT})
+    done = hps.ctl("submit", "space.json", "--update", check=False)
+    assert done.returncode == 2 and "the command still needs {x}" in done.stderr
+
+
 def test_status_gives_advice_and_importance_ranks(hps):
     axis = {"type": "float", "low": 1, "high": 2}
     hps.create(parameters={"idle": axis, "x": axis}, sampler="random", seed=1)
@@ -200,6 +230,7 @@ def test_best_shows_only_what_is_feasible_or_on_the_front(hps):
     rows = [{"params": {"x": 0.5}, "value": size, "metrics": {"size": size}} for size in (-10, 5)]
     hps.call("trial.add", study="s", trials=rows[:1])
     assert "meets its constraints" in hps.ctl("best", "s", check=False).stderr
+    assert "none yet that meets the constraints" in hps.ctl("status", "s").stdout
     hps.call("trial.add", study="s", trials=rows[1:])
     assert hps.ctl("best", "s").stdout.startswith("Trial 1,")
     assert "infeasible" in hps.ctl("trials", "s").stdout.splitlines()[1]
