@@ -200,6 +200,13 @@ def test_the_pareto_set_and_constraints_agree_with_best(hps, page):
     )
 
 
+def test_the_summary_tells_when_no_trial_is_feasible(hps, page):
+    hps.create(parameters=SPACE, objective=LOSS, constraints=[{"metric": "loss", "max": 0}])
+    add_trials(hps, 3)
+    report(hps, page)
+    assert page.texts(".winner .quiet")[1] == "none meets the constraints"
+
+
 def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):
     hps.create(parameters=SPACE)
     add_trials(hps, 10000)

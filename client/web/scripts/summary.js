@@ -8,16 +8,17 @@ function meter(parts, total) {
   return element("div", { className: "meter" }, parts.map(part));
 }
 
-function winnerTile({ best, objective }) {
+function winnerTile({ best, objective, study }) {
   const title = quiet(`${objective.sign > 0 ? "Lowest" : "Highest"} ${objective.metric}`);
   const figure = element("b", {}, formatValue(best?.value));
   const values = Object.entries(best?.params ?? {})
     .slice(0, 24)
     .map(([name, value]) => element("span", {}, quiet(`${name} `), formatValue(value, 3)));
+  const excuse = study.counts.complete ? "none meets the constraints" : "no result yet";
   return element(
     "div",
     { className: "tile winner", onclick: () => best && openDetails(best.trial) },
-    element("div", {}, title, figure, quiet(best ? `trial ${best.trial}` : "no result yet")),
+    element("div", {}, title, figure, quiet(best ? `trial ${best.trial}` : excuse)),
     element("div", { className: "values" }, values),
   );
 }
