@@ -144,7 +144,6 @@ bool daemon_run(const struct settings *settings, void (*ready)(const struct sett
     struct store *store = store_open(path, error);
     bool started = store && load_studies(&daemon, store, error) &&
                    scheduler_adopt(daemon.scheduler, store, error) &&
-
                    (daemon.server = server_start(&daemon, error));
     if (started) {
         ready(settings);
@@ -160,6 +159,5 @@ bool daemon_run(const struct settings *settings, void (*ready)(const struct sett
     uv_run(&daemon.loop, UV_RUN_DEFAULT);
     if (uv_loop_close(&daemon.loop) < 0)
         daemon_log("a handle was left open");
-
     return started;
 }

@@ -1,4 +1,6 @@
-/* Results that callers bring: trial.report, trial.tell and trial.add; and trial.kill. */
+/* How a caller moves an asked trial on: trial.report, trial.tell and trial.kill. */
+#include "daemon/api/telling.h"
+
 #include "core/clock.h"
 #include "core/hash.h"
 #include "core/memory.h"
@@ -10,20 +12,6 @@
 #include <string.h>
 
 enum { MOST_METRICS = 1000, LONGEST_ERROR = 8000 };
-
-/* What a caller says of a trial. */
-struct telling {
-    json_t *metrics; /* NULL if neither a value nor metrics were given */
-    const char *error;
-    double step, seconds;
-    bool pruned;
-    bool may_lack_constraints; /* as a trial does that ended before an update brought them */
-};
-
-/* Which points trial.add takes besides those of the space. */
-struct leeway {
-    bool outside, as_is;
-};
 
 static bool add_metric(json_t *metrics, const char *name, json_t *value,
                        const struct fields *fields, const char *key)
@@ -75,9 +63,7 @@ static bool read_metrics(const struct fields *fields, const struct goals *goals,
     return true;
 }
 
-/* On success the caller releases the metrics. */
-static bool read_telling(const struct fields *fields, const struct goals *goals,
-                         struct telling *telling)
+bool telling_read(const struct fields *fields, const struct goals *goals, struct telling *telling)
 {
     *telling = (struct telling){.step = NAN, .seconds = NAN};
     if (!field_number(fields, "step", &telling->step) ||
@@ -118,9 +104,8 @@ static double next_step(const struct trial *trial)
     return isnan(trial->step) ? 1 : trial->step + 1;
 }
 
-/* Ends a trial as the telling says. What it tells counts as the trial's last report. */
-static bool conclude(struct change *change, struct trial *trial, const struct telling *telling,
-                     const struct fields *fields)
+bool telling_conclude(struct change *change, struct trial *trial, const struct telling *telling,
+                      const struct fields *fields)
 {
     const struct goals *goals = &change->spec->goals;
     struct report last = {isnan(telling->step) ? trial->step : telling->step, telling->metrics,
@@ -178,11 +163,11 @@ bool api_trial_tell(struct change *change, const struct fields *params)
 {
     struct telling telling;
     struct trial *trial = asked_trial(change, params);
-    if (!trial || !read_telling(params, &change->spec->goals, &telling))
+    if (!trial || !telling_read(params, &change->spec->goals, &telling))
         return false;
     AUTO_JSON json_t *metrics = telling.metrics;
     if (trial->state == TRIAL_RUNNING)
-        return conclude(change, trial, &telling, params) && reply_with(change, trial);
+        return telling_conclude(change, trial, &telling, params) && reply_with(change, trial);
     bool is_harmless =
         trial->told ? trial->told == fingerprint(&telling) : trial->state == TRIAL_PRUNED;
     return is_harmless ? reply_with(change, trial) : fail_not_running(trial, params->error);
@@ -193,7 +178,7 @@ static bool report(struct change *change, const struct fields *params)
     const struct goals *goals = &change->spec->goals;
     struct telling telling;
     struct trial *trial = asked_trial(change, params);
-    if (!trial || !read_telling(params, goals, &telling))
+    if (!trial || !telling_read(params, goals, &telling))
         return false;
     AUTO_JSON json_t *metrics = telling.metrics;
     for (size_t i = 0; i < goals->objective_count; i++)
@@ -224,65 +209,6 @@ bool api_trial_report(struct call *call)
     if (trial)
         trial->heard = clock_steady();
     method_run_change(call, report);
-    return true;
-}
-
-/* Whether every active parameter has a place on its axis, if perhaps beyond the range. */
-static bool lies_on_the_axes(const struct space *space, const json_t *params, double *point)
-{
-    size_t active = 0;
-    space_place(space, params, point);
-    for (size_t i = 0; i < space->count; i++) {
-        if (space_is_active(space, i, point) && isnan(point[i]))
-            return false;
-        active += !isnan(point[i]);
-    }
-    return active == json_object_size(params);
-}
-
-static json_t *read_params(const struct space *space, const struct fields *fields,
-                           struct leeway leeway)
-{
-    AUTO_FREE double *point = NEW(double, space->count);
-    json_t *params = field(fields, "params");
-    if (space_from_json(space, params, true, point, fields->error))
-        return space_to_json(space, point);
-    if (leeway.as_is ? json_is_object(params)
-                     : leeway.outside && lies_on_the_axes(space, params, point))
-        return json_incref(params);
-    fail(fields->error, "%s.%s", fields->path, fields->error->message);
-    return NULL;
-}
-
-static bool add_trial(struct change *change, const struct fields *fields, struct leeway leeway)
-{
-    struct telling telling;
-    if (!FIELDS_ONLY(fields, "params", "value", "metrics", "error", "seconds", "step", "pruned") ||
-        !read_telling(fields, &change->spec->goals, &telling))
-        return false;
-    AUTO_JSON json_t *metrics = telling.metrics;
-    telling.may_lack_constraints = leeway.as_is;
-    json_t *params = read_params(change->spec->space, fields, leeway);
-    return params && conclude(change, change_new_trial(change, params), &telling, fields);
-}
-
-bool api_trial_add(struct change *change, const struct fields *params)
-{
-    const json_t *trials = field(params, "trials");
-    if (!json_is_array(trials))
-        return field_fail(params, "trials", "expected a list of {\"params\", \"value\"}");
-    struct leeway leeway = {0};
-    if (!field_bool(params, "outside", &leeway.outside) ||
-        !field_bool(params, "as_is", &leeway.as_is))
-        return false;
-    for (size_t i = 0; i < json_array_size(trials); i++) {
-        AUTO_FREE char *path = xasprintf("trials[%zu]", i);
-        if (!add_trial(change, &(struct fields){json_array_get(trials, i), path, params->error},
-                       leeway))
-            return false;
-    }
-    change->result = xasprintf("{\"added\":%zu,\"first\":%" PRId64 "}", json_array_size(trials),
-                               change->first_new_trial);
     return true;
 }
 

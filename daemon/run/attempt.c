@@ -115,7 +115,6 @@ static void inspect(struct attempt *attempt)
 static void look(void *context)
 {
     struct attempt *attempt = context;
-
     attempt->start = START_DONE;
     /* Even a start that seemed to fail may have left a job to kill. */
     if (attempt->has_started || attempt->kills)

@@ -166,9 +166,10 @@ void scheduler_notice(struct scheduler *scheduler, struct study *study)
 
     struct error error;
     bool has_turn = study->progress.state == STUDY_RUNNING;
-    if (has_turn &&
-        !(has_turn = scheduler_can_fit(scheduler->daemon->settings, study->spec, &error)))
+    if (has_turn && !scheduler_can_fit(scheduler->daemon->settings, study->spec, &error)) {
         study_set_obstacle(study, error.message);
+        has_turn = false;
+    }
     if (has_turn && !study->has_turn)
         TAILQ_INSERT_TAIL(&scheduler->turns, study, turn);
     if (!has_turn && study->has_turn)
