@@ -56,12 +56,28 @@ static void add_running(struct text *frame, struct screen *screen, struct termin
     columns_clear(&columns);
 }
 
+/* An update may bring other columns, and make other trials feasible. */
+static void follow_spec(struct screen *screen)
+{
+    struct error ignored;
+    AUTO_JSON json_t *study = client_call_study(screen->client, "study.get", NULL, &ignored);
+    json_t *source = json_object_get(study, "spec");
+    struct spec *spec =
+        source && !json_equal(source, screen->spec->source) ? spec_parse(source, &ignored) : NULL;
+    if (!spec)
+        return;
+    scores_clear(&screen->scores);
+    spec_release(screen->spec);
+    *screen = (struct screen){.client = screen->client, .spec = spec, .scores.goals = &spec->goals};
+}
+
 /* A call that fails leaves its part as it was, or out: the follower reports what is wrong. */
 static void draw(void *context, const json_t *study, struct text *frame)
 {
     struct screen *screen = context;
     struct terminal terminal = terminal_of(stdout);
     struct progress progress = progress_of(study);
+    follow_spec(screen);
     if (progress.finished != screen->scored &&
         scores_update(&screen->scores, screen->client, &(struct error){0}))
         screen->scored = progress.finished;

@@ -226,6 +226,16 @@ def test_the_dashboard_follows_a_study_through_a_restart(hps, page, dashboard):
     eventually(lambda: page.texts(".winner b") == ["0.75"])
 
 
+def test_the_dashboard_follows_an_update_of_the_constraints(hps, page, dashboard):
+    hps.create()
+    hps.call("trial.add", study="s", trials=[{"params": {"x": 0.5}, "value": v} for v in (1, 7)])
+    page.open(dashboard)
+    eventually(lambda: page.texts(".winner b") == ["1"])
+    spec = hps.study()["spec"] | {"constraints": [{"metric": "value", "min": 5}]}
+    hps.call("study.update", study="s", spec=spec)
+    eventually(lambda: page.texts(".winner b") == ["7"])
+
+
 def test_the_dashboard_needs_its_token_and_only_reads(hps, dashboard):
     hps.create()
     address = urlsplit(dashboard)

@@ -64,6 +64,19 @@ def test_watch_draws_live_and_ctrl_c_leaves_the_study_running(hps):
     assert hps.study()["state"] == "running"
 
 
+def test_watch_plots_what_an_update_makes_feasible(hps):
+    hps.create(constraints=[{"metric": "value", "min": 0}])
+    hps.call(
+        "trial.add", study="s", trials=[{"params": {"x": 0.5}, "value": v} for v in (-7, 1, 2)]
+    )
+    screen = Terminal(hps, "watch", "s")
+    screen.expect("1 ┤")
+    hps.call("study.update", study="s", spec={"parameters": {"x": UNIT}})
+    screen.expect("-7 ┤")
+    hps.call("study.cancel", study="s")
+    screen.finish()
+
+
 def test_delete_asks_first(hps):
     hps.create()
     for answer, status, left in (("\n", 1, 1), ("y\n", 0, 0)):

@@ -25,7 +25,7 @@ async function fetchFeed(feed, query = {}) {
   return response.json();
 }
 
-// A finished trial never changes, so a refresh reads only new and unfinished ones.
+// A finished trial changes only with the constraints, so most refreshes read only the others.
 class LiveSource {
   // Insights cost the daemon real work, so they get at most this share of the time.
   static INSIGHT_SHARE = 0.05;
@@ -53,7 +53,8 @@ class LiveSource {
     const study = await this.read("study");
     const gist = (each) => JSON.stringify({ ...each, seconds: 0 });
     const hasChanged = study.counts.running > 0 || gist(study) !== gist(this.study);
-    if (study.created !== this.study?.created) {
+    const basis = (each) => JSON.stringify([each?.created, each?.spec.constraints]);
+    if (basis(study) !== basis(this.study)) {
       Object.assign(this, { trials: [], insights: NO_INSIGHTS, insightsOf: null, insightsDue: 0 });
     }
     if (hasChanged) await this.readTrials();
