@@ -20,6 +20,7 @@ struct sheet {
     struct sheet_columns columns;
     const char **cells; /* of the row being read */
     size_t line;        /* of that row */
+    bool is_exported;   /* by hpsctl, and not added to its file later */
     double *point;
     json_t *remarks; /* for the user, the first about each parameter or column */
 };
@@ -115,7 +116,7 @@ static json_t *read_value(const struct sheet *sheet, size_t index, struct error 
     if (value || kind == CELL_NUMBER || kind == CELL_WORD)
         return value;
     /* pandas writes None as an empty cell. */
-    if (sheet->columns.is_export || !(value = cell_to_value(parameter, "null", NAN, error)))
+    if (sheet->is_exported || !(value = cell_to_value(parameter, "null", NAN, error)))
         fail_as(error, ERROR_NOT_FOUND, "has no value");
     return value;
 }
@@ -168,7 +169,7 @@ static json_t *read_params(struct sheet *sheet, json_t *leftovers, struct error 
         bool is_active = space_is_active(space, i, sheet->point);
         if (is_active ? place_value(sheet, i, params, error) : !*cell)
             continue;
-        if (sheet->columns.is_export) {
+        if (sheet->is_exported) {
             keep_misfit(sheet, params, space->names[i], cell_as_written(cell),
                         is_active ? error->message : "its \"when\" does not hold");
         } else if (is_active) {
@@ -176,7 +177,7 @@ static json_t *read_params(struct sheet *sheet, json_t *leftovers, struct error 
             return NULL;
         }
     }
-    if (sheet->columns.is_export)
+    if (sheet->is_exported)
         keep_former_params(sheet, leftovers, params);
     return json_incref(params);
 }
@@ -204,7 +205,7 @@ static json_t *read_metrics(struct sheet *sheet, enum trial_state state, json_t 
             return NULL;
         }
         /* An export leaves the cell of a constraint empty if that came after the trial. */
-        bool is_later = role == ROLE_CONSTRAINT && sheet->columns.is_export && !*sheet->cells[i];
+        bool is_later = role == ROLE_CONSTRAINT && sheet->is_exported && !*sheet->cells[i];
         bool is_needed = role && state == TRIAL_COMPLETE && !is_later;
         if (is_needed || (isfinite(number) && !json_object_get(metrics, name)))
             json_object_set_new(metrics, name, metric_to_json(sheet->cells[i], number));
@@ -257,6 +258,7 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
 {
     table_row(sheet->table, row, sheet->cells);
     sheet->line = table_line(sheet->table, row);
+    sheet->is_exported = sheet->columns.is_export && *cell_in(sheet, sheet->columns.state);
     enum trial_state state;
     if (!read_state(sheet, &state, error))
         return NULL;

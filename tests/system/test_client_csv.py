@@ -235,6 +235,13 @@ def test_a_long_export_keeps_a_parameter_that_came_and_went(hps):
     assert hps.trial(1000, "copy")["params"] == rows[-1]["params"]
 
 
+def test_a_row_that_was_added_to_an_export_must_fit(hps):
+    hps.create(parameters={"kind": ["a", "b"]})
+    hps.call("trial.add", study="s", trials=[{"params": {"kind": "a"}, "value": 1}])
+    done = load(hps, hps.ctl("trials", "s", "--csv").stdout + ",,2,c,,,\n", check=False)
+    assert 'line 3: kind: unknown value "c"' in done.stderr and len(hps.trials()) == 1
+
+
 def test_an_export_of_another_space_is_refused(hps):
     hps.create(parameters={"y": UNIT})
     hps.call("trial.add", study="s", trials=[{"params": {"y": 0.5}, "value": 1}])
