@@ -1,9 +1,9 @@
 #include "core/numeral.h"
 
 #include "core/memory.h"
+#include "core/suggest.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,24 +16,29 @@ static const char *const group_marks[] = {",", " ", "'", "_", "’", "\u00a0", "
 /* Before a power, in C, in Fortran and in print. */
 static const char *const power_marks[] = {"e", "E", "d", "D", "^", "*10^", "x10^", " x 10^"};
 
+/* Each goes by its first spelling. Progress bars turn it/s into s/it. */
 static const struct {
-    const char *name, *spellings;
     bool is_time;
-} spelled_units[] = {
-    {"ns", "@(ns|@(nsec|nanosecond)?(s))", true},
-    {"us", "@(us|µs|μs|@(usec|microsecond)?(s))", true},
-    {"ms", "@(ms|@(msec|millisecond)?(s))", true},
-    {"s", "@(s|@(sec|second)?(s))", true},
-    {"min", "@(m|@(min|minute)?(s))", true},
-    {"h", "@(h|@(hr|hour)?(s))", true},
-    {"d", "@(d|day?(s))", true},
-    {"B", "@(B|bytes)", false},
-    {"kB", "[kK]B", false},
+    const char *spellings[8];
+} units[] = {
+    {true, {"ns", "nsec", "nsecs", "nanosecond", "nanoseconds"}},
+    {true, {"us", "µs", "μs", "usec", "usecs", "microsecond", "microseconds"}},
+    {true, {"ms", "msec", "msecs", "millisecond", "milliseconds"}},
+    {true, {"s", "sec", "secs", "second", "seconds"}},
+    {true, {"min", "m", "mins", "minute", "minutes"}},
+    {true, {"h", "hr", "hrs", "hour", "hours"}},
+    {true, {"d", "day", "days"}},
+    {false, {"B", "bytes"}},
+    {false, {"kB", "KB"}},
+    {false, {"it"}},
+    {false, {"thousand"}},
+    {false, {"million"}},
+    {false, {"billion"}},
 };
 
-/* Sizes, rates and bare magnitudes. Progress bars turn it/s into s/it. */
-static const char other_units[] =
-    "@(?([kKMGTP]?(i))?(B|b|bit?(s)|bps|Hz|FLOP?([sS]))|it|thousand|[mb]illion)";
+/* These may follow a prefix such as M or Gi, which is also a unit on its own. */
+static const char *const prefixable[] = {"",    "B",  "b",    "bit",   "bits",
+                                         "bps", "Hz", "FLOP", "FLOPs", "FLOPS"};
 
 static bool is_digit(char byte)
 {
@@ -128,14 +133,20 @@ struct unit numeral_unit(const char *text)
         return unit;
     memcpy(unit.name, word, end - word);
     unit.length = end - text;
-    for (size_t i = 0; i < COUNT(spelled_units); i++) {
-        if (fnmatch(spelled_units[i].spellings, unit.name, FNM_EXTMATCH) == 0) {
-            snprintf(unit.name, sizeof unit.name, "%s", spelled_units[i].name);
-            unit.is_time = spelled_units[i].is_time;
-            return unit;
+    for (size_t i = 0; i < COUNT(units); i++) {
+        const char *const *spellings = units[i].spellings;
+        for (size_t k = 0; k < COUNT(units[i].spellings) && spellings[k]; k++) {
+            if (strcmp(unit.name, spellings[k]) == 0) {
+                snprintf(unit.name, sizeof unit.name, "%s", spellings[0]);
+                unit.is_time = units[i].is_time;
+                return unit;
+            }
         }
     }
-    return fnmatch(other_units, unit.name, FNM_EXTMATCH) == 0 ? unit : (struct unit){0};
+    const char *base = unit.name;
+    if (strchr("kKMGTP", *base))
+        base += 1 + (base[1] == 'i');
+    return name_index(base, prefixable, COUNT(prefixable)) >= 0 ? unit : (struct unit){0};
 }
 
 bool units_differ(const struct unit *one, const struct unit *other)
