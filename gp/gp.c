@@ -7,7 +7,7 @@
 #include "gp/detour.h"
 #include "gp/inputs.h"
 
-enum { MOST_TRIALS = 300, MOST_FITTED_TRIALS = 160 };
+enum { MOST_TRIALS = 300, MOST_FITTED_TRIALS = 160, FULLY_FITTED_OUTPUTS = 3 };
 
 /* The kernels are fitted again when the history has grown by this share. */
 static const double refit_growth = 0.1;
@@ -19,12 +19,18 @@ struct gp {
     size_t output_count;
 };
 
+/* A fit takes about the square of its trials, for each output. */
+static size_t fitted_trials(size_t outputs)
+{
+    return (size_t)(MOST_FITTED_TRIALS * fmin(sqrt(FULLY_FITTED_OUTPUTS / (double)outputs), 1));
+}
+
 static void *create(const struct spec *spec)
 {
     struct gp *gp = NEW(struct gp, 1);
-    gp->digest = digest_create(MOST_TRIALS);
-    gp->fitted = digest_create(MOST_FITTED_TRIALS);
     gp->output_count = goals_count(&spec->goals);
+    gp->digest = digest_create(MOST_TRIALS);
+    gp->fitted = digest_create(fitted_trials(gp->output_count));
     gp->kernels = NEW(struct kernel *, gp->output_count);
     return gp;
 }

@@ -6,6 +6,7 @@
 #include "gp/inputs.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The trials to learn from are shared out among the earlier studies. */
 enum { MOST_TRIALS = 192, FEWEST_TRIALS = 48, ALL_TRIALS = 768 };
@@ -14,12 +15,13 @@ enum { MOST_TRIALS = 192, FEWEST_TRIALS = 48, ALL_TRIALS = 768 };
  * Its scale times its slope is how much it is expected to. */
 static const double bowl_scale = 3.5;
 static const double bowl_slope = 0.45;
-static const double source_scale = 0.5;
+static const double source_scale = 0.4;
 static const double source_slope = 1.6;
+static const double shift_scale = 0.27;
 
-/* Only an earlier study's broad shape carries over, and where it never looked may be good here. */
-static const double source_noise = 0.1;
-static const double source_pessimism = 0.5;
+/* Only an earlier study's broad shape carries over. */
+static const double source_noise = 1.2;
+static const double source_pessimism = 1;
 
 /* One objective of one earlier study. */
 struct source {
@@ -35,6 +37,7 @@ struct hints {
     size_t objective_count;
     struct source *sources;
     size_t source_count;
+    size_t shift_count; /* for each objective */
     /* On each study's scale and slope, so that neither the expected effect nor its variance grows
      * with the number of studies. */
     double discount;
@@ -46,7 +49,8 @@ static struct source learn(const struct hints *hints, const struct digest *diges
     struct source source = {
         .objective = objective,
         .rows = NEW(double, digest->count * space->count),
-        .targets = targets_create(digest, objective, hints->objective_count),
+        .targets =
+            targets_create(digest, objective, hints->objective_count, hints->objective_count),
         .kernel = kernel_create(space, 0),
     };
     for (size_t i = 0; i < digest->count; i++)
@@ -77,6 +81,7 @@ struct hints *hints_create(const struct question *question)
             hints->sources[hints->source_count++] = learn(hints, digest, k);
         digest_destroy(digest);
     }
+    hints->shift_count = hints->source_count ? hints->sources->kernel->shear.count : 0;
     return hints;
 }
 
@@ -97,7 +102,7 @@ void hints_destroy(struct hints *hints)
 
 size_t hints_count(const struct hints *hints)
 {
-    return 1 + hints->source_count;
+    return 1 + hints->source_count + hints->objective_count * hints->shift_count;
 }
 
 struct kernel *hints_kernel(const struct hints *hints, size_t output)
@@ -113,6 +118,8 @@ double hints_slope(const struct hints *hints, size_t feature, size_t output)
 {
     if (feature == 0)
         return output < hints->objective_count ? bowl_slope : 0;
+    if (feature > hints->source_count)
+        return 0;
     return hints->sources[feature - 1].objective == output ? source_slope * hints->discount : 0;
 }
 
@@ -126,9 +133,15 @@ void hints_encode(const struct hints *hints, const double *unit, double *row)
             squares += (row[i] - 0.5) * (row[i] - 0.5);
     row[space->count] = bowl_scale * squares / sqrt((double)space->count);
 
+    double *predictions = row + space->count + 1, *shifts = predictions + hints->source_count;
+    memset(shifts, 0, hints->objective_count * hints->shift_count * sizeof *shifts);
     for (size_t i = 0; i < hints->source_count; i++) {
-        double *feature = &row[space->count + 1 + i];
-        posterior_predict(hints->sources[i].posterior, row, 1, feature, NULL);
-        *feature *= source_scale * hints->discount;
+        const struct source *source = &hints->sources[i];
+        double slopes[MOST_SHEARED];
+        predictions[i] =
+            source_scale * hints->discount * posterior_tangent(source->posterior, row, slopes);
+        for (size_t j = 0; j < hints->shift_count; j++)
+            shifts[source->objective * hints->shift_count + j] +=
+                shift_scale * hints->discount * hints->discount * slopes[j];
     }
 }

@@ -2,7 +2,9 @@
  * the model learns how far to trust them, and with which sign.
  *
  * The first is the distance from the centre: people put their ranges around what they expect to
- * work. The others are the predictions of the studies in `warm_start`. */
+ * work. Next come the predictions of the studies in `warm_start`. Last come their slopes along
+ * each ordered parameter: adding some of a slope shifts the prediction, as when the best learning
+ * rate has moved. */
 #pragma once
 
 #include "core/sampler.h"

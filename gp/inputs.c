@@ -7,6 +7,7 @@
 
 #include "core/memory.h"
 
+#include <float.h>
 #include <math.h>
 
 static const double choice_reach = 0.22;
@@ -14,18 +15,31 @@ static const double choice_reach = 0.22;
 /* How far outside the unit scale a trial from a wider space is taken to lie, at most. */
 static const double margin = 10;
 
+static struct shear ordered_axes(const struct space *space)
+{
+    struct shear shear = {0};
+    for (size_t i = 0; i < space->count; i++) {
+        if (!parameter_is_ordered(&space->parameters[i]))
+            continue;
+        if (shear.count == MOST_SHEARED)
+            return (struct shear){0};
+        shear.axes[shear.count++] = i;
+    }
+    return shear;
+}
+
 struct kernel *kernel_create(const struct space *space, size_t feature_count)
 {
     double *reach = NEW(double, space->count);
     for (size_t i = 0; i < space->count; i++)
-        reach[i] =
-            parameter_is_ordered(&space->parameters[i]) ? pow(2 * margin + 1, 2) : choice_reach;
+        reach[i] = parameter_is_ordered(&space->parameters[i]) ? DBL_MAX : choice_reach;
     struct kernel *kernel = NEW(struct kernel, 1);
     *kernel = (struct kernel){
         .axis_count = space->count,
         .feature_count = feature_count,
         .reach = reach,
         .axes = NEW(struct axis, space->count),
+        .shear = ordered_axes(space),
     };
     return kernel;
 }

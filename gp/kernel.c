@@ -13,6 +13,13 @@ static inline double squared_difference(double a, double b, double reach)
     return fmin((a - b) * (a - b), reach);
 }
 
+/* The covariance's derivative by a point's place on an ordered axis. */
+static inline double slope(struct axis axis, double difference, double effect, double decay)
+{
+    return 2 * difference *
+           (axis.relevance * decay - axis.weight * axis.sharpness * effect * effect);
+}
+
 VECTORIZED void kernel_row(const struct kernel *kernel, const struct columns *points, size_t count,
                            const double *row, double *restrict covariances, double *restrict decay)
 {
@@ -62,24 +69,46 @@ double kernel_distance(const struct kernel *kernel, const double *a, const doubl
     return sum;
 }
 
-VECTORIZED void kernel_row_gradient(const struct kernel *kernel, const struct columns *points,
-                                    size_t count, const double *row, const double *weights,
-                                    const double *decay, struct axis *gradient)
+VECTORIZED double kernel_row_slope(const struct kernel *kernel, const struct columns *points,
+                                   const double *row, const double *weights, const double *decay,
+                                   size_t index)
 {
-    count = PADDED(count, double);
+    struct axis axis = kernel->axes[index];
+    const double *column = points->values + index * points->stride;
+    double sum = 0;
+    for (size_t i = 0; i < points->stride; i++) {
+        double difference = row[index] - column[i];
+        double effect = 1 / (1 + axis.sharpness * difference * difference);
+        sum += weights[i] * slope(axis, difference, effect, decay[i]);
+    }
+    return sum;
+}
+
+VECTORIZED void kernel_row_gradient(const struct kernel *kernel, const struct columns *points,
+                                    size_t last, const double *row, const double *weights,
+                                    const double *decay, struct axis *gradient,
+                                    double *restrict pulls)
+{
+    size_t count = PADDED(last + 1, double);
     const double *column = points->values;
-    for (size_t j = 0; j < kernel->axis_count; j++, column += points->stride) {
+    for (size_t j = 0; j < kernel->axis_count;
+         j++, column += points->stride, pulls += points->stride) {
         struct axis axis = kernel->axes[j];
-        double x = row[j], reach = kernel->reach[j], relevance = 0, weight = 0, sharpness = 0;
+        double x = row[j], reach = kernel->reach[j];
+        double relevance = 0, weight = 0, sharpness = 0, own_pull = 0;
         for (size_t i = 0; i < count; i++) {
             double squared = squared_difference(x, column[i], reach);
             double effect = 1 / (1 + axis.sharpness * squared);
+            double pull = weights[i] * slope(axis, x - column[i], effect, decay[i]);
             relevance += weights[i] * decay[i] * squared;
             weight += weights[i] * effect;
             sharpness += weights[i] * effect * (effect - 1);
+            own_pull += pull;
+            pulls[i] -= pull;
         }
         gradient[j].relevance += axis.relevance * relevance;
         gradient[j].weight += axis.weight * weight;
         gradient[j].sharpness += axis.weight * sharpness;
+        pulls[last] += own_pull;
     }
 }

@@ -2,10 +2,11 @@
  *
  * It is the sum of a Matérn 5/2 kernel over all axes, which can fit anything; a kernel of its own
  * for each axis, which learns main effects from far fewer trials; a constant; and a linear term for
- * each feature. A point is a row of numbers: its axes, and then its features. */
+ * each feature. A point is a row of numbers: its axes, and then its features.
+ * The functions below take the axes as given: shearing them is up to the caller. */
 #pragma once
 
-#include <stddef.h>
+#include "gp/shear.h"
 
 /* The kernel's parameters for one axis. */
 struct axis {
@@ -21,6 +22,7 @@ struct kernel {
     double noise, offset;           /* variances; all are relative to the Matérn's */
     double bend;                    /* of the targets that it was fitted to */
     double *latents, *latent_means; /* see fit.c */
+    struct shear shear;
 };
 
 /* Points by column, for the vector loops. Columns are padded with zeros. */
@@ -39,8 +41,16 @@ double kernel_variance(const struct kernel *kernel, const double *row);
 /* The squared distance that the Matérn goes by. */
 double kernel_distance(const struct kernel *kernel, const double *a, const double *b);
 
-/* Adds to `gradient` the sum over points of `weights` times the covariance's derivative by the
- * logarithm of each parameter. `weights` must be zero from `count` up to the padding. */
-void kernel_row_gradient(const struct kernel *kernel, const struct columns *points, size_t count,
+/* Of the sum over all points of `weights` times the covariance with `row`: the derivative by one of
+ * the row's ordered axes. */
+double kernel_row_slope(const struct kernel *kernel, const struct columns *points,
+                        const double *row, const double *weights, const double *decay,
+                        size_t index);
+
+/* Of the sum, over the points up to number `last`, of `weights` times the covariance with that last
+ * point, whose row is `row`. Adds to `gradient` the derivatives by the logarithm of each parameter,
+ * and to `pulls`, which is laid out as the points are, those by each point's ordered axes.
+ * `weights` must be zero after `last`, up to the padding. */
+void kernel_row_gradient(const struct kernel *kernel, const struct columns *points, size_t last,
                          const double *row, const double *weights, const double *decay,
-                         struct axis *gradient);
+                         struct axis *gradient, double *pulls);

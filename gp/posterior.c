@@ -32,15 +32,14 @@ struct posterior *posterior_create(const struct kernel *kernel, const struct evi
     *posterior = (struct posterior){
         .kernel = kernel,
         .evidence = *evidence,
+        .rows = xmemdup(evidence->rows, count * width * sizeof(double)),
         .points = {xaligned(width * stride, sizeof(double)), count, stride},
         .factor = xaligned(count * stride, sizeof(double)),
         .decay = xaligned(count * stride, sizeof(double)),
         .whitened = xaligned(stride, sizeof(double)),
         .weights = xaligned(stride, sizeof(double)),
     };
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < width; j++)
-            posterior->points.values[j * stride + i] = evidence->rows[i * width + j];
+
     posterior_refresh(posterior);
     return posterior;
 }
@@ -49,6 +48,7 @@ void posterior_destroy(struct posterior *posterior)
 {
     if (!posterior)
         return;
+    free(posterior->rows);
     free(posterior->points.values);
     free(posterior->factor);
     free(posterior->decay);
@@ -63,14 +63,27 @@ static gsl_matrix_view view(const struct posterior *posterior, double *values, s
                                           posterior->points.stride);
 }
 
+static void place_points(struct posterior *posterior)
+{
+    const struct columns *points = &posterior->points;
+    size_t width = row_width(posterior->kernel);
+    for (size_t i = 0; i < points->count; i++) {
+        double *row = posterior->rows + i * width;
+        shear_apply(&posterior->kernel->shear, posterior->evidence.rows + i * width, row);
+        for (size_t j = 0; j < width; j++)
+            points->values[j * points->stride + i] = row[j];
+    }
+}
+
 void posterior_refresh(struct posterior *posterior)
 {
     const struct kernel *kernel = posterior->kernel;
     const struct evidence *evidence = &posterior->evidence;
     size_t count = posterior->points.count, stride = posterior->points.stride;
+    place_points(posterior);
     for (size_t i = 0; i < count; i++) {
         double *covariances = posterior->factor + i * stride;
-        kernel_row(kernel, &posterior->points, i + 1, evidence->rows + i * row_width(kernel),
+        kernel_row(kernel, &posterior->points, i + 1, posterior->rows + i * row_width(kernel),
                    covariances, posterior->decay + i * stride);
         covariances[i] += kernel->noise + jitter * covariances[i];
         if (evidence->doubts && i < evidence->count)
@@ -98,10 +111,13 @@ void posterior_predict(const struct posterior *posterior, const double *rows, si
         return;
     const struct kernel *kernel = posterior->kernel;
     size_t known = posterior->points.count, stride = posterior->points.stride;
+    size_t width = row_width(kernel);
     AUTO_FREE double *cross = xaligned((count + 1) * stride, sizeof *cross);
+    AUTO_FREE double *moved = xmemdup(rows, count * width * sizeof *rows);
     for (size_t i = 0; i < count; i++) {
-        kernel_row(kernel, &posterior->points, known, rows + i * row_width(kernel),
-                   cross + i * stride, cross + count * stride);
+        shear_apply(&kernel->shear, rows + i * width, moved + i * width);
+        kernel_row(kernel, &posterior->points, known, moved + i * width, cross + i * stride,
+                   cross + count * stride);
         means[i] = cblas_ddot((int)known, cross + i * stride, 1, posterior->weights, 1);
     }
     if (!variances)
@@ -109,10 +125,25 @@ void posterior_predict(const struct posterior *posterior, const double *rows, si
     cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (int)count,
                 (int)known, 1, posterior->factor, (int)stride, cross, (int)stride);
     for (size_t i = 0; i < count; i++) {
-        double prior = kernel_variance(kernel, rows + i * row_width(kernel));
+        double prior = kernel_variance(kernel, rows + i * width);
         double explained = cblas_ddot((int)known, cross + i * stride, 1, cross + i * stride, 1);
         variances[i] = posterior->scale * (fmax(prior - explained, 0) + kernel->noise);
     }
+}
+
+double posterior_tangent(const struct posterior *posterior, const double *row, double *slopes)
+{
+    const struct kernel *kernel = posterior->kernel;
+    const struct columns *points = &posterior->points;
+    AUTO_FREE double *moved = xmemdup(row, row_width(kernel) * sizeof *row);
+    AUTO_FREE double *cross = xaligned(2 * points->stride, sizeof *cross);
+    double *decay = cross + points->stride;
+    shear_apply(&kernel->shear, row, moved);
+    kernel_row(kernel, points, points->count, moved, cross, decay);
+    for (size_t j = 0; j < kernel->shear.count; j++)
+        slopes[j] = kernel_row_slope(kernel, points, moved, posterior->weights, decay,
+                                     kernel->shear.axes[j]);
+    return cblas_ddot((int)points->count, cross, 1, posterior->weights, 1);
 }
 
 /* The likelihood's derivative by each covariance in the lower triangle, with zeros above it. */
@@ -139,15 +170,20 @@ double posterior_likelihood(const struct posterior *posterior, struct kernel *gr
     const struct kernel *kernel = posterior->kernel;
     size_t count = posterior->points.count, stride = posterior->points.stride;
     AUTO_FREE double *matrix = sensitivities(posterior);
+    AUTO_FREE double *pulls = xaligned(kernel->axis_count * stride, sizeof *pulls);
     memset(gradient->axes, 0, kernel->axis_count * sizeof *gradient->axes);
     gradient->noise = 0;
+    gradient->shear = (struct shear){0};
     double likelihood = -((double)count + scale_confidence) / 2 * log(posterior->scale);
     for (size_t i = 0; i < count; i++) {
-        kernel_row_gradient(kernel, &posterior->points, i + 1,
-                            posterior->evidence.rows + i * row_width(kernel), matrix + i * stride,
-                            posterior->decay + i * stride, gradient->axes);
+        kernel_row_gradient(kernel, &posterior->points, i, posterior->rows + i * row_width(kernel),
+                            matrix + i * stride, posterior->decay + i * stride, gradient->axes,
+                            pulls);
         gradient->noise += kernel->noise * matrix[i * stride + i];
         likelihood -= log(posterior->factor[i * stride + i]);
     }
+    for (size_t i = 0; i < count; i++)
+        shear_add_gradient(&kernel->shear, posterior->evidence.rows + i * row_width(kernel),
+                           pulls + i, stride, &gradient->shear);
     return likelihood;
 }

@@ -13,7 +13,8 @@ struct evidence {
 struct posterior {
     const struct kernel *kernel;
     struct evidence evidence;
-    struct columns points;
+    double *rows;          /* those of the evidence, sheared */
+    struct columns points; /* the same */
     /* Matrices have a row of `points.stride` for each point. */
     double *factor;   /* L, where L L' is the covariance with noise */
     double *decay;    /* see kernel_row */
@@ -33,6 +34,9 @@ void posterior_refresh(struct posterior *posterior);
 void posterior_predict(const struct posterior *posterior, const double *rows, size_t count,
                        double *means, double *variances);
 
-/* The log of the marginal likelihood, less a constant, and its derivatives by the logarithms of the
- * axes' parameters and the noise. There may be no pending points. */
+/* Returns the mean at a row, and writes its slope along each of the sheared axes. */
+double posterior_tangent(const struct posterior *posterior, const double *row, double *slopes);
+
+/* The log of the marginal likelihood, less a constant, and its derivatives by the shear's slopes
+ * and by the logarithms of the axes' parameters and the noise. There may be no pending points. */
 double posterior_likelihood(const struct posterior *posterior, struct kernel *gradient);

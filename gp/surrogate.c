@@ -70,7 +70,7 @@ struct surrogate *surrogate_create(const struct question *question, const struct
     };
     encode_rows(surrogate, question);
     for (size_t k = 0; k < outputs; k++) {
-        struct targets *targets = targets_create(digest, k, objectives);
+        struct targets *targets = targets_create(digest, k, objectives, outputs);
         for (size_t i = 0; i < digest->count; i++)
             targets->expected[i] = expected(surrogate, k, surrogate->rows + i * width);
         surrogate->outputs[k].targets = targets;

@@ -13,19 +13,22 @@ static const double usual_pessimism = 1.3;
  * of its distance above the median. */
 static const double doubt_growth = 0.1;
 
-/* See worst_kept. */
+/* The first trials show what is usual, as the search has not yet bunched them. */
 enum { FIRST_TRIALS = 12 };
 static const double usual_share = 0.7;
 static const double outlier_factor = 5;
 
-/* A front runs through good and bad values of each objective, so all of them keep their shape but
- * for outliers. The first trials show what is usual, as the search has not yet bunched them. */
+static double usual_at_first(const double *values, size_t count)
+{
+    return finite_quantile(values, count < FIRST_TRIALS ? count : FIRST_TRIALS, usual_share);
+}
+
+/* A front runs through good and bad values of each objective, and a constraint may rule out the
+ * good ones. So all of them keep their shape, but for outliers. */
 static double worst_kept(const double *losses, size_t count)
 {
     double best = finite_quantile(losses, count, 0);
-    double usual =
-        finite_quantile(losses, count < FIRST_TRIALS ? count : FIRST_TRIALS, usual_share);
-    return best + outlier_factor * (usual - best);
+    return best + outlier_factor * (usual_at_first(losses, count) - best);
 }
 
 static void read_objective(struct targets *targets, const struct digest *digest, size_t objective,
@@ -42,39 +45,39 @@ static void read_objective(struct targets *targets, const struct digest *digest,
         targets->doubts[i] = (is_alone ? doubt_growth : 0) * pow(fmax(warped[i] - median, 0), 2);
 }
 
-/* An excess is kept as it is near the bound, and grows only logarithmically far from it. */
 static void read_constraint(struct targets *targets, const struct digest *digest, size_t constraint)
 {
     static const double unknown_doubt = 100;
-    double *values = targets->residuals;
+    double *excess = targets->excess = NEW(double, digest->count);
     for (size_t i = 0; i < digest->count; i++)
-        values[i] = fabs(digest->members[i]->excess[constraint]);
-    double scale = finite_quantile(values, digest->count, 0.5);
+        excess[i] = fabs(digest->members[i]->excess[constraint]);
+    double scale = usual_at_first(excess, digest->count);
+    scale = scale > 0 ? scale : finite_quantile(excess, digest->count, 1);
     for (size_t i = 0; i < digest->count; i++)
-        values[i] = asinh(digest->members[i]->excess[constraint] / (scale > 0 ? scale : 1));
-    double usual = finite_quantile(values, digest->count, 0.5);
+        excess[i] = digest->members[i]->excess[constraint] / (scale > 0 ? scale : 1);
+    double usual = finite_quantile(excess, digest->count, 0.5);
     for (size_t i = 0; i < digest->count; i++) {
-        if (isfinite(values[i]))
+        if (isfinite(excess[i]))
             continue;
-        values[i] = isnan(usual) ? 0 : usual;
+        excess[i] = isnan(usual) ? 0 : usual;
         targets->doubts[i] = unknown_doubt;
     }
-    struct moments moments = standardize(values, digest->count);
-    targets->bound = -moments.mean / moments.deviation;
 }
 
-struct targets *targets_create(const struct digest *digest, size_t output, size_t objective_count)
+struct targets *targets_create(const struct digest *digest, size_t output, size_t objective_count,
+                               size_t output_count)
 {
     struct targets *targets = NEW(struct targets, 1);
     *targets = (struct targets){
         .count = digest->count,
+        .is_traded = output > 0 || objective_count > 1,
         .pessimism = usual_pessimism,
         .expected = NEW(double, digest->count),
         .residuals = NEW(double, digest->count),
         .doubts = NEW(double, digest->count),
     };
     if (output < objective_count)
-        read_objective(targets, digest, output, objective_count == 1);
+        read_objective(targets, digest, output, output_count == 1);
     else
         read_constraint(targets, digest, output - objective_count);
     return targets;
@@ -85,6 +88,7 @@ void targets_destroy(struct targets *targets)
     if (!targets)
         return;
     free(targets->ranked);
+    free(targets->excess);
     free(targets->expected);
     free(targets->residuals);
     free(targets->doubts);
@@ -108,8 +112,24 @@ double targets_unwarp(const struct targets *targets, double value)
     return warp_unbend((value - targets->low) / targets->span, targets->bend);
 }
 
+/* An excess is kept as it is near the bound, and grows only logarithmically far from it. The bend
+ * says how near: a size or a time is often exponential in the parameters. */
+static double bend_excess(struct targets *targets, double bend)
+{
+    double near = exp(-bend / 2), log_jacobian = 0;
+    for (size_t i = 0; i < targets->count; i++) {
+        targets->residuals[i] = asinh(targets->excess[i] / near);
+        log_jacobian -= log(hypot(targets->excess[i], near));
+    }
+    struct moments moments = standardize(targets->residuals, targets->count);
+    targets->bound = -moments.mean / moments.deviation;
+    return log_jacobian - (double)targets->count * log(moments.deviation);
+}
+
 double targets_bend(struct targets *targets, double bend)
 {
+    if (targets->excess)
+        return bend_excess(targets, bend);
     if (!targets->ranked)
         return 0;
     double *residuals = targets->residuals, mean = 0, worst = -INFINITY;

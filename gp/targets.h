@@ -6,7 +6,9 @@
 
 struct targets {
     size_t count;
-    double *ranked;    /* an objective's losses after warp_rank; NULL if not to be bent */
+    bool is_traded;    /* against others: one of several objectives, or a constraint */
+    double *ranked;    /* an objective's losses after warp_rank, or NULL */
+    double *excess;    /* a constraint's, in units of the usual one, or NULL */
     double *expected;  /* the part of the prior mean that varies; zero until the caller sets it */
     double level;      /* the rest of the prior mean */
     double pessimism;  /* where the level lies, from 0 at the mean result to 1 at the worst */
@@ -17,10 +19,12 @@ struct targets {
 };
 
 /* Objectives are numbered first, and then constraints. */
-struct targets *targets_create(const struct digest *digest, size_t output, size_t objective_count);
+struct targets *targets_create(const struct digest *digest, size_t output, size_t objective_count,
+                               size_t output_count);
 void targets_destroy(struct targets *targets);
 
-/* Sets an objective's level and residuals. Returns what warp_bend does, or 0 for a constraint. */
+/* Sets the level and the residuals. Returns the logarithm of the warp's Jacobian. Targets with
+ * neither losses nor an excess are left as they are. */
 double targets_bend(struct targets *targets, double bend);
 
 /* Takes a warped value to a scale that is linear in the loss, on which the results that kept their

@@ -83,10 +83,8 @@ static void add_drawn(struct pool *pool, const struct guide *guide)
 static double moved(const struct parameter *parameter, double unit, double step,
                     struct random *random)
 {
-    if (!parameter_is_ordered(parameter)) {
-        size_t turn = 1 + random_below(random, (size_t)parameter->levels - 1);
-        return fmod(unit + (double)turn / parameter->levels, 1);
-    }
+    if (!parameter_is_ordered(parameter))
+        return choice_draw_other(parameter, unit, random);
     double move = step * random_normal(random);
     return unit + copysign(fmax(fabs(move), 1 / parameter->levels), move);
 }

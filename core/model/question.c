@@ -50,6 +50,12 @@ void point_draw(const struct space *space, struct random *random, double *point)
                        : NAN;
 }
 
+double choice_draw_other(const struct parameter *parameter, double unit, struct random *random)
+{
+    size_t turn = 1 + random_below(random, (size_t)parameter->levels - 1);
+    return fmod(unit + (double)turn / parameter->levels, 1);
+}
+
 void point_to_unit(const struct space *space, const double *point, double *unit)
 {
     for (size_t i = 0; i < space->count; i++)

@@ -21,6 +21,9 @@ bool question_guess(const struct question *question, double *point);
 /* A point drawn uniformly on the unit scales. */
 void point_draw(const struct space *space, struct random *random, double *point);
 
+/* Any choice but this one, on the unit scale. */
+double choice_draw_other(const struct parameter *parameter, double unit, struct random *random);
+
 bool point_equals(const struct space *space, const double *a, const double *b);
 
 /* NaN stays NaN. */

@@ -24,7 +24,7 @@ static bool has_two_results(const struct history *history)
 }
 
 /* The best of an earlier study's trials, moved into this space. */
-static bool inherit(const struct question *question, const struct history *history, double *point)
+static bool inherit(const struct history *history, double *point)
 {
     const struct observation *best = NULL;
     for (size_t i = 0; i < history->count; i++) {
@@ -35,12 +35,32 @@ static bool inherit(const struct question *question, const struct history *histo
     }
     if (!best)
         return false;
-    const struct space *space = question->spec->space;
+    const struct space *space = history->space;
     AUTO_FREE double *unit = NEW(double, space->count);
     for (size_t i = 0; i < space->count; i++)
         unit[i] = isnan(best->unit[i]) ? 0.5 : best->unit[i];
     space_from_unit(space, unit, point);
-    return question_is_new(question, point);
+    return true;
+}
+
+/* After an inherited point, the centre makes the other choices, in case those no longer hold. */
+static void find_centre(const struct question *question, double *point)
+{
+    if (!question->related_count || !inherit(question->related[0], point)) {
+        question_centre(question, point);
+        return;
+    }
+    const struct space *space = question->spec->space;
+    struct random random = random_stream((uint64_t)question->seed, UINT64_MAX);
+    AUTO_FREE double *unit = NEW(double, space->count);
+    point_to_unit(space, point, unit);
+    for (size_t i = 0; i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        unit[i] = parameter_is_ordered(parameter) ? 0.5
+                  : isnan(unit[i])                ? random_unit(&random)
+                                                  : choice_draw_other(parameter, unit[i], &random);
+    }
+    space_from_unit(space, unit, point);
 }
 
 static void spread_out(const struct sobol *sobol, const struct question *question, size_t index,
@@ -63,9 +83,10 @@ bool opening_propose(const struct sobol *sobol, size_t length, const struct ques
     if (started >= length && has_two_results(question->history))
         return false;
     for (size_t i = 0; i < question->related_count && i < MOST_HEIRLOOMS; i++)
-        if (started <= MOST_HEIRLOOMS && inherit(question, question->related[i], point))
+        if (started <= MOST_HEIRLOOMS && inherit(question->related[i], point) &&
+            question_is_new(question, point))
             return true;
-    question_centre(question, point);
+    find_centre(question, point);
     if (started && !question_is_new(question, point))
         spread_out(sobol, question, started - 1, point);
     return true;

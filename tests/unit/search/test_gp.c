@@ -4,7 +4,7 @@
 #include "gp/detour.h"
 #include "gp/improvement.h"
 #include "gp/inputs.h"
-#include "gp/posterior.h"
+#include "gp/surrogate.h"
 #include "tests/unit/search/study.h"
 
 #include <dlfcn.h>
@@ -35,6 +35,7 @@ static int set_up(void **state)
         f->doubts[i] = i < KNOWN && i % 3 ? 0.05 : 0;
     }
     f->kernel = (struct kernel){AXES, 1, f->reach, f->axes, .noise = 0.01, .offset = 0.2};
+    f->kernel.shear = (struct shear){2, {0, 2}, {{0, 0.3}, {-0.2, 0}}};
     return 0;
 }
 
@@ -44,12 +45,18 @@ static int tear_down(void **state)
     return 0;
 }
 
+static double plain_difference(const double *a, const double *b, size_t axis)
+{
+    double shifts[AXES] = {0.3 * (a[2] - b[2]), 0, -0.2 * (a[0] - b[0])};
+    return a[axis] - b[axis] + shifts[axis];
+}
+
 static double plain_covariance(const struct fixture *f, size_t first, size_t second)
 {
     const double *a = f->rows[first], *b = f->rows[second];
     double sum = f->kernel.offset + a[AXES] * b[AXES], distance = 0;
     for (size_t j = 0; j < AXES; j++) {
-        double squared = j == 3 ? (a[j] != b[j]) * f->reach[j] : pow(a[j] - b[j], 2);
+        double squared = j == 3 ? (a[j] != b[j]) * f->reach[j] : pow(plain_difference(a, b, j), 2);
         distance += f->axes[j].relevance * squared;
         sum += f->axes[j].weight / (1 + f->axes[j].sharpness * squared);
     }
@@ -133,7 +140,51 @@ static void the_gradient_agrees_with_finite_differences(void **state)
         assert_near(axes[j].weight, slope_by_logarithm(posterior, &f->axes[j].weight), 1e-5);
         assert_near(axes[j].sharpness, slope_by_logarithm(posterior, &f->axes[j].sharpness), 1e-5);
     }
+    for (size_t j = 0; j < 2; j++) {
+        double *slope = &f->kernel.shear.slopes[j][1 - j];
+        assert_near(gradient.shear.slopes[j][1 - j] * *slope, slope_by_logarithm(posterior, slope),
+                    1e-5);
+    }
     posterior_destroy(posterior);
+}
+
+static void the_tangent_agrees_with_finite_differences(void **state)
+{
+    struct fixture *f = *state;
+    struct posterior *posterior = condition(f, 0);
+    double step = 1e-7, slopes[2], means[2], *row = f->rows[ROWS - 2], *next = f->rows[ROWS - 1];
+    memcpy(next, row, sizeof *f->rows);
+    next[0] += step;
+    posterior_predict(posterior, row, 2, means, NULL);
+    assert_near(posterior_tangent(posterior, row, slopes), means[0], 1e-12);
+    assert_near(slopes[0] - 0.2 * slopes[1], (means[1] - means[0]) / step, 1e-4);
+    posterior_destroy(posterior);
+}
+
+static void slanting_valley(struct observation *trial)
+{
+    const double *x = trial->point;
+    trial->losses[0] = fabs(x[0] - 0.3 - 0.4 * x[1]) + 0.05 * x[2];
+}
+
+static void a_fit_finds_which_parameters_trade_off(void **state)
+{
+    struct study *study = study_create(
+        SAMPLER_SOBOL, 1, "'parameters': {'x': " UNIT ", 'y': " UNIT ", 'z': " UNIT "}");
+    study_run(study, slanting_valley, 60);
+    struct digest *digest = digest_create(100);
+    digest_update(digest, study->history, study->history->count);
+    struct hints *hints = hints_create(&study->question);
+    struct kernel *kernel = hints_kernel(hints, 0);
+    struct surrogate *surrogate = surrogate_create(&study->question, hints, digest);
+    surrogate_fit(surrogate, &kernel);
+    assert_near(kernel->shear.slopes[0][1], -0.4, 0.05);
+    assert_near(kernel->shear.slopes[0][2], 0, 0.05);
+    surrogate_destroy(surrogate);
+    kernel_destroy(kernel);
+    hints_destroy(hints);
+    digest_destroy(digest);
+    study_destroy(study);
 }
 
 static void expected_gain_is_right_far_into_the_tail(void **state)
@@ -229,6 +280,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_posterior_agrees_with_a_naive_solve),
         cmocka_unit_test(the_gradient_agrees_with_finite_differences),
+        cmocka_unit_test(the_tangent_agrees_with_finite_differences),
+        cmocka_unit_test(a_fit_finds_which_parameters_trade_off),
         cmocka_unit_test(expected_gain_is_right_far_into_the_tail),
         cmocka_unit_test(hypervolume_improvement_agrees_with_sampling),
         cmocka_unit_test(openblas_serves_the_matrix_products),
