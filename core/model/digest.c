@@ -3,6 +3,7 @@
 #include "core/model/digest.h"
 
 #include "core/memory.h"
+#include "core/model/question.h"
 #include "core/model/standing.h"
 
 #include <assert.h>
@@ -85,6 +86,26 @@ static void add_member(struct digest *digest, const struct observation *observat
         digest->members[digest->count++] = observation;
 }
 
+/* Whether a failure's values were run again with a result, as after the program was mended. */
+static bool is_overruled(const struct digest *digest, const struct space *space, size_t index)
+{
+    const struct observation *failure = digest->members[index];
+    for (size_t i = index + 1; failure->state == TRIAL_FAILED && i < digest->count; i++)
+        if (digest->members[i]->state != TRIAL_FAILED &&
+            point_equals(space, digest->members[i]->point, failure->point))
+            return true;
+    return false;
+}
+
+static void drop_overruled(struct digest *digest, const struct space *space)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < digest->count; i++)
+        if (!is_overruled(digest, space, i))
+            digest->members[kept++] = digest->members[i];
+    digest->count = kept;
+}
+
 void digest_update(struct digest *digest, const struct history *history, size_t length)
 {
     assert(digest->seen <= length && length <= history->count);
@@ -105,4 +126,5 @@ void digest_update(struct digest *digest, const struct history *history, size_t 
         add_member(digest, &history->observations[next]);
         next = next >= latest ? next + 1 : next + stride < latest ? next + stride : latest;
     }
+    drop_overruled(digest, history->space);
 }

@@ -16,5 +16,5 @@ struct digest *digest_create(size_t capacity);
 void digest_destroy(struct digest *digest);
 
 /* Digests the first `length` observations, which may not be fewer than before. Cancelled trials
- * are left out. */
+ * are left out, and so are failures whose values gave a result later. */
 void digest_update(struct digest *digest, const struct history *history, size_t length);

@@ -105,11 +105,10 @@ void change_forgive(struct change *change, bool lifts_cancel)
 {
     struct progress *progress = &change->progress;
     progress->forgiven = progress->counts[TRIAL_FAILED];
-    if (isinf(change->spec->space->size))
-        return;
+
     if (progress->state == STUDY_FAILED && spec_runs_trials(change->spec))
         queue_again(change, TRIAL_FAILED);
-    if (progress->state == STUDY_CANCELLED && lifts_cancel)
+    if (progress->state == STUDY_CANCELLED && lifts_cancel && isfinite(change->spec->space->size))
         queue_again(change, TRIAL_CANCELLED);
 }
 

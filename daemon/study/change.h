@@ -53,6 +53,6 @@ void change_save_trial(struct change *change, struct trial *trial, enum trial_st
 void change_cancel_trials(struct change *change);
 
 /* Gives a study a new start: its failures so far are no reason to stop it. A sampler proposes no
- * point of a finite space twice, so those that a broken program or a cancel cost are queued again,
- * as far as the budget goes. */
+ * point twice, so those that a broken program cost are queued again, as far as the budget goes. So
+ * are those that a cancel cost, in a finite space, where they have no neighbour as good. */
 void change_forgive(struct change *change, bool lifts_cancel);

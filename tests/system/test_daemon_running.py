@@ -123,6 +123,7 @@ def test_a_study_that_only_fails_stops_early_and_can_be_resumed(hps):
     (hps.root / "fixed").touch()
     hps.call("study.resume", study="s")
     assert hps.wait()["state"] == "done" and len(hps.trials()) == 20
+    assert hps.trial(study["counts"]["failed"])["params"] == hps.trial(0)["params"]
 
 
 def test_a_missing_program_is_refused_at_submit(hps):

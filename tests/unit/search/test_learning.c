@@ -1,6 +1,7 @@
 /* That each model learns what it should. The bars are means over a few seeds, and are set where
  * random search falls far short; how well the samplers do is for the benchmarks to say. */
 #include "core/memory.h"
+#include "core/model/digest.h"
 #include "tests/unit/search/study.h"
 
 #define CUBE "'parameters': {'x': " UNIT ", 'y': " UNIT ", 'z': " UNIT "}"
@@ -102,6 +103,26 @@ static double crashes(enum sampler_kind kind, int64_t seed)
 static void failures_are_avoided(void **state)
 {
     assert_mean_below(crashes, 0.25);
+}
+
+static void broken(struct observation *trial)
+{
+    trial->state = TRIAL_FAILED;
+}
+
+static void failures_are_forgotten_once_their_values_work(void **state)
+{
+    struct study *study = study_create(SAMPLER_AUTO, 1, CUBE);
+    study_run(study, broken, 4);
+    struct history *history = study->history;
+    bowl(history_append(history, history->observations[1].point, true));
+    broken(history_append(history, history->observations[2].point, true));
+    struct digest *digest = digest_create(100);
+    digest_update(digest, history, history->count);
+    assert_int_equal(digest->count, 5);
+    assert_int_equal(digest->members[1]->trial, 2);
+    digest_destroy(digest);
+    study_destroy(study);
 }
 
 /* Pruned trials show the lowest losses of all. */
@@ -215,6 +236,27 @@ static void a_related_study_helps_and_a_reversed_one_is_forgotten(void **state)
     assert_mean_below(misled, 0.004);
 }
 
+static void prefers_the_second(struct observation *trial)
+{
+    trial->losses[0] = trial->point[0] + (trial->point[1] != 1);
+}
+
+static void a_warm_start_tries_the_old_choice_and_then_another(void **state)
+{
+    const char *space = "'parameters': {'x': " UNIT ", 'kind': ['a', 'b']}";
+    for (int64_t seed = 0; seed < SEEDS; seed++) {
+        struct study *earlier = study_create(SAMPLER_SOBOL, seed, space);
+        struct study *study = study_create(SAMPLER_AUTO, seed, space);
+        study_run(earlier, prefers_the_second, 16);
+        study_warm_start(study, earlier);
+        assert_true(study_ask(study)[1] == 1);
+        const double *second = study_ask(study);
+        assert_true(second[0] == 0.5 && second[1] == 0);
+        study_destroy(study);
+        study_destroy(earlier);
+    }
+}
+
 static double badly_guessed(enum sampler_kind kind, int64_t seed)
 {
     return finish(study_create(kind, seed,
@@ -286,10 +328,12 @@ int main(void)
         cmocka_unit_test(the_optimum_is_found),
         cmocka_unit_test(conditional_parameters_are_modelled),
         cmocka_unit_test(failures_are_avoided),
+        cmocka_unit_test(failures_are_forgotten_once_their_values_work),
         cmocka_unit_test(pruned_trials_do_not_attract),
         cmocka_unit_test(constraints_are_met_closely),
         cmocka_unit_test(the_whole_front_is_found),
         cmocka_unit_test(a_related_study_helps_and_a_reversed_one_is_forgotten),
+        cmocka_unit_test(a_warm_start_tries_the_old_choice_and_then_another),
         cmocka_unit_test(a_bad_default_is_forgotten),
         cmocka_unit_test(cheap_trials_come_first_under_a_time_budget),
         cmocka_unit_test(running_trials_are_kept_away_from),
