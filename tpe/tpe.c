@@ -11,6 +11,7 @@
 #include "tpe/parzen.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_TRIALS = 256, MOST_FORESEEN = 64, CANDIDATES = 48 };
 
@@ -81,23 +82,37 @@ static double agreement(const double *promises, const double *losses, size_t cou
     return fmax(sum / pairs, 0);
 }
 
+/* The digest's members among the first trials of the history, by their place in it. */
+static size_t find_foreseen(const struct digest *digest, const struct history *history,
+                            size_t *places)
+{
+    size_t count = 0;
+    for (; count < digest->count && digest->members[count] - history->observations < MOST_FORESEEN;
+         count++)
+        places[count] = (size_t)(digest->members[count] - history->observations);
+    return count;
+}
+
 /* By the time that the digest begins to leave trials out, the study stands on its own. */
-static void weigh_mentors(struct tpe *tpe, const double *losses)
+static void weigh_mentors(struct tpe *tpe, const struct history *history, const double *losses)
 {
     const struct digest *digest = tpe->digest;
     double fading = 1 / (1 + (double)digest->count / mentor_half_life);
-    size_t count = digest->count < MOST_FORESEEN ? digest->count : MOST_FORESEEN;
+    size_t places[MOST_FORESEEN], count = find_foreseen(digest, history, places);
+    size_t first = MIN(history->count, MOST_FORESEEN);
     for (size_t i = 0; i < tpe->mentor_count; i++) {
         struct mentor *mentor = &tpe->mentors[i];
         mentor->trust = 0;
         if (digest->seen > MOST_TRIALS)
             continue;
-        for (size_t k = tpe->foreseen_count; k < count; k++)
-            mentor->foreseen[k] = parzen_promise(mentor->parzen, digest->members[k]->unit);
-        mentor->trust =
-            fading * agreement(mentor->foreseen, losses, count) / (double)tpe->mentor_count;
+        for (size_t k = tpe->foreseen_count; k < first; k++)
+            mentor->foreseen[k] = parzen_promise(mentor->parzen, history->observations[k].unit);
+        double promises[MOST_FORESEEN];
+        for (size_t k = 0; k < count; k++)
+            promises[k] = mentor->foreseen[places[k]];
+        mentor->trust = fading * agreement(promises, losses, count) / (double)tpe->mentor_count;
     }
-    tpe->foreseen_count = count;
+    tpe->foreseen_count = first;
 }
 
 static const struct parzen *pick_source(const struct tpe *tpe, const struct parzen *own,
@@ -124,7 +139,7 @@ static struct parzen *estimate(struct tpe *tpe, const struct question *question)
     digest_update(tpe->digest, question->history, question->history->count);
     AUTO_FREE double *losses = NEW(double, tpe->digest->count);
     standing_merged(tpe->digest, question->history, losses);
-    weigh_mentors(tpe, losses);
+    weigh_mentors(tpe, question->history, losses);
     return parzen_create(question, tpe->digest, losses);
 }
 

@@ -66,6 +66,17 @@ static void add_drawn(struct study *study, trial_function *function, size_t coun
     }
 }
 
+static void mend_failures(struct history *history)
+{
+    for (size_t i = 0, count = history->count; i < count; i++) {
+        if (history->observations[i].state != TRIAL_FAILED)
+            continue;
+        struct observation *rerun = history_append(history, history->observations[i].point, true);
+        for (size_t k = 0; k < history->objective_count; k++)
+            rerun->losses[k] = (double)i;
+    }
+}
+
 static void compare_with_restarts(enum sampler_kind kind, const char *more,
                                   trial_function *function)
 {
@@ -78,6 +89,8 @@ static void compare_with_restarts(enum sampler_kind kind, const char *more,
         for (size_t i = 0; i < 2; i++) {
             study_warm_start(pair[i], earlier);
             pair[i]->question.time_spent = (double)trial / 30;
+            if (trial == 14)
+                mend_failures(pair[i]->history);
             if (trial == 28 || trial == 32) /* far past what any model holds at once */
                 add_drawn(pair[i], function, 400);
             hashes[i] = space_hash(pair[i]->spec->space, study_ask(pair[i]));
