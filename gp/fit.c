@@ -26,6 +26,9 @@ static const double weight_common = 1.4;
 static const double sharpness = 1.4;
 static const double sharpness_own = 0.45;
 static const double sharpness_common = 0.9;
+static const double roughness = 0.002;
+static const double roughness_own = 0.5;
+static const double roughness_common = 2;
 static const double noise = 0.008;
 static const double noise_spread = 1.6;
 static const double bend = 0.6;
@@ -129,6 +132,7 @@ static void set_parameters(const struct problem *problem, const double *latents)
                 weight_common * common->weight) *
                 weight_total / axes,
             exp(sharpness_own * own->sharpness + sharpness_common * common->sharpness) * sharpness,
+            exp(roughness_own * own->roughness + roughness_common * common->roughness) * roughness,
         };
     }
     kernel->noise = noise * exp(noise_spread * latent->noise);
@@ -159,10 +163,12 @@ static void pull_back(const struct kernel *gradient, struct latent *latent)
             relevance_own * axis->relevance + weight_linked * axis->weight,
             weight_own * axis->weight,
             sharpness_own * axis->sharpness,
+            roughness_own * axis->roughness,
         };
         latent->common.relevance += relevance_common * axis->relevance;
         latent->common.weight += weight_common * axis->weight;
         latent->common.sharpness += sharpness_common * axis->sharpness;
+        latent->common.roughness += roughness_common * axis->roughness;
     }
 }
 

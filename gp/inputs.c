@@ -1,7 +1,7 @@
 /* An ordered parameter is its place on the unit scale, and the centre where it has no value. Its
  * parent then differs too, which is what sets the branches of a conditional space apart.
  *
- * Choices, and the lack of one, lie at least 1 apart. The kernel caps their squared difference
+ * Choices, and the lack of one, lie at least 1 apart. The kernel caps their difference
  * below that, so all are equally far from each other, as the corners of a simplex are. */
 #include "gp/inputs.h"
 
@@ -10,7 +10,7 @@
 #include <float.h>
 #include <math.h>
 
-static const double choice_reach = 0.22;
+static const double choice_reach = 0.47;
 
 /* How far outside the unit scale a trial from a wider space is taken to lie, at most. */
 static const double margin = 10;

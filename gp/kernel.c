@@ -1,4 +1,5 @@
-/* A main effect has the Cauchy kernel 1 / (1 + d²): it mixes all lengths, and needs no exp. */
+/* A main effect has the Cauchy kernel 1 / (1 + d²): it mixes all lengths, and needs no exp. A term
+ * in |d| beside the square lets it turn sharply. */
 #include "gp/kernel.h"
 
 #include "core/model/vector.h"
@@ -8,16 +9,22 @@
 /* Beyond this the Matérn is nothing, and exp would take its slow path. */
 static const double farthest = 200;
 
-static inline double squared_difference(double a, double b, double reach)
+static inline double gap_between(double a, double b, double reach)
 {
-    return fmin((a - b) * (a - b), reach);
+    return fmin(fabs(a - b), reach);
 }
 
-/* The covariance's derivative by a point's place on an ordered axis. */
+static inline double main_effect(struct axis axis, double gap)
+{
+    return 1 / (1 + axis.sharpness * gap * (gap + axis.roughness));
+}
+
+/* The covariance's derivative by a point's place on an ordered axis. At a kink it is taken as 0. */
 static inline double slope(struct axis axis, double difference, double effect, double decay)
 {
-    return 2 * difference *
-           (axis.relevance * decay - axis.weight * axis.sharpness * effect * effect);
+    double kink = difference == 0 ? 0 : copysign(axis.roughness, difference);
+    return 2 * difference * axis.relevance * decay -
+           (2 * difference + kink) * axis.weight * axis.sharpness * effect * effect;
 }
 
 VECTORIZED void kernel_row(const struct kernel *kernel, const struct columns *points, size_t count,
@@ -34,9 +41,9 @@ VECTORIZED void kernel_row(const struct kernel *kernel, const struct columns *po
         struct axis axis = kernel->axes[j];
         double x = row[j], reach = kernel->reach[j];
         for (size_t i = 0; i < count; i++) {
-            double squared = squared_difference(x, column[i], reach);
-            distances[i] += axis.relevance * squared;
-            covariances[i] += axis.weight / (1 + axis.sharpness * squared);
+            double gap = gap_between(x, column[i], reach);
+            distances[i] += axis.relevance * gap * gap;
+            covariances[i] += axis.weight * main_effect(axis, gap);
         }
     }
     for (size_t j = 0; j < kernel->feature_count; j++, column += points->stride) {
@@ -65,7 +72,7 @@ double kernel_distance(const struct kernel *kernel, const double *a, const doubl
 {
     double sum = 0;
     for (size_t j = 0; j < kernel->axis_count; j++)
-        sum += kernel->axes[j].relevance * squared_difference(a[j], b[j], kernel->reach[j]);
+        sum += kernel->axes[j].relevance * pow(gap_between(a[j], b[j], kernel->reach[j]), 2);
     return sum;
 }
 
@@ -78,7 +85,7 @@ VECTORIZED double kernel_row_slope(const struct kernel *kernel, const struct col
     double sum = 0;
     for (size_t i = 0; i < points->stride; i++) {
         double difference = row[index] - column[i];
-        double effect = 1 / (1 + axis.sharpness * difference * difference);
+        double effect = main_effect(axis, fabs(difference));
         sum += weights[i] * slope(axis, difference, effect, decay[i]);
     }
     return sum;
@@ -95,20 +102,21 @@ VECTORIZED void kernel_row_gradient(const struct kernel *kernel, const struct co
          j++, column += points->stride, pulls += points->stride) {
         struct axis axis = kernel->axes[j];
         double x = row[j], reach = kernel->reach[j];
-        double relevance = 0, weight = 0, sharpness = 0, own_pull = 0;
+        double relevance = 0, weight = 0, sharpness = 0, roughness = 0, own_pull = 0;
         for (size_t i = 0; i < count; i++) {
-            double squared = squared_difference(x, column[i], reach);
-            double effect = 1 / (1 + axis.sharpness * squared);
+            double gap = gap_between(x, column[i], reach), effect = main_effect(axis, gap);
             double pull = weights[i] * slope(axis, x - column[i], effect, decay[i]);
-            relevance += weights[i] * decay[i] * squared;
+            relevance += weights[i] * decay[i] * gap * gap;
             weight += weights[i] * effect;
             sharpness += weights[i] * effect * (effect - 1);
+            roughness -= weights[i] * effect * effect * gap;
             own_pull += pull;
             pulls[i] -= pull;
         }
         gradient[j].relevance += axis.relevance * relevance;
         gradient[j].weight += axis.weight * weight;
         gradient[j].sharpness += axis.weight * sharpness;
+        gradient[j].roughness += axis.weight * axis.sharpness * axis.roughness * roughness;
         pulls[last] += own_pull;
     }
 }

@@ -13,11 +13,12 @@ struct axis {
     double relevance; /* the Matérn's inverse squared length */
     double weight;    /* the variance of the main effect */
     double sharpness; /* the main effect's inverse squared length */
+    double roughness; /* the distance below which the main effect may have kinks */
 };
 
 struct kernel {
     size_t axis_count, feature_count;
-    double *reach; /* for each axis, the cap on a squared difference */
+    double *reach; /* for each axis, the cap on a difference */
     struct axis *axes;
     double noise, offset;           /* variances; all are relative to the Matérn's */
     double bend;                    /* of the targets that it was fitted to */

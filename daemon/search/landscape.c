@@ -54,7 +54,7 @@ static double squared_distance(const struct kernel *kernel, const double *a, con
 {
     double sum = 0;
     for (size_t i = 0; i < kernel->axis_count; i++)
-        sum += MIN((a[i] - b[i]) * (a[i] - b[i]), kernel->reach[i]);
+        sum += pow(MIN(fabs(a[i] - b[i]), kernel->reach[i]), 2);
     return sum;
 }
 

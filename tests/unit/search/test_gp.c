@@ -26,7 +26,8 @@ static int set_up(void **state)
     struct random random = random_stream(1, 0);
     for (size_t j = 0; j < AXES; j++) {
         f->reach[j] = j == 3 ? 0.3 : 100;
-        f->axes[j] = (struct axis){4 * random_unit(&random), random_unit(&random), 1 + (double)j};
+        f->axes[j] =
+            (struct axis){4 * random_unit(&random), random_unit(&random), 1 + (double)j, 0.05};
     }
     for (size_t i = 0; i < ROWS; i++) {
         for (size_t j = 0; j < WIDTH; j++)
@@ -56,9 +57,9 @@ static double plain_covariance(const struct fixture *f, size_t first, size_t sec
     const double *a = f->rows[first], *b = f->rows[second];
     double sum = f->kernel.offset + a[AXES] * b[AXES], distance = 0;
     for (size_t j = 0; j < AXES; j++) {
-        double squared = j == 3 ? (a[j] != b[j]) * f->reach[j] : pow(plain_difference(a, b, j), 2);
-        distance += f->axes[j].relevance * squared;
-        sum += f->axes[j].weight / (1 + f->axes[j].sharpness * squared);
+        double gap = j == 3 ? (a[j] != b[j]) * f->reach[j] : fabs(plain_difference(a, b, j));
+        distance += f->axes[j].relevance * gap * gap;
+        sum += f->axes[j].weight / (1 + f->axes[j].sharpness * (gap * gap + 0.05 * gap));
     }
     double r = sqrt(distance);
     return sum + (1 + sqrt(5) * r + 5 * r * r / 3) * exp(-sqrt(5) * r) +
@@ -139,6 +140,7 @@ static void the_gradient_agrees_with_finite_differences(void **state)
         assert_near(axes[j].relevance, slope_by_logarithm(posterior, &f->axes[j].relevance), 1e-5);
         assert_near(axes[j].weight, slope_by_logarithm(posterior, &f->axes[j].weight), 1e-5);
         assert_near(axes[j].sharpness, slope_by_logarithm(posterior, &f->axes[j].sharpness), 1e-5);
+        assert_near(axes[j].roughness, slope_by_logarithm(posterior, &f->axes[j].roughness), 1e-5);
     }
     for (size_t j = 0; j < 2; j++) {
         double *slope = &f->kernel.shear.slopes[j][1 - j];
