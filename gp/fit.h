@@ -8,9 +8,6 @@
  * the priors alone, so the result does not depend on earlier fits. */
 void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targets);
 
-/* Moves the priors towards what was fitted in an earlier study. Shares sum to at most 1. */
-void kernel_inherit(struct kernel *kernel, const struct kernel *earlier, double share);
-
 /* Bends the targets as the kernel was fitted for. `rows` go on with the pending points. */
 struct posterior *kernel_condition(const struct kernel *kernel, const double *rows,
                                    struct targets *targets, size_t pending_count);

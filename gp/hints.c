@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "gp/fit.h"
 #include "gp/inputs.h"
+#include "gp/prior.h"
 
 #include <math.h>
 #include <string.h>
@@ -110,7 +111,7 @@ struct kernel *hints_kernel(const struct hints *hints, size_t output)
     struct kernel *kernel = kernel_create(hints->space, hints_count(hints));
     for (size_t i = 0; i < hints->source_count; i++)
         if (hints->sources[i].objective == output)
-            kernel_inherit(kernel, hints->sources[i].kernel, hints->discount * hints->discount);
+            prior_inherit(kernel, hints->sources[i].kernel, hints->discount * hints->discount);
     return kernel;
 }
 

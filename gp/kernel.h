@@ -22,7 +22,7 @@ struct kernel {
     struct axis *axes;
     double noise, offset;           /* variances; all are relative to the Matérn's */
     double bend;                    /* of the targets that it was fitted to */
-    double *latents, *latent_means; /* see fit.c */
+    double *latents, *latent_means; /* see prior.h */
     struct shear shear;
 };
 

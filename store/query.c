@@ -119,10 +119,11 @@ json_t *column_json(struct row *row)
 const char *column_json_text(struct row *row)
 {
     const char *text = column_text(row);
-    if (!sqlite3_column_int(row->statement, row->column))
+    bool is_valid = sqlite3_column_int(row->statement, row->column);
+    if (!is_valid)
         fail_damaged(row);
     row->column++;
-    return text;
+    return is_valid ? text : "null";
 }
 
 int column_choice(struct row *row, const char *const *names, size_t count)

@@ -105,7 +105,6 @@ void change_forgive(struct change *change, bool lifts_cancel)
 {
     struct progress *progress = &change->progress;
     progress->forgiven = progress->counts[TRIAL_FAILED];
-
     if (progress->state == STUDY_FAILED && spec_runs_trials(change->spec))
         queue_again(change, TRIAL_FAILED);
     if (progress->state == STUDY_CANCELLED && lifts_cancel && isfinite(change->spec->space->size))
