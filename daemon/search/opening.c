@@ -1,6 +1,6 @@
 /* First come the best points of earlier studies, then the centre of the space, and then Sobol
- * points. The first of those stay near the centre, where a trial is likelier to say something; if
- * results are slow to come, later ones spread over the whole space.
+ * points. The first of those stay near the centre, where a trial is likelier to say something, and
+ * take turns with the choices. If results are slow to come, later ones spread over the whole space.
  */
 #include "daemon/search/opening.h"
 
@@ -8,11 +8,13 @@
 #include "core/model/question.h"
 #include "core/model/standing.h"
 
+#include <sys/param.h>
+
 enum { MOST_HEIRLOOMS = 3, NEAR_POINTS = 8 };
 
 /* The share of each range that the near points cover. It is less under a budget of seconds, of
  * which one far point could take much before anything is known of costs. */
-static const double near_spread = 0.68;
+static const double near_spread = 0.6;
 static const double timed_spread = 0.4;
 
 static bool has_two_results(const struct history *history)
@@ -63,6 +65,31 @@ static void find_centre(const struct question *question, double *point)
     space_from_unit(space, unit, point);
 }
 
+static size_t count_uses(const struct question *question, size_t index, double value)
+{
+    size_t uses = 0;
+    for (size_t i = 0; i < question->history->count; i++)
+        uses += question->history->observations[i].point[index] == value;
+    for (size_t i = 0; i < question->pending_count; i++)
+        uses += question->pending[i][index] == value;
+    return uses;
+}
+
+/* Of the choices from this one on, the first that the fewest trials have made. */
+static double least_used_choice(const struct question *question, size_t index, double unit)
+{
+    const struct parameter *parameter = &question->spec->space->parameters[index];
+    double best = unit;
+    size_t fewest = SIZE_MAX;
+    for (int turn = 0; fewest && turn < parameter->levels; turn++) {
+        double next = fmod(unit + turn / parameter->levels, 1);
+        size_t uses = count_uses(question, index, parameter_from_unit(parameter, next));
+        best = uses < fewest ? next : best;
+        fewest = MIN(uses, fewest);
+    }
+    return best;
+}
+
 static void spread_out(const struct sobol *sobol, const struct question *question, size_t index,
                        double *point)
 {
@@ -71,8 +98,9 @@ static void spread_out(const struct sobol *sobol, const struct question *questio
     double spread = isnan(question->time_spent) ? near_spread : timed_spread;
     sobol_point(sobol, (uint64_t)question->seed, index, unit);
     for (size_t i = 0; index < NEAR_POINTS && i < space->count; i++)
-        if (parameter_is_ordered(&space->parameters[i]))
-            unit[i] = 0.5 + spread * (unit[i] - 0.5);
+        unit[i] = parameter_is_ordered(&space->parameters[i])
+                      ? 0.5 + spread * (unit[i] - 0.5)
+                      : least_used_choice(question, i, unit[i]);
     space_from_unit(space, unit, point);
 }
 

@@ -18,9 +18,9 @@ static const struct entry {
     size_t warm_opening; /* the same with `warm_start` */
     bool may_repeat;
 } samplers[SAMPLER_KINDS] = {
-    [SAMPLER_AUTO] = {.type = &sampler_auto, .opening = 4, .warm_opening = 2},
-    [SAMPLER_TPE] = {.type = &sampler_tpe, .opening = 5, .warm_opening = 5},
-    [SAMPLER_GP] = {.type = &sampler_gp, .opening = 4, .warm_opening = 2},
+    [SAMPLER_AUTO] = {.type = &sampler_auto, .opening = 3, .warm_opening = 2},
+    [SAMPLER_TPE] = {.type = &sampler_tpe, .opening = 4, .warm_opening = 5},
+    [SAMPLER_GP] = {.type = &sampler_gp, .opening = 3, .warm_opening = 2},
     [SAMPLER_LINEAR] = {.type = &sampler_linear, .opening = 5, .warm_opening = 5},
     [SAMPLER_RANDOM] = {.type = &sampler_random, .may_repeat = true},
     [SAMPLER_SOBOL] = {.type = &sampler_sobol},

@@ -257,6 +257,19 @@ static void a_warm_start_tries_the_old_choice_and_then_another(void **state)
     }
 }
 
+static void the_first_trials_make_every_choice(void **state)
+{
+    for (int64_t seed = 0; seed < SEEDS; seed++) {
+        struct study *study = study_create(
+            SAMPLER_AUTO, seed, "'parameters': {'x': " UNIT ", 'kind': ['a', 'b', 'c', 'd', 'e']}");
+        unsigned seen = 0;
+        for (int i = 0; i < 5; i++)
+            seen |= 1U << (int)study_ask(study)[1];
+        assert_int_equal(seen, 0x1f);
+        study_destroy(study);
+    }
+}
+
 static double badly_guessed(enum sampler_kind kind, int64_t seed)
 {
     return finish(study_create(kind, seed,
@@ -334,6 +347,7 @@ int main(void)
         cmocka_unit_test(the_whole_front_is_found),
         cmocka_unit_test(a_related_study_helps_and_a_reversed_one_is_forgotten),
         cmocka_unit_test(a_warm_start_tries_the_old_choice_and_then_another),
+        cmocka_unit_test(the_first_trials_make_every_choice),
         cmocka_unit_test(a_bad_default_is_forgotten),
         cmocka_unit_test(cheap_trials_come_first_under_a_time_budget),
         cmocka_unit_test(running_trials_are_kept_away_from),
