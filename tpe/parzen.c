@@ -17,7 +17,11 @@ static const double good_growth = 1.5;
 static const double width_decay = 0.85;
 static const double choice_decay = 0.35;
 
-/* The weight of the uniform component: of the mean good trial's, and of a bad trial's. */
+/* A bad trial's weight is the cube of the share of trials that are no worse, which has this mean.
+ * So a disaster repels the search, and a near miss hardly does. */
+static const double mean_blame = 0.25;
+
+/* The weight of the uniform component: of the mean good trial's, and of the mean bad trial's. */
 static const double good_prior = 0.1;
 static const double bad_prior = 3;
 
@@ -69,6 +73,17 @@ static void add_pending(struct mixture *bad, const struct question *question)
     }
 }
 
+/* `order` has the members from best to worst, and those from place `first` on are bad. */
+static void add_bad(struct mixture *bad, const struct digest *digest, const double *losses,
+                    const size_t *order, size_t first)
+{
+    for (size_t place = digest->count, rank = place - 1; place-- > first;) {
+        rank = losses[order[place]] == losses[order[rank]] ? rank : place;
+        double share = (double)(rank + 1) / (double)digest->count;
+        mixture_add(bad, digest->members[order[place]]->unit, share * share * share / mean_blame);
+    }
+}
+
 struct parzen *parzen_create(const struct question *question, const struct digest *digest,
                              const double *losses)
 {
@@ -80,17 +95,13 @@ struct parzen *parzen_create(const struct question *question, const struct diges
     struct mixture *bad = parzen->bad = mixture_create(space, digest->count + room + 1);
 
     double wanted = ceil(good_count * pow((double)digest->count / usual_trials, good_growth));
-    size_t best[MOST_GOOD], count = (size_t)fmin(fmin(wanted, (double)digest->count), MOST_GOOD);
-    gsl_sort_smallest_index(best, count, losses, 1, digest->count);
-    AUTO_FREE bool *is_good = NEW(bool, digest->count);
-    for (size_t rank = 0; rank < count && isfinite(losses[best[rank]]); rank++) {
-        mixture_add(good, digest->members[best[rank]]->unit,
+    size_t count = (size_t)fmin(fmin(wanted, (double)digest->count), MOST_GOOD);
+    AUTO_FREE size_t *order = NEW(size_t, digest->count);
+    gsl_sort_index(order, losses, 1, digest->count);
+    for (size_t rank = 0; rank < count && isfinite(losses[order[rank]]); rank++)
+        mixture_add(good, digest->members[order[rank]]->unit,
                     pow((double)(count - rank), style->rank_power));
-        is_good[best[rank]] = true;
-    }
-    for (size_t i = 0; i < digest->count; i++)
-        if (!is_good[i])
-            mixture_add(bad, digest->members[i]->unit, 1);
+    add_bad(bad, digest, losses, order, good->count);
     mixture_add(good, NULL,
                 good->count ? good_prior * good->total_weight / (double)good->count : 1);
     mixture_add(bad, NULL, bad_prior);
