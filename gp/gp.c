@@ -7,7 +7,7 @@
 #include "gp/detour.h"
 #include "gp/inputs.h"
 
-enum { MOST_TRIALS = 300, MOST_FITTED_TRIALS = 160, FULLY_FITTED_OUTPUTS = 3 };
+enum { MOST_TRIALS = 300, MOST_FITTED_TRIALS = 160, FULLY_SERVED_OUTPUTS = 2 };
 
 /* The kernels are fitted again when the history has grown by this share. */
 static const double refit_growth = 0.1;
@@ -19,18 +19,19 @@ struct gp {
     size_t output_count;
 };
 
-/* A fit takes about the square of its trials, for each output. */
-static size_t fitted_trials(size_t outputs)
+/* The work for each output goes about as the square of the trials, so many outputs get fewer. */
+static struct digest *digest_for(size_t outputs, double most_trials)
 {
-    return (size_t)(MOST_FITTED_TRIALS * fmin(sqrt(FULLY_FITTED_OUTPUTS / (double)outputs), 1));
+    double share = sqrt(FULLY_SERVED_OUTPUTS / (double)outputs);
+    return digest_create((size_t)(most_trials * fmin(share, 1)));
 }
 
 static void *create(const struct spec *spec)
 {
     struct gp *gp = NEW(struct gp, 1);
     gp->output_count = goals_count(&spec->goals);
-    gp->digest = digest_create(MOST_TRIALS);
-    gp->fitted = digest_create(fitted_trials(gp->output_count));
+    gp->digest = digest_for(gp->output_count, MOST_TRIALS);
+    gp->fitted = digest_for(gp->output_count, MOST_FITTED_TRIALS);
     gp->kernels = NEW(struct kernel *, gp->output_count);
     return gp;
 }
