@@ -137,10 +137,67 @@ def test_dates_are_learnt_from_and_new_ones_predicted(tmp_path):
         assert list(predicted) == pytest.approx([sold for _, sold in later[1:]], abs=10)
 
 
+def predictions(model, rows):
+    lines = hpstrain("predict", f"--model={model}", "--data=/dev/stdin", input=saved(rows).encode())
+    return list(map(float, lines))
+
+
+def test_a_cycle_that_training_never_varied_sways_no_prediction(tmp_path):
+    model = tmp_path / "model"
+    course("/dev/stdin", "sold", f"--save={model}", input=saved(sales("%F")).encode())
+    at_midnight = predictions(model, sales("%F", range(7)))
+    assert predictions(model, sales("%F %T", range(7))) == pytest.approx(at_midnight, abs=0.5)
+
+    fridays = saved(sales("%F", range(0, 700, 7))).encode()
+    course("/dev/stdin", "sold", f"--save={model}", "--epochs=100", input=fridays)
+    week = predictions(model, sales("%F", range(350, 357)))
+    assert max(week) - min(week) < 2
+
+
+def test_a_resumed_model_keeps_its_cycles(tmp_path):
+    """The stored model has had one epoch of this data, and leaves no cycle idle."""
+    data, fresh = tmp_path / "sales.csv", tmp_path / "model"
+    data.write_text(saved(sales("%F")))
+    course(data, "sold", "--epochs=1", f"--save={fresh}")
+    for model in (fresh, ROOT / "tests/system/models/all-cycles.hpm"):
+        assert len(hpstrain(f"--data={data}", f"--resume={model}", "--epochs=3")) == 2
+
+
+def test_a_new_file_may_write_its_dates_otherwise_but_not_doubtfully(tmp_path):
+    model, days = tmp_path / "model", range(9, 16)
+    course("/dev/stdin", "sold", f"--save={model}", input=saved(sales("%F")).encode())
+    for form in ("%d/%m/%Y", "%m/%d/%Y"):
+        assert predictions(model, sales(form, days)) == predictions(model, sales("%F", days))
+
+    new_years = [["day", "sold"], *([f"01/01/{year}", year / 7] for year in range(1950, 2020))]
+    course("/dev/stdin", "sold", f"--save={model}", input=saved(new_years).encode())
+    with pytest.raises(AssertionError, match="may start with the day or the month"):
+        predictions(model, [["day"], ["02/03/2000"]])
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [f"{year}-{year % 100 + 1:02}" for year in range(2000, 2014)],
+        [f"{article}-01" for article in range(4000, 9000, 200)],
+        [f"1.2.{patch}" for patch in range(10, 40)],
+    ],
+    ids=["seasons", "articles", "versions"],
+)
+def test_codes_that_look_like_dates_are_categories(tmp_path, words):
+    data = tmp_path / "codes.csv"
+    data.write_text(saved([["code", "y"], *([word, i / 7] for i, word in enumerate(words * 9))]))
+    account = hpstrain("check", "--describe", input=json.dumps([f"--data={data}"]).encode())
+    assert f"code: category, {len(words)} values" in account[-1]
+
+
 @pytest.mark.parametrize(
     "forms",
     [
         ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%-m/%-d/%y", "%d-%b-%y", "%B %d, %Y"],
+        ["%Y-%m-%d", "%d.%m.%y", "%d %b %y", "%b %-d %Y", "%A, %B %d, %Y"],
+        ["%Y-%m", "%m/%Y", "%b %Y"],
+        ["%F %T", "%F %T,000", "%F %T CEST", "%a, %d %b %Y %T GMT", "%m/%d/%Y, %I:%M:%S %p"],
         ["%F %T", "%FT%T.000Z", "%F %T+01:00", "%F %T UTC", "%d.%m.%Y %R", "%m/%d/%Y %-I:%M %p"],
     ],
 )
@@ -154,6 +211,7 @@ def test_dates_train_alike_however_they_are_written(forms):
     [
         (list(sales("%d/%m/%Y", range(12))), b'line 3, column 1 (day): "02/01/2021" may start'),
         ([*sales("%F"), ["soon", 1]], b"line 702, column 1 (day): expected a date"),
+        ([*sales("%F"), ["2021-02-30", 1]], b"line 702, column 1 (day): expected a date"),
     ],
 )
 def test_a_doubtful_date_is_refused_with_its_place(rows, message):

@@ -25,6 +25,7 @@ struct data_options {
     const char *validation;  /* a share ("0.1"), a number of rows ("5000", "0"), or a file */
     bool test;               /* load the test part */
     const char *test_source; /* a file that is the test part, if the set has none of its own */
+    bool all_cycles;         /* tell the net of every cycle of a date, even one that never varies */
 };
 
 enum storage { STORAGE_BYTES, STORAGE_FLOATS, STORAGE_SPARSE };
@@ -66,6 +67,9 @@ void dataset_close(struct dataset *dataset);
  * the file's order and without targets; with `options->test`, they are the set's own test rows. */
 struct dataset *dataset_open_to_predict(const struct data_options *options, const char *encoding,
                                         size_t encoding_size, struct error *error);
+
+/* Whether a saved encoding has dates, and tells the net of all their cycles. */
+bool dataset_has_all_cycles(const char *encoding, size_t encoding_size);
 
 /* Prints one line, in the user's labels or units, for a net's `outputs` (the highest names the
  * class). The data set must come from dataset_open_to_predict. */

@@ -1,5 +1,4 @@
-/* Dates and timestamps, as databases and spreadsheets write them, and what a net is told of them.
- */
+/* Dates and timestamps as databases and spreadsheets write them, and what a net is told of them. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +6,7 @@
 /* How a column writes its dates. Models store these numbers. */
 enum date_style {
     NOT_DATES,
-    DATES_PLAIN, /* only forms that leave no doubt, which the other styles take too */
+    DATES_PLAIN, /* only those that leave no doubt, which the other styles take too */
     DATES_DAY_FIRST,
     DATES_MONTH_FIRST,
 };
@@ -17,6 +16,9 @@ double date_read(const char *text, enum date_style style);
 
 const char *date_example(enum date_style style);
 
-/* The sine and the cosine of a date's place in the day, the week and the year. */
-enum { DATE_PHASES = 6 };
-void date_phases(double days, float phases[DATE_PHASES]);
+enum cycle { CYCLE_DAY, CYCLE_WEEK, CYCLE_YEAR, CYCLES };
+extern const double cycle_days[CYCLES];
+
+/* The sine and the cosine of a date's place in each cycle, or zeros if its bit is set in `idle`. */
+enum { DATE_PHASES = 2 * CYCLES };
+void date_phases(double days, unsigned idle, float phases[DATE_PHASES]);

@@ -9,6 +9,9 @@
 
 enum { ENCODING_VERSION = 1, SMALLEST_SAVED_FEATURE = 29 };
 
+/* Where a feature's traits lie in one saved number, above the bit for `flags_missing`. */
+enum { STYLE_SHIFT = 1, STYLE_MASK = 3, CYCLES_SHIFT = 3 };
+
 static size_t feature_width(const struct feature *feature)
 {
     if (feature->categories.count)
@@ -41,7 +44,8 @@ static void save_features(const struct feature *features, size_t count, struct b
         blob_put_count(blob, feature->column);
         blob_put(blob, &feature->offset, sizeof feature->offset);
         blob_put(blob, &feature->gain, sizeof feature->gain);
-        blob_put_count(blob, feature->dates << 1 | feature->flags_missing);
+        blob_put_count(blob, feature->idle_cycles << CYCLES_SHIFT | feature->dates << STYLE_SHIFT |
+                                 feature->flags_missing);
         blob_put_count(blob, feature->categories.count);
         for (size_t i = 0; i < feature->categories.count; i++) {
             blob_put_text(blob, feature->categories.words[i]->key);
@@ -59,8 +63,9 @@ static struct feature *load_features(struct blob_reader *reader, size_t *count, 
         feature->column = blob_take_count(reader, columns - 1);
         blob_take(reader, &feature->offset, sizeof feature->offset);
         blob_take(reader, &feature->gain, sizeof feature->gain);
-        size_t traits = blob_take_count(reader, DATES_MONTH_FIRST << 1 | true);
-        feature->dates = (enum date_style)(traits >> 1);
+        size_t traits = blob_take_count(reader, (1 << (CYCLES_SHIFT + CYCLES)) - 1);
+        feature->idle_cycles = (unsigned)(traits >> CYCLES_SHIFT);
+        feature->dates = (enum date_style)(traits >> STYLE_SHIFT & STYLE_MASK);
         feature->flags_missing = traits & true;
         for (size_t words = blob_take_count(reader, reader->left); words && !reader->damaged;
              words--) {

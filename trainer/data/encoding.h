@@ -15,6 +15,7 @@ struct feature {
     size_t column; /* in the file that it was learnt from */
     double offset, gain;
     enum date_style dates;
+    unsigned idle_cycles;         /* for date_phases */
     bool flags_missing;           /* a second input is 1 where the number is missing */
     struct vocabulary categories; /* empty for a number */
     size_t position;              /* of its first input */

@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/table.h"
 #include "trainer/data/account.h"
+#include "trainer/data/date_column.h"
 #include "trainer/data/survey.h"
 
 #include <float.h>
@@ -113,13 +114,14 @@ static bool judge_columns(struct survey *survey, struct error *error)
     size_t capacity = 0;
     bool sound = true;
     for (size_t column = 0; sound && column < source->columns; column++) {
-        const struct tally *tally = &survey->tallies[column % survey->period];
+        struct tally *tally = &survey->tallies[column % survey->period];
         if (scheme->is_taken[column] || (source->sparse && !tally->numbers))
             continue;
         struct feature feature = {.column = column, .gain = 1};
         /* An autoencoder would have to print its dates again. */
-        if (tally->words && encoding->task != TASK_AUTOENCODE)
-            sound = survey_dates(survey, column, &feature.dates, error);
+        if (tally->words && encoding->task != TASK_AUTOENCODE &&
+            date_column_recognize(&survey->vocabularies[column]))
+            sound = date_column_learn(scheme, &feature, tally, error);
         AUTO_TEXT struct text verdict = {0};
         bool used = judge(survey, &feature, &verdict);
         account_extend(&scheme->account, &run, column, verdict.bytes);

@@ -1,6 +1,7 @@
 /* Rows go through the encoding into the smallest storage that holds them exactly. */
 #include "core/memory.h"
 #include "trainer/data/binding.h"
+#include "trainer/data/date_column.h"
 #include "trainer/data/image.h"
 
 #include <float.h>
@@ -12,6 +13,7 @@ struct packer {
     struct image_rows *packed;
     struct binding binding;
     struct selection selection;
+    enum date_style *styles; /* of each column */
 
     /* The row in hand: its raw values, and its inputs that are not zero. */
     struct value *values;
@@ -43,21 +45,15 @@ static bool scale(const struct source *source, size_t row, const struct feature 
     return source_blame(source, row, value->column, error);
 }
 
-static bool encode_date(struct packer *packer, size_t row, const struct feature *feature,
-                        const struct value *value, struct error *error)
+static void encode_date(struct packer *packer, const struct feature *feature,
+                        const struct value *value)
 {
-    double days = date_read(value->text, feature->dates);
-    if (isnan(days)) {
-        fail(error, "expected a date such as %s, got \"%.60s\"; correct it or leave it empty",
-             date_example(feature->dates), value->text ? value->text : "a number");
-        return source_blame(packer->binding.source, row, value->column, error);
-    }
+    double days = date_read(value->text, packer->styles[value->column]);
     float phases[DATE_PHASES];
-    date_phases(days, phases);
+    date_phases(days, feature->idle_cycles, phases);
     emit(packer, feature->position, (float)((days - feature->offset) * feature->gain));
     for (size_t i = 0; i < DATE_PHASES; i++)
         emit(packer, feature->position + 1 + feature->flags_missing + i, phases[i]);
-    return true;
 }
 
 static bool encode_row(struct packer *packer, size_t row, struct error *error)
@@ -79,8 +75,7 @@ static bool encode_row(struct packer *packer, size_t row, struct error *error)
             if (feature->flags_missing)
                 emit(packer, feature->position + 1, 1);
         } else if (feature->dates) {
-            if (!encode_date(packer, row, feature, value, error))
-                return false;
+            encode_date(packer, feature, value);
         } else if (scale(source, row, feature, value, &input, error)) {
             emit(packer, feature->position, input);
         } else {
@@ -245,6 +240,20 @@ static struct selection select_usable(const struct packer *packer)
     return usable;
 }
 
+/* The file that the encoding was learnt from has been checked. Another may differ in its style. */
+static bool settle_styles(struct packer *packer, bool is_checked, struct error *error)
+{
+    const struct source *source = packer->binding.source;
+    for (size_t column = 0; !source->sparse && column < source->columns; column++) {
+        const struct feature *feature = packer->binding.features[column];
+        packer->styles[column] = feature ? feature->dates : NOT_DATES;
+        if (packer->styles[column] && !is_checked &&
+            !date_column_check(source, column, &packer->styles[column], error))
+            return false;
+    }
+    return true;
+}
+
 static bool pack(struct packer *packer, struct error *error)
 {
     const struct encoding *encoding = packer->binding.encoding;
@@ -265,10 +274,12 @@ bool image_pack(struct blob *image, struct image_rows *packed, const struct enco
 {
     struct packer packer = {.image = image,
                             .packed = packed,
+                            .styles = NEW(enum date_style, source->columns),
                             .values = NEW(struct value, source->columns),
                             .positions = NEW(uint32_t, encoding->width),
                             .inputs = NEW(float, encoding->width)};
-    bool sound = binding_make(&packer.binding, encoding, source, with_targets, error);
+    bool sound = binding_make(&packer.binding, encoding, source, with_targets, error) &&
+                 settle_styles(&packer, selection, error);
     if (sound) {
         packer.selection = selection ? *selection : select_usable(&packer);
         sound = selection || packer.selection.count
@@ -278,6 +289,7 @@ bool image_pack(struct blob *image, struct image_rows *packed, const struct enco
             free(packer.selection.rows);
     }
     binding_clear(&packer.binding);
+    free(packer.styles);
     free(packer.values);
     free(packer.positions);
     free(packer.inputs);

@@ -19,9 +19,5 @@ struct survey {
 bool survey_take(struct survey *survey, struct scheme *scheme, struct error *error);
 void survey_clear(struct survey *survey);
 
-/* If a column holds dates, tallies them as days. Fails if it cannot tell days from months. */
-bool survey_dates(struct survey *survey, size_t column, enum date_style *style,
-                  struct error *error);
-
 /* Whether a column holds whole numbers that name the rows and do not describe them. */
 bool survey_finds_id(const struct survey *survey, size_t column);

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { FEW_LEVELS = 20 }; /* a column with no more values than this may be a category */
+
 /* Zero is an empty tally. */
 struct tally {
     uint32_t numbers, words, placeholders, missing;
@@ -45,7 +47,7 @@ static inline void tally_standardize(const struct tally *tally, struct feature *
  * vocabulary holds its numbers as well as its words. */
 static inline bool tally_is_numeric(const struct tally *tally, const struct vocabulary *vocabulary)
 {
-    enum { FEW_LEVELS = 20, FEW_SLIPS = 2, NUMBERS_PER_SLIP = 20 };
+    enum { FEW_SLIPS = 2, NUMBERS_PER_SLIP = 20 };
     size_t slips = 0, repeated = 0;
     for (size_t i = 0; i < vocabulary->count; i++) {
         bool is_word = isnan(vocabulary->words[i]->number);
