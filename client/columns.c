@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/suggest.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 static const char *const groups[] = {"params", "metrics"};
@@ -20,25 +21,37 @@ static bool has_column(const struct columns *columns, const char *group, const c
     return false;
 }
 
-static void add(struct columns *columns, const char *group, const char *key)
+static bool is_taken(const struct columns *columns, const char *title)
+{
+    bool taken = name_index(title, own_titles, COUNT(own_titles)) >= 0 ||
+                 fnmatch("@(params|metrics).*", title, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    for (size_t i = 0; i < columns->count; i++)
+        taken |= strcmp(columns->items[i].title, title) == 0;
+    return taken;
+}
+
+static void add_titled(struct columns *columns, const char *group, const char *key, bool in_full)
 {
     if (group && has_column(columns, group, key))
         return;
-    bool taken = group && name_index(key, own_titles, COUNT(own_titles)) >= 0;
-    for (size_t i = 0; i < columns->count; i++)
-        taken |= strcmp(columns->items[i].title, key) == 0;
+    in_full |= group && is_taken(columns, key);
     RESERVE(columns->items, columns->capacity, columns->count + 1);
     columns->items[columns->count++] = (struct trial_column){
-        taken ? xasprintf("%s.%s", group, key) : xstrdup(key), xstrdup(key), group};
+        in_full ? xasprintf("%s.%s", group, key) : xstrdup(key), xstrdup(key), group};
 }
 
-static void add_seen(struct columns *columns, const char *group, const json_t *trials)
+static void add(struct columns *columns, const char *group, const char *key)
+{
+    add_titled(columns, group, key, false);
+}
+
+static void add_seen(struct columns *columns, const char *group, const json_t *trials, bool in_full)
 {
     for (size_t i = 0; i < json_array_size(trials); i++) {
         const char *key;
         json_t *value;
         json_object_foreach (json_object_get(json_array_get(trials, i), group), key, value)
-            add(columns, group, key);
+            add_titled(columns, group, key, in_full);
     }
 }
 
@@ -64,12 +77,13 @@ struct columns columns_choose(const struct spec *spec, const json_t *trials, enu
         add(&columns, "metrics", goals_metric(&spec->goals, i));
     for (size_t i = 0; i < spec->space->count; i++)
         add(&columns, "params", spec->space->names[i]);
-    add_seen(&columns, "params", trials);
+    /* Only its title tells an import that a parameter which is gone was no metric. */
+    add_seen(&columns, "params", trials, detail == DETAIL_ALL);
     if (detail != DETAIL_RUNNING)
         add(&columns, NULL, "seconds");
     if (detail == DETAIL_ALL) {
         add(&columns, NULL, "step");
-        add_seen(&columns, "metrics", trials);
+        add_seen(&columns, "metrics", trials, false);
     }
     if (detail == DETAIL_ALL || any_has_error(trials) ||
         (detail == DETAIL_USUAL && json_array_size(trials) == PAGE_SIZE))

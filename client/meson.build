@@ -4,8 +4,8 @@ client_dependencies = [core, table, dependency('libutf8proc')]
 client = declare_dependency(
   link_with: static_library('client',
     'arguments.c', 'cell.c', 'client.c', 'columns.c', 'describe.c', 'draft.c', 'follow.c',
-    'format.c', 'listing.c', 'pages.c', 'plot.c', 'progress.c', 'rehearsal.c', 'results.c',
-    'scores.c', 'sheet.c', 'sheet_columns.c', 'subcommand.c', 'terminal.c',
+    'format.c', 'known.c', 'listing.c', 'pages.c', 'plot.c', 'progress.c', 'rehearsal.c',
+    'results.c', 'scores.c', 'sheet.c', 'sheet_columns.c', 'subcommand.c', 'terminal.c',
     'commands/ask.c', 'commands/backup.c', 'commands/best.c', 'commands/cancel.c',
     'commands/check.c', 'commands/dashboard.c', 'commands/delete.c', 'commands/import.c',
     'commands/importance.c', 'commands/init.c', 'commands/kill.c', 'commands/logs.c',

@@ -284,6 +284,13 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
     return trial;
 }
 
+double sheet_row_trial(const struct sheet *sheet)
+{
+    double number;
+    number_in(sheet, sheet->is_exported ? sheet->columns.trial : NO_COLUMN, &number);
+    return number;
+}
+
 void sheet_say_remarks(const struct sheet *sheet)
 {
     const char *subject;

@@ -14,6 +14,9 @@ void sheet_destroy(struct sheet *sheet);
 /* A row as trial.add takes it, or JSON null for one with no result, such as a running trial. */
 json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error);
 
+/* The number that the row read last had in the study that exported it, or NaN. */
+double sheet_row_trial(const struct sheet *sheet);
+
 /* Tells what was left out of the rows read so far, or kept though it does not fit the space. */
 void sheet_say_remarks(const struct sheet *sheet);
 

@@ -1,5 +1,6 @@
 /* Each column is claimed once, the surest titles first. So a parameter may be called "value" or
- * "step", and still leave "params.value" and "value" to mean what they do in an export. */
+ * "step", and still leave "params.value" and "value" to mean what they do in an export. The order
+ * of the columns means nothing. */
 #include "client/sheet_columns.h"
 
 #include "client/cell.h"
@@ -9,9 +10,10 @@
 #include <fnmatch.h>
 #include <stdarg.h>
 #include <string.h>
-#include <sys/param.h>
 
-static const char bookkeeping[] = "@(|trial|number|index|unnamed:*|datetime_*|system_attrs_*)";
+/* Titles that name no metric. In our own export any name does, whatever it means to others. */
+static const char nameless[] = "@(|unnamed:*)";
+static const char bookkeeping[] = "@(number|index|datetime_*|system_attrs_*)";
 
 struct search {
     const struct table *table;
@@ -74,6 +76,7 @@ static void claim_named(struct search *search, const struct spec *spec, int *par
 
 static void claim_own(struct search *search, struct sheet_columns *columns, bool exactly)
 {
+    claim(search, &columns->trial, exactly, "trial");
     claim(search, &columns->state, exactly, "state");
     claim(search, &columns->state, exactly, "status");
     claim(search, &columns->seconds, exactly, "seconds");
@@ -114,16 +117,21 @@ static bool matches(const char *pattern, const char *title)
     return fnmatch(pattern, title, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
-/* In our own export, any title but the first is a metric's name, whatever it means to others. */
-static bool is_our_export(const struct table *table)
+static bool is_export(const struct table *table)
 {
-    return table->columns > 2 && strcmp(table->names[0], "trial") == 0 &&
-           strcmp(table->names[1], "state") == 0;
+    static const char *const titles[] = {"trial", "state", "seconds", "step", "error"};
+    bool has_all = true;
+    for (size_t i = 0; has_all && i < COUNT(titles); i++) {
+        has_all = false;
+        for (size_t column = 0; column < table->columns; column++)
+            has_all |= table_compare_names(table->names[column], titles[i]) == 0;
+    }
+    return has_all;
 }
 
 static char *name_in_title(const char *title, bool is_ours)
 {
-    if (fnmatch("@(metrics|params).*", title, FNM_EXTMATCH) == 0)
+    if (matches("@(metrics|params).*", title))
         title = strchr(title, '.') + 1;
     else if (!is_ours && matches("user[ _]attrs[ _]?*", title))
         title += strlen("user_attrs_");
@@ -135,28 +143,23 @@ static char *name_in_title(const char *title, bool is_ours)
 static bool name_the_rest(struct sheet_columns *columns, const struct search *search,
                           const struct space *space, struct error *error)
 {
-    int first_parameter = columns->seconds;
-    for (size_t i = 0; i < space->count; i++) {
-        if (columns->parameters[i] != NO_COLUMN)
-            first_parameter = MIN(first_parameter, columns->parameters[i]);
-        else if (!space->parameters[i].condition_count)
+    for (size_t i = 0; i < space->count; i++)
+        if (columns->parameters[i] == NO_COLUMN && !space->parameters[i].condition_count)
             return fail_without(search->table, "parameter", space->names[i], error);
-    }
-    bool is_ours = is_our_export(search->table);
+    bool is_ours = columns->is_export;
     for (size_t i = 0; i < columns->count; i++) {
         const char *title = search->table->names[i];
         /* Somebody else's "error" is as likely to hold numbers as reasons. */
         bool is_taken = search->claimed[i] && (is_ours || (int)i != columns->error);
-        if (is_taken || (is_ours ? i == 0 : matches(bookkeeping, title)))
+        if (is_taken || matches(nameless, title) || (!is_ours && matches(bookkeeping, title)))
             continue;
-        /* An export has its parameters side by side, up to the seconds. */
-        if (columns->is_export && (int)i > first_parameter && (int)i < columns->seconds) {
+        if (!matches(is_ours ? "params.*" : "params[._]*", title)) {
+            columns->metrics[i] = name_in_title(title, is_ours);
+        } else if (is_ours) {
             columns->former[i] = name_in_title(title, is_ours);
-        } else if (matches(is_ours ? "params.*" : "params[._]*", title)) {
+        } else {
             fail_unknown(error, "parameter", title + strlen("params_"), space->names, space->count);
             return fail_within(error, "column %s", title);
-        } else {
-            columns->metrics[i] = name_in_title(title, is_ours);
         }
     }
     return true;
@@ -178,7 +181,8 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
                                       .roles = NEW(enum role, table->columns),
                                       .former = NEW(char *, table->columns),
                                       .count = table->columns};
-    columns->state = columns->seconds = columns->step = columns->error = columns->other = NO_COLUMN;
+    columns->trial = columns->state = columns->seconds = NO_COLUMN;
+    columns->step = columns->error = columns->other = NO_COLUMN;
     if (!table->names)
         return fail(error, "the first row must name the columns");
     AUTO_FREE bool *claimed = NEW(bool, table->columns);
@@ -188,11 +192,11 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
     claim_named(&search, spec, columns->parameters, goals, false);
     if (spec->goals.objective_count == 1)
         claim(&search, &goals[0], false, "value");
-    if (is_our_export(table))
+    columns->is_export = is_export(table);
+    if (columns->is_export)
         claim(&search, &columns->other, true, "other");
     claim_own(&search, columns, true);
     claim_own(&search, columns, false);
-    columns->is_export = is_our_export(table) && columns->step == columns->seconds + 1;
     if (search.twice)
         return fail(error, "two columns are named \"%s\"; rename or remove one", search.twice);
     return name_goals(columns, &spec->goals, goals, table, error) &&

@@ -14,7 +14,7 @@ struct sheet_columns {
     enum role *roles; /* for each column, what that metric is to the study */
     char **former;    /* for each column, the parameter in it that the space has no more, or NULL */
     bool is_export;   /* of hpsctl, so that its trials may be from before an update */
-    int state, seconds, step, error, other;
+    int trial, state, seconds, step, error, other;
     size_t count;
 };
 

@@ -2,16 +2,9 @@
  * study has already are left out, so an import can be repeated, also after it was cut short. */
 #include "client/client.h"
 #include "client/format.h"
-#include "client/pages.h"
+#include "client/known.h"
 #include "client/sheet.h"
 #include "client/terminal.h"
-#include "core/hash.h"
-#include "core/memory.h"
-
-#include <fnmatch.h>
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
 /* Even with all its text escaped, a request stays well below the daemon's limit. */
 enum { BATCH_BYTES = 1 << 20 };
@@ -19,46 +12,12 @@ enum { BATCH_BYTES = 1 << 20 };
 struct import {
     struct client *client;
     const struct spec *spec;
-    double *point;
-    json_t *known; /* how often each trial of the study is there, by its fingerprint */
+    struct known *known;
     json_t *batch;
     size_t batch_bytes;
     bool awaits_reply; /* the daemon records one batch while we read the next */
     json_int_t added, repeated, unfinished;
 };
-
-static uint64_t fingerprint(const struct import *import, const json_t *trial)
-{
-    const struct spec *spec = import->spec;
-    space_place(spec->space, json_object_get(trial, "params"), import->point);
-    uint64_t hash = space_hash(spec->space, import->point), bits;
-    for (size_t i = 0; i < spec->goals.objective_count && !string_at(trial, "error"); i++) {
-        double loss = goals_loss(&spec->goals, i, json_object_get(trial, "metrics"));
-        memcpy(&bits, &loss, sizeof bits);
-        hash = isnan(loss) ? hash : hash_mix(hash, bits);
-    }
-    return hash;
-}
-
-/* Changes how often a trial is known, and returns how often it was. */
-static json_int_t tally(struct import *import, const json_t *trial, int change)
-{
-    char key[2 * sizeof(uint64_t) + 1];
-    snprintf(key, sizeof key, "%" PRIx64, fingerprint(import, trial));
-    json_int_t before = integer_at(import->known, key);
-    if (before + change >= 0)
-        json_object_set_new(import->known, key, json_integer(before + change));
-    return before;
-}
-
-static void learn_known(void *import, json_t *page)
-{
-    size_t index;
-    json_t *trial;
-    json_array_foreach (page, index, trial)
-        if (fnmatch("@(complete|pruned|failed)", string_at(trial, "state"), FNM_EXTMATCH) == 0)
-            tally(import, trial, +1);
-}
 
 static bool check_rows(struct sheet *sheet, const struct table *table, struct error *error)
 {
@@ -101,7 +60,7 @@ static bool send_rows(struct import *import, struct sheet *sheet, const struct t
         AUTO_JSON json_t *trial = sheet_read_row(sheet, row, error);
         if (json_is_null(trial))
             import->unfinished++;
-        else if (json_object_size(import->known) && tally(import, trial, -1))
+        else if (known_take(import->known, trial, sheet_row_trial(sheet)))
             import->repeated++;
         else
             json_array_append(import->batch, trial);
@@ -116,9 +75,8 @@ static bool import_table(struct import *import, const struct table *table, const
                          struct error *error)
 {
     struct sheet *sheet = sheet_create(import->spec, table, error);
-    AUTO_JSON json_t *query = pages_query("state params metrics error");
     bool is_done = sheet && check_rows(sheet, table, error)
-                       ? pages_each(import->client, query, learn_known, import, error) &&
+                       ? known_fetch(import->known, import->client, error) &&
                              send_rows(import, sheet, table, error)
                        : fail_within(error, "%s", path);
     if (is_done)
@@ -146,11 +104,9 @@ static bool run(struct client *client, struct error *error)
     struct spec *spec = client_spec(client, NULL, error);
     if (!spec)
         return false;
-    AUTO_JSON json_t *known = json_object();
     AUTO_JSON json_t *batch = json_array();
-    AUTO_FREE double *point = NEW(double, spec->space->count);
     struct import import = {
-        .client = client, .spec = spec, .point = point, .known = known, .batch = batch};
+        .client = client, .spec = spec, .known = known_create(spec), .batch = batch};
     struct table *table = table_read(path, error);
     if (!table)
         error->kind = ERROR_INVALID;
@@ -160,6 +116,7 @@ static bool run(struct client *client, struct error *error)
             plural((json_int_t)table->left_out));
     if (is_done)
         summarize(&import, client);
+    known_destroy(import.known);
     table_destroy(table);
     spec_release(spec);
     return is_done;

@@ -25,6 +25,12 @@ def load(hps, text, name="s", **options):
     return hps.ctl("import", name, "in.csv", **options)
 
 
+def resaved(text, change_row):
+    output = io.StringIO()
+    csv.writer(output).writerows(map(change_row, csv.reader(io.StringIO(text))))
+    return output.getvalue()
+
+
 def test_an_export_reads_back_exactly_and_holds_no_formula(hps):
     awkward = [
         "=1+1",
@@ -173,6 +179,7 @@ def test_an_import_beyond_the_limit_of_a_request_goes_in_order(hps):
 def test_an_export_of_an_import_is_the_same_file(hps):
     parameters = {"x": UNIT, "hidden": ["128,128", "64,64"]}
     names = ["@k", "index", "duration", "State", "Other", "user_attrs_a", "params_b", "trial"]
+    names += ["params.c", "metrics.d"]
     metrics = {name: number for number, name in enumerate(names)} | {"value": 1.234}
     common = {"params": {"x": 1, "hidden": "128,128"}, "metrics": metrics, "step": 3}
     rows = [common, common | {"error": "-9\nkilled"}, common | {"pruned": True}]
@@ -191,7 +198,7 @@ OLD_TRIALS = [
     {"params": {"x": 0.0, "kind": "a", "old": 0.5, "child": 1}, "value": 1},
     {"params": {"x": 0.5, "kind": "=b", "old": "word", "child": 2}, "value": 2, "pruned": True},
     {"params": {"x": 0.25, "kind": [1], "old": 0.5, "child": 1}, "error": "boom"},
-    {"params": {"x": 1.0, "kind": 2, "old": 0.5, "child": 2}, "value": 3},
+    {"params": {"x": 1.0, "kind": 2, "old": 0.5, "child": 2}, "metrics": {"value": 3, "n": 4}},
 ]
 
 
@@ -210,12 +217,13 @@ OLD_TRIALS = [
     ],
     ids=["added", "unlisted", "log", "conditional", "removed", "constrained"],
 )
-def test_an_export_comes_back_whole_after_an_update(hps, update, remark):
+@pytest.mark.parametrize("rearrange", [list, reversed, lambda row: row[:3] + row[:2:-1]])
+def test_an_export_comes_back_whole_after_an_update(hps, update, remark, rearrange):
     hps.create(parameters=BEFORE)
     hps.call("trial.add", study="s", trials=OLD_TRIALS)
     hps.call("study.update", study="s", spec=update)
     hps.create("copy", **update)
-    exported = hps.ctl("trials", "s", "--csv").stdout
+    exported = resaved(hps.ctl("trials", "s", "--csv").stdout, rearrange)
     assert remark in load(hps, exported, "copy").stderr
     original, copy = (
         [(t["state"], t["params"], t["metrics"]) for t in hps.trials(name)]
@@ -240,6 +248,22 @@ def test_a_row_that_was_added_to_an_export_must_fit(hps):
     hps.call("trial.add", study="s", trials=[{"params": {"kind": "a"}, "value": 1}])
     done = load(hps, hps.ctl("trials", "s", "--csv").stdout + ",,2,c,,,\n", check=False)
     assert 'line 3: kind: unknown value "c"' in done.stderr and len(hps.trials()) == 1
+
+
+@pytest.mark.parametrize("digits", [3, 9, 15])
+def test_an_export_that_a_spreadsheet_rounded_adds_only_its_new_rows(hps, digits):
+    def rounded(row):
+        return [f"{float(cell):.{digits}G}" if "." in cell else cell for cell in row]
+
+    hps.create()
+    rows = [{"params": {"x": 1 / n}, "value": 1e-4 / n, "seconds": 1.5} for n in range(3, 30)]
+    hps.call("trial.add", study="s", trials=rows)
+    exported = resaved(hps.ctl("trials", "s", "--csv").stdout, rounded)
+    assert "Added 1 trial" in load(hps, exported + ",,2,0.5,,,\n").stdout
+    hps.create("rival")
+    rows = [row | {"value": row["value"] * 1.02} for row in rows]
+    hps.call("trial.add", study="rival", trials=rows)
+    assert "Added 27" in load(hps, exported, "rival").stdout
 
 
 def test_an_export_of_another_space_is_refused(hps):

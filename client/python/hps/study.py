@@ -101,12 +101,15 @@ class Study:
 
     def rows(self) -> list[dict[str, Any]]:
         """A flat row for each trial, for `pandas.DataFrame`, named as in the CSV export."""
-        goals = {objective["metric"] for objective in self.status()["objectives"]}
+        status = self.status()
+        goals = {objective["metric"] for objective in status["objectives"]}
+        plain_params = status["spec"]["parameters"].keys() - goals
         titles: dict[str, dict[str, str]] = {"metrics": {}, "params": {}}
-        taken = set(_ROW_FIELDS)
+        taken = {*_ROW_FIELDS, "other"}
 
         def entitle(group: str, name: str) -> str:
-            is_taken = name in taken or (group == "params" and name in goals)
+            is_taken = name in taken or (group == "params" and name not in plain_params)
+            is_taken |= name.lower().startswith(("params.", "metrics."))
             titles[group][name] = title = f"{group}.{name}" if is_taken else name
             taken.add(title)
             return title
