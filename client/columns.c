@@ -9,7 +9,8 @@
 #include <string.h>
 
 static const char *const groups[] = {"params", "metrics"};
-static const char *const own_titles[] = {"trial", "state", "seconds", "step", "error", "other"};
+static const char *const own_titles[] = {"trial",    "state", "seconds", "step",
+                                         "feasible", "error", "other"};
 
 static bool has_column(const struct columns *columns, const char *group, const char *key)
 {

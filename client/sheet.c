@@ -116,7 +116,8 @@ static json_t *read_value(const struct sheet *sheet, size_t index, struct error 
     if (value || kind == CELL_NUMBER || kind == CELL_WORD)
         return value;
     /* pandas writes None as an empty cell. */
-    if (sheet->is_exported || !(value = cell_to_value(parameter, "null", NAN, error)))
+    bool spells_null = sheet->is_exported && sheet->columns.feasible == NO_COLUMN;
+    if (spells_null || !(value = cell_to_value(parameter, "null", NAN, error)))
         fail_as(error, ERROR_NOT_FOUND, "has no value");
     return value;
 }

@@ -181,7 +181,7 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
                                       .roles = NEW(enum role, table->columns),
                                       .former = NEW(char *, table->columns),
                                       .count = table->columns};
-    columns->trial = columns->state = columns->seconds = NO_COLUMN;
+    columns->trial = columns->state = columns->seconds = columns->feasible = NO_COLUMN;
     columns->step = columns->error = columns->other = NO_COLUMN;
     if (!table->names)
         return fail(error, "the first row must name the columns");
@@ -193,8 +193,10 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
     if (spec->goals.objective_count == 1)
         claim(&search, &goals[0], false, "value");
     columns->is_export = is_export(table);
-    if (columns->is_export)
+    if (columns->is_export) {
         claim(&search, &columns->other, true, "other");
+        claim(&search, &columns->feasible, true, "feasible");
+    }
     claim_own(&search, columns, true);
     claim_own(&search, columns, false);
     if (search.twice)

@@ -15,6 +15,7 @@ struct sheet_columns {
     char **former;    /* for each column, the parameter in it that the space has no more, or NULL */
     bool is_export;   /* of hpsctl, so that its trials may be from before an update */
     int trial, state, seconds, step, error, other;
+    int feasible; /* which only the rows() of the Python package have */
     size_t count;
 };
 

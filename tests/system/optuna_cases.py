@@ -95,6 +95,31 @@ def it_starts_afresh_for_a_new_study_of_an_old_name():
         assert twin().best_value == study.best_value
 
 
+def it_outlasts_its_twin_and_takes_choices_that_json_cannot_hold():
+    def objective(trial):
+        trial.suggest_categorical("seed", [1, 2**70])
+        trial.suggest_categorical("separator", ["\0", "\udc80"])
+        return trial.suggest_float("x", 0, 1)
+
+    study = optuna.create_study(sampler=HpsSampler(seed=1))
+    study.optimize(objective, n_trials=3)
+    twin().delete()
+    study.optimize(objective, n_trials=3)
+    assert sorted(t["value"] for t in twin().trials()) == sorted(t.value for t in study.trials)
+
+
+def its_rows_come_back_through_pandas():
+    space = {"x": hps.Float(0, 1), "depth": [None, 3]}
+    first, second = hps.create_study("first", space), hps.create_study("second", space)
+    first.add({"x": 0.5, "depth": None}, {"value": 1, "other": 2, "size": 3})
+    pandas.DataFrame(first.rows()).to_csv("rows.csv", index=False)
+    assert (
+        subprocess.run(["hpsctl", "import", "second", "rows.csv"], capture_output=True).stderr
+        == b""
+    )
+    assert second.rows() == first.rows()
+
+
 def it_takes_objectives_and_constraints():
     def objective(trial):
         x = trial.suggest_float("x", 0, 1)

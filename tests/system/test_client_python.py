@@ -36,6 +36,11 @@ def test_optimize_finds_the_optimum_and_rows_are_flat(hps):
     assert create(hps, goal="maximize", seed=1).status()["counts"]["complete"] == 20
 
 
+def test_a_pair_is_not_taken_for_two_values_when_a_range_may_be_meant(hps):
+    with pytest.raises(package.InvalidInput, match=r"parameters.lr: write hps.Float\(0.001, 0.1"):
+        package.create_study("s", {"lr": (0.001, 0.1)}, folder=hps.folder)
+
+
 def test_every_way_out_of_a_trial_ends_it(hps):
     study = create(hps)
     for exception, state in [(ValueError("bad"), "failed"), (KeyboardInterrupt(), "cancelled")]:
@@ -75,7 +80,7 @@ def test_reports_prune_and_catch_goes_on(hps):
         hps, max_steps=9, pruner="median", sampler="random", seed=1, budget={"trials": 30}
     )
     study.enqueue({"x": 2})
-    study.optimize(train, catch=ZeroDivisionError)
+    study.optimize(train, catch=[ZeroDivisionError])
     counts = study.status()["counts"]
     assert counts["pruned"] > 5 and counts["complete"] + counts["pruned"] + counts["failed"] == 30
     assert study.best_params == {"x": 2}

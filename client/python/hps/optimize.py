@@ -6,7 +6,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from hps.errors import Conflict, InvalidInput, StudyOver
@@ -15,7 +15,7 @@ from hps.trial import Result, Trial
 if TYPE_CHECKING:
     from hps.study import Study
 
-Catch = type[Exception] | tuple[type[Exception], ...]
+Catch = type[Exception] | Iterable[type[Exception]]
 
 _log = logging.getLogger("hps")
 _PAUSED_POLL_SECONDS = 0.2
@@ -32,7 +32,7 @@ class Optimization:
     ) -> None:
         self._study = study
         self._function = function
-        self._catch = catch
+        self._catch = (catch,) if isinstance(catch, type) else tuple(catch)
         self._trials = math.inf if trials is None else trials
         self._deadline = math.inf if seconds is None else time.monotonic() + seconds
         self._started = itertools.count()

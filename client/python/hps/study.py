@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
+from numbers import Real
 from typing import Any
 
 from hps.connection import Connection, Folder
@@ -159,6 +160,13 @@ def create_study(
     `update`, a study of this name takes on the new content and keeps its history.
     """
     spec |= {"name": name, "parameters": dict(parameters)}
+    for key, entry in parameters.items():
+        # Other libraries take (0.001, 0.1) for a range, and JSON would make it a list of two.
+        if isinstance(entry, tuple) and len(entry) == 2 and isinstance(entry[0], Real):
+            raise InvalidInput(
+                f"parameters.{key}: write hps.Float{entry} or hps.Int for a range, "
+                f"or {list(entry)} for just these two values"
+            )
     if goal and "objective" in spec:
         raise InvalidInput("goal: put it into the objective")
     if goal:

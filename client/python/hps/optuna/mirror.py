@@ -60,8 +60,8 @@ class Mirror:
         if trial.number not in self._asked:
             for other in study.get_trials(deepcopy=False):
                 if other.number not in self._known and other.state.is_finished():
-                    self.record(other, other.state, other.values)
-            self.flush()
+                    self._record(other, other.state, other.values)
+            self._flush()
             self._asked[trial.number] = None
             # Optuna goes on after a finite space is used up.
             with contextlib.suppress(StudyOver):
@@ -69,7 +69,13 @@ class Mirror:
         asked = self._asked[trial.number]
         return {} if asked is None else asked.params
 
-    def record(self, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:
+    def finish(self, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:
+        self._record(trial, state, values)
+        self._flush()
+
+    def _record(
+        self, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
+    ) -> None:
         self._known.add(trial.number)
         self.space.learn(trial, state)
         params, outcome = self.space.params_of(trial), self._outcome(trial, state, values)
@@ -82,7 +88,7 @@ class Mirror:
         if params and outcome:
             self._unsent.append(outcome | {"params": params, "step": trial.last_step})
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         """Brings the twin's space and results up to date."""
         if not self.space.parameters:
             return

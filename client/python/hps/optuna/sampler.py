@@ -1,16 +1,20 @@
 """The sampler that Optuna calls. It takes each trial's values from the study's twin in hpsd."""
 
+import contextlib
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import optuna
 from optuna.distributions import BaseDistribution
 from optuna.trial import FrozenTrial, TrialState
 
 from hps.connection import Connection, Folder
+from hps.errors import NotFound
 from hps.optuna.mirror import CONSTRAINTS, Mirror
 from hps.optuna.space import admits
+
+_Result = TypeVar("_Result")
 
 
 class HpsSampler(optuna.samplers.BaseSampler):
@@ -42,15 +46,21 @@ class HpsSampler(optuna.samplers.BaseSampler):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.Lock())
 
-    def _mirror(self, study: optuna.Study, trial: FrozenTrial) -> Mirror:
-        mirror = self._mirrors.get(study.study_name)
-        if not mirror or not mirror.follows(study, trial):
+    def _with_mirror(
+        self, study: optuna.Study, trial: FrozenTrial, action: Callable[[Mirror], _Result]
+    ) -> _Result:
+        with self._lock:
+            mirror = self._mirrors.get(study.study_name)
+            if mirror and mirror.follows(study, trial):
+                # If the user has deleted the twin, a new one is filled from Optuna's storage.
+                with contextlib.suppress(NotFound):
+                    return action(mirror)
             # Without a daemon, it is better to stop before the first trial than after it.
             self._connection.call("daemon.status")
-            self._mirrors[study.study_name] = Mirror(
+            mirror = self._mirrors[study.study_name] = Mirror(
                 study, self._connection, self._settings, constrained=bool(self._constraints_func)
             )
-        return self._mirrors[study.study_name]
+            return action(mirror)
 
     def reseed_rng(self) -> None:
         self._random.reseed_rng()
@@ -73,8 +83,7 @@ class HpsSampler(optuna.samplers.BaseSampler):
         param_name: str,
         param_distribution: BaseDistribution,
     ) -> Any:
-        with self._lock:
-            mirror = self._mirror(study, trial)
+        def sample(mirror: Mirror) -> Any:
             values = mirror.values_for(study, trial)
             parameter = mirror.space.parameters.get(param_name)
             if parameter and parameter.name in values:
@@ -82,6 +91,8 @@ class HpsSampler(optuna.samplers.BaseSampler):
                 if admits(param_distribution, value):
                     return value
             return self._random.sample_independent(study, trial, param_name, param_distribution)
+
+        return self._with_mirror(study, trial, sample)
 
     def after_trial(
         self,
@@ -94,7 +105,4 @@ class HpsSampler(optuna.samplers.BaseSampler):
             excesses = tuple(map(float, self._constraints_func(trial)))
             study._storage.set_trial_system_attr(trial._trial_id, CONSTRAINTS, excesses)
             trial = study._storage.get_trial(trial._trial_id)
-        with self._lock:
-            mirror = self._mirror(study, trial)
-            mirror.record(trial, state, values)
-            mirror.flush()
+        self._with_mirror(study, trial, lambda mirror: mirror.finish(trial, state, values))

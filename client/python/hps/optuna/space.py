@@ -37,15 +37,17 @@ def _is_searchable(distribution: BaseDistribution) -> bool:
     return True
 
 
+def _is_plain(choice: Any) -> bool:
+    if isinstance(choice, str):
+        return choice.isprintable()
+    if isinstance(choice, int):
+        return abs(choice) <= _LARGEST_INTEGER
+    return choice is None or (isinstance(choice, float) and math.isfinite(choice))
+
+
 def _labels(choices: tuple[Any, ...]) -> list[Any]:
-    """The choices themselves, where JSON can tell them apart."""
-    is_plain = all(
-        choice is None
-        or isinstance(choice, str | int)
-        or (isinstance(choice, float) and math.isfinite(choice))
-        for choice in choices
-    )
-    if is_plain and len(set(choices)) == len(choices):
+    """The choices themselves, where the daemon can hold them and tell them apart."""
+    if all(map(_is_plain, choices)) and len(set(choices)) == len(choices):
         return list(choices)
     return [f"{index}: {choice!r:.60}" for index, choice in enumerate(choices)]
 
