@@ -38,6 +38,9 @@ static const struct {
     {"?(*[-_.])@(out|output|save)", ROLE_FOLDER},
     {"*warmup*", ROLE_SCALE},
     {"?(*[-_.])epochs", ROLE_LENGTH},
+    {"?(n|num|max)?([-_])epoch?(s)", ROLE_LENGTH},
+    {"@(j|args|trial|?(*[-_.])@(id|year|version)|log?level|in?(put)[-_]@(dim|channels))",
+     ROLE_FIXED},
     {"?(*[-_.])@(worker|thread|job|gpu|device|port|rank|node|nproc|interval|every|freq|verbose|"
      "fold|cv|class|classe|step|iter|iteration|timeout|patience|test|val|eval)?(s)?([-_.]*)",
      ROLE_FIXED},
@@ -85,6 +88,8 @@ static char *replace_value(json_t *draft, const char *name, const char *value)
     if (role == ROLE_SEED)
         return xstrdup("{seed}");
     if (role == ROLE_FOLDER) {
+        if (fnmatch("@(true|false|yes|no|0|1)", value, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return NULL;
         const char *file = basename(value);
         bool is_file = *file && strchr(file + 1, '.');
         return xasprintf("{trial_dir}%s%s", is_file ? "/" : "", is_file ? file : "");
@@ -126,7 +131,9 @@ json_t *draft_for_command(const char *const *words, size_t count)
                               "budget", "trials", DRAFT_TRIALS);
     json_t *command = json_object_get(draft, "command");
     json_t *parameters = json_object_get(draft, "parameters");
-    if (fnmatch("*.py", words[0], 0) == 0)
+    if (fnmatch("+([[:alnum:]_])=*", words[0], FNM_EXTMATCH) == 0)
+        json_array_append_new(command, json_string("env"));
+    else if (fnmatch("*.py", words[0], 0) == 0)
         json_array_append_new(command, json_string("python3"));
     for (size_t i = 0; i < count;)
         i += add_words(draft, words[i], i + 1 < count ? words[i + 1] : NULL);

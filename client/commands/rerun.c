@@ -20,10 +20,20 @@ static char *make_folder(const char *given, json_int_t number, struct error *err
 {
     AUTO_FREE char *name = given ? xstrdup(given) : xasprintf("rerun-%lld-XXXXXX", number);
     bool made = given ? mkdir(name, 0777) == 0 || errno == EEXIST : mkdtemp(name) != NULL;
-    char *path = made ? realpath(name, NULL) : NULL;
+    AUTO_FREE char *inside = xasprintf("%s/.", name); /* which a plain file has not */
+    char *path = made ? realpath(inside, NULL) : NULL;
     if (!path)
         fail_errno(error, "cannot make the folder %s (choose another with --output)", name);
     return path;
+}
+
+static json_t *replaced(const char *argument, const char *old, const char *new)
+{
+    AUTO_TEXT struct text text = {0};
+    for (const char *at; (at = strstr(argument, old)); argument = at + strlen(old))
+        text_printf(&text, "%.*s%s", (int)(at - argument), argument, new);
+    text_add_string(&text, argument);
+    return json_lossy(text.bytes);
 }
 
 /* The user's command as it ran, which an update since may spell otherwise, with `folder` for its
@@ -39,14 +49,10 @@ static json_t *recorded_command(const json_t *trial, const char *folder)
     size_t index;
     json_t *argument;
     json_array_foreach (json_object_get(trial, "command"), index, argument) {
-        AUTO_TEXT struct text text = {0};
-        const char *rest = json_string_value(argument);
-        for (const char *at; (at = strstr(rest, own)); rest = at + strlen(own))
-            text_printf(&text, "%.*s%s", (int)(at - rest), rest, folder);
-        if (strstr(rest, attempt))
+        const char *text = json_string_value(argument);
+        if (strstr(text, attempt) && !strstr(text, own))
             return NULL;
-        text_add_string(&text, rest);
-        json_array_append_new(command, json_lossy(text.bytes));
+        json_array_append_new(command, replaced(text, own, folder));
     }
     return json_incref(command);
 }
@@ -95,7 +101,8 @@ static bool rerun(struct client *client, const json_t *study, const struct spec 
     AUTO_JSON json_t *command = spec->command ? recorded_command(trial, folder) : NULL;
     command = command ? command : command_build(spec, &invocation);
     for (size_t i = 2; i < client->arguments.count; i++)
-        json_array_append_new(command, json_lossy(client->arguments.operands[i]));
+        json_array_append_new(command,
+                              replaced(client->arguments.operands[i], "{trial_dir}", folder));
     AUTO_FREE char *line = format_command(command);
     say("%s\n", line);
     export_variables(spec, client->study, &invocation);

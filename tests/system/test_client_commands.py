@@ -194,6 +194,10 @@ def test_rerun_runs_what_the_trial_ran_whatever_an_update_changed(hps):
     hps.call("study.update", study="s", spec=update)
     done = hps.ctl("rerun", "s", "0", "-o", "again")
     assert done.stdout == f"loss=1 --x=1 --wide --to={hps.root}/again/a\n"
+    done = hps.ctl("rerun", "s", "0", "-o", "again", "--", "{trial_dir}/b")
+    assert done.stdout.endswith(f" {hps.root}/again/b\n")
+    (hps.root / "file").touch()
+    assert "Not a directory" in hps.ctl("rerun", "s", "0", "-o", "file", check=False).stderr
 
 
 def test_rerun_in_a_moved_state_folder_still_gets_a_new_folder(hps):

@@ -29,6 +29,13 @@ def test_init_turns_a_commands_numbers_into_parameters(user):
     assert json.loads((user.root / "space.json").read_text()) == spec
 
 
+def test_init_leaves_alone_what_is_no_setting_and_runs_what_a_shell_would(user):
+    words = "RATE=0.1 echo --num_epoch 5 --save true -j 4 --year 2023 --input-dim 784 --trial 2"
+    spec = json.loads(user.ctl("init", "--", *words.split()).stdout)
+    assert " ".join(spec["command"]) == "env " + words.replace("0.1", "{RATE}")
+    assert spec["max_steps"] == 5
+
+
 def test_init_on_a_data_file_gives_a_study_that_learns(hps):
     rows = [f"{'big' if i % 50 > 24 else 'small'},{i % 50},{i % 7}" for i in range(300)]
     (hps.root / "sizes.csv").write_text("\n".join(["kind,length,noise", *rows]))
