@@ -12,9 +12,12 @@ enum {
     OTHER_LINES = 8, /* headings, the x axis, gaps and the cursor's own */
 };
 
+static const double seconds_between_specs = 2;
+
 struct screen {
     struct client *client;
     struct spec *spec;
+    double spec_due; /* when to ask for it again */
     struct scores scores;
     json_int_t scored; /* how many finished trials the scores have seen */
 };
@@ -56,11 +59,18 @@ static void add_running(struct text *frame, struct screen *screen, struct termin
     columns_clear(&columns);
 }
 
-/* An update may bring other columns, and make other trials feasible. */
-static void follow_spec(struct screen *screen)
+/* An update may bring other columns, and make other trials feasible. A quiet study is drawn from a
+ * reply that has its spec; a busy one from notifications, which lack it. */
+static void follow_spec(struct screen *screen, const json_t *study)
 {
     struct error ignored;
-    AUTO_JSON json_t *study = client_call_study(screen->client, "study.get", NULL, &ignored);
+    AUTO_JSON json_t *fetched = NULL;
+    if (!json_object_get(study, "spec")) {
+        if (clock_steady() < screen->spec_due && !progress_of(study).is_over)
+            return;
+        study = fetched = client_call_study(screen->client, "study.get", NULL, &ignored);
+    }
+    screen->spec_due = clock_steady() + seconds_between_specs;
     json_t *source = json_object_get(study, "spec");
     struct spec *spec =
         source && !json_equal(source, screen->spec->source) ? spec_parse(source, &ignored) : NULL;
@@ -68,7 +78,9 @@ static void follow_spec(struct screen *screen)
         return;
     scores_clear(&screen->scores);
     spec_release(screen->spec);
-    *screen = (struct screen){.client = screen->client, .spec = spec, .scores.goals = &spec->goals};
+    screen->spec = spec;
+    screen->scores = (struct scores){.goals = &spec->goals};
+    screen->scored = 0;
 }
 
 /* A call that fails leaves its part as it was, or out: the follower reports what is wrong. */
@@ -77,7 +89,7 @@ static void draw(void *context, const json_t *study, struct text *frame)
     struct screen *screen = context;
     struct terminal terminal = terminal_of(stdout);
     struct progress progress = progress_of(study);
-    follow_spec(screen);
+    follow_spec(screen, study);
     if (progress.finished != screen->scored &&
         scores_update(&screen->scores, screen->client, &(struct error){0}))
         screen->scored = progress.finished;
