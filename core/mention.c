@@ -13,6 +13,9 @@
 /* How PyTorch and NumPy print a number that nobody unwrapped. */
 static const char *const wrappers[] = {"tensor(", "np.float64(", "np.float32("};
 
+static const char *const blank_words[] = {"None",      "null", "NULL", "nil",
+                                          "undefined", "N/A",  "n/a",  "NA"};
+
 /* Whether a name that starts at `at` is the end of a longer one, such as val_loss or train/loss. */
 static bool continues_name(const char *line, const char *at)
 {
@@ -64,6 +67,16 @@ static bool is_unclear(const char *start, const char *end, const struct unit *un
            (unit->is_time && has_lesser_time(start, end, unit));
 }
 
+static bool is_blank(const char *text)
+{
+    for (size_t i = 0; i < COUNT(blank_words); i++) {
+        size_t length = strlen(blank_words[i]);
+        if (strncmp(text, blank_words[i], length) == 0 && !is_word_byte(text[length]))
+            return true;
+    }
+    return false;
+}
+
 struct mention mention_of_number(const char *text)
 {
     struct mention mention = {.kind = MENTION_FOUND};
@@ -73,7 +86,7 @@ struct mention mention_of_number(const char *text)
     const char *end = numeral_read(text, &mention.value);
     /* The latter is a line of source, as warnings quote them. */
     if (!end || strncmp(end, " * ", strlen(" * ")) == 0)
-        return (struct mention){.kind = MENTION_NONE};
+        return (struct mention){.kind = is_blank(text) ? MENTION_BLANK : MENTION_NONE};
     mention.value *= is_negated ? -1 : 1;
     mention.unit = numeral_unit(end);
     if (is_unclear(text, end, &mention.unit))
@@ -106,9 +119,9 @@ struct mention mention_of_metric(const char *line, const char *name)
         if (!text || is_label(at + strlen(name), text))
             continue;
         struct mention here = mention_of_number(text);
-        if (here.kind && found.kind)
+        if (here.kind > MENTION_BLANK && found.kind > MENTION_BLANK)
             return (struct mention){.kind = MENTION_TWICE};
-        found = here.kind ? here : found;
+        found = here.kind > found.kind ? here : found;
     }
     return found;
 }

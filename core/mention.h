@@ -5,6 +5,7 @@
 
 enum mention_kind {
     MENTION_NONE,
+    MENTION_BLANK, /* None or N/A, where a number could be; the rest have a number */
     MENTION_FOUND,
     MENTION_TWICE,
     MENTION_UNCLEAR, /* 1,234 or 1.2M or 1m30s or 0.4/0.5 */

@@ -40,6 +40,9 @@ static const struct {
 static const char *const prefixable[] = {"",    "B",  "b",    "bit",   "bits",
                                          "bps", "Hz", "FLOP", "FLOPs", "FLOPS"};
 
+static const char *const multiples[] = {"k",  "K",  "M",        "G",       "T",      "Ki",
+                                        "Mi", "Gi", "thousand", "million", "billion"};
+
 static bool is_digit(char byte)
 {
     return isdigit((unsigned char)byte);
@@ -128,7 +131,7 @@ struct unit numeral_unit(const char *text)
     while (is_word_byte(*end) && !is_digit(*end))
         end++;
     /* In "mean 3 min: 1" and "loss 3 h1 2", the word after the number is the next one's name. */
-    bool is_name = *end == ':' || *end == '=' || (word > text && is_digit(*end));
+    bool is_name = *end == ':' || end[strspn(end, " ")] == '=' || (word > text && is_digit(*end));
     if (end == word || is_name || (size_t)(end - word) >= sizeof unit.name)
         return unit;
     memcpy(unit.name, word, end - word);
@@ -149,7 +152,13 @@ struct unit numeral_unit(const char *text)
     return name_index(base, prefixable, COUNT(prefixable)) >= 0 ? unit : (struct unit){0};
 }
 
+static bool is_multiple(const struct unit *unit)
+{
+    return name_index(unit->name, multiples, COUNT(multiples)) >= 0;
+}
+
 bool units_differ(const struct unit *one, const struct unit *other)
 {
-    return *one->name && *other->name && strcmp(one->name, other->name) != 0;
+    bool both_count = (*one->name && *other->name) || is_multiple(one) || is_multiple(other);
+    return both_count && strcmp(one->name, other->name) != 0;
 }

@@ -28,5 +28,10 @@ struct unit {
 /* The unit after a number that ends at `text`. */
 struct unit numeral_unit(const char *text);
 
-/* Whether there are two, and they are not the same. */
+static inline const char *unit_name(const struct unit *unit)
+{
+    return *unit->name ? unit->name : "no unit";
+}
+
+/* A unit may be left out now and then, unless it is a bare multiple such as K. */
 bool units_differ(const struct unit *one, const struct unit *other);

@@ -21,8 +21,9 @@ static const char *const complaints[] = {
 struct wanted {
     const char *name;
     struct pattern *pattern;
-    struct unit unit; /* that it was first printed in */
-    bool is_objective;
+    struct unit unit; /* that it was printed in */
+    char *blank_line; /* if its latest number was followed by one such as "loss: None" */
+    bool is_objective, is_seen;
 };
 
 struct output {
@@ -33,6 +34,7 @@ struct output {
     struct report open; /* further lines may add to it */
     bool open_is_numbered, open_is_delivered;
     double last_step;
+    bool is_numbering; /* the program does, so a report without a step sums up the last one */
     struct reduction reduction;
 };
 
@@ -73,8 +75,10 @@ void output_destroy(struct output *output)
 {
     if (!output)
         return;
-    for (size_t i = 0; i < output->wanted_count; i++)
+    for (size_t i = 0; i < output->wanted_count; i++) {
         pattern_destroy(output->wanted[i].pattern);
+        free(output->wanted[i].blank_line);
+    }
     report_clear(&output->open);
     report_clear(&output->reduction.latest);
     report_clear(&output->reduction.best);
@@ -160,10 +164,12 @@ static void add_line(struct output *output, const char *line, json_t *metrics, d
     if (begins_report(output, metrics, step))
         close_report(output);
     if (!open->metrics)
-        *open = (struct report){.step = output->last_step + 1, .metrics = json_object()};
+        *open = (struct report){.step = output->last_step + !output->is_numbering,
+                                .metrics = json_object()};
     if (!isnan(step) && !output->open_is_delivered) {
         open->step = step;
         output->open_is_numbered = true;
+        output->is_numbering |= count_objectives(output, metrics) > 0;
     }
     if (!open->line && count_objectives(output, metrics))
         open->line = xasprintf("%.*s", LONGEST_QUOTE, line);
@@ -185,14 +191,21 @@ static bool may_report(const struct output *output, const char *line)
 static bool take_mention(struct wanted *wanted, const struct mention *mention, const char *line,
                          json_t *metrics, struct error *error)
 {
+    free(wanted->blank_line);
+    wanted->blank_line = NULL;
+    if (mention->kind == MENTION_BLANK) {
+        wanted->blank_line = wanted->is_seen ? xasprintf("%.*s", LONGEST_QUOTE, line) : NULL;
+        return true;
+    }
     if (mention->kind != MENTION_FOUND)
         return fail(error, "%s %s: %.*s", wanted->name, complaints[mention->kind], LONGEST_QUOTE,
                     line);
-    if (units_differ(&wanted->unit, &mention->unit))
+    if (wanted->is_seen && units_differ(&wanted->unit, &mention->unit))
         return fail(error, "%s changed from %s to %s; print it in one unit: %.*s", wanted->name,
-                    wanted->unit.name, mention->unit.name, LONGEST_QUOTE, line);
+                    unit_name(&wanted->unit), unit_name(&mention->unit), LONGEST_QUOTE, line);
     if (*mention->unit.name)
         wanted->unit = mention->unit;
+    wanted->is_seen = true;
     return json_object_set_new(metrics, wanted->name, json_finite(mention->value)) == 0;
 }
 
@@ -221,16 +234,28 @@ static void note_unit(struct report *result, const struct wanted *wanted)
 {
     const json_t *value = json_object_get(result->metrics, wanted->name);
     if (!*wanted->unit.name || !result->line || !json_is_number(value) ||
-        mention_of_metric(result->line, wanted->name).kind)
+        mention_of_metric(result->line, wanted->name).kind > MENTION_BLANK)
         return;
     AUTO_FREE char *line = result->line;
     result->line = xasprintf("%s (%s: %.15g %s)", line, wanted->name, json_number_value(value),
                              wanted->unit.name);
 }
 
+/* Between numbers, a blank is a step without an evaluation. As the last word, it counts as NaN. */
+static void note_blank(struct output *output, const struct wanted *wanted)
+{
+    if (!wanted->blank_line)
+        return;
+    AUTO_JSON json_t *metrics = json_pack("{sn}", wanted->name);
+    reduction_add(&output->reduction,
+                  &(struct report){output->last_step, metrics, wanted->blank_line});
+}
+
 struct report output_finish(struct output *output)
 {
     close_report(output);
+    for (size_t i = 0; i < output->wanted_count; i++)
+        note_blank(output, &output->wanted[i]);
     struct report result = reduction_finish(&output->reduction);
     for (size_t i = 0; i < output->wanted_count; i++)
         note_unit(&result, &output->wanted[i]);

@@ -66,7 +66,7 @@ struct mention pattern_find(struct pattern *pattern, const char *line)
         return (struct mention){.kind = MENTION_TWICE};
     AUTO_FREE char *group = xasprintf("%.*s", (int)(end - start), start);
     struct mention mention = mention_of_number(group);
-    if (mention.kind && is_cut)
+    if (mention.kind > MENTION_BLANK && is_cut)
         mention.kind = MENTION_CUT;
     if (!*mention.unit.name)
         mention.unit = numeral_unit(end);

@@ -63,18 +63,17 @@ static char *compare_units(struct change *change, const struct trial *trial)
     const struct goals *goals = &change->spec->goals;
     struct trials earlier = {0};
     char *complaint = NULL;
-    for (size_t i = 0; i < goals_count(goals) && trial->line && !complaint; i++) {
+    if (trial->line)
+        store_latest_read(change->store, change->study->record.id, &earlier);
+    for (size_t i = 0; i < goals_count(goals) && earlier.count && !complaint; i++) {
+        const struct trial *other = earlier.items[0];
         const char *metric = goals_metric(goals, i);
         struct unit unit = mention_of_metric(trial->line, metric).unit;
-        if (*unit.name && !earlier.count)
-            store_latest_read(change->store, change->study->record.id, &earlier);
-        if (!earlier.count)
-            continue;
-        struct unit usual = mention_of_metric(earlier.items[0]->line, metric).unit;
-        if (units_differ(&unit, &usual))
+        struct unit usual = mention_of_metric(other->line, metric).unit;
+        if (json_object_get(other->metrics, metric) && units_differ(&unit, &usual))
             complaint = xasprintf(
                 "%s is in %s here, but in %s in trial %" PRId64 "; print it in one unit: %s",
-                metric, unit.name, usual.name, earlier.items[0]->number, trial->line);
+                metric, unit_name(&unit), unit_name(&usual), other->number, trial->line);
     }
     trials_clear(&earlier);
     return complaint;

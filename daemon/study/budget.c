@@ -70,6 +70,9 @@ const char *budget_spent(const struct spec *spec, const struct progress *progres
 {
     if (progress->best_loss <= goals_flip(&spec->goals, 0, spec->budget.target))
         return "the target is reached";
+    if (progress->used_up && (double)trials_used(progress) < spec->space->size &&
+        progress->counts[TRIAL_CANCELLED])
+        return "every point of the space is tried or cancelled; resume to run the cancelled ones";
     if (progress->used_up)
         return "every point of the space is tried";
     if (is_out_of_trials(progress))

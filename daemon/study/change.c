@@ -104,10 +104,12 @@ static void queue_again(struct change *change, enum trial_state state)
 void change_forgive(struct change *change, bool lifts_cancel)
 {
     struct progress *progress = &change->progress;
+    bool is_over =
+        progress->state == STUDY_CANCELLED || (progress->state == STUDY_DONE && progress->used_up);
     progress->forgiven = progress->counts[TRIAL_FAILED];
     if (progress->state == STUDY_FAILED && spec_runs_trials(change->spec))
         queue_again(change, TRIAL_FAILED);
-    if (progress->state == STUDY_CANCELLED && lifts_cancel && isfinite(change->spec->space->size))
+    if (lifts_cancel && isfinite(change->spec->space->size) && is_over)
         queue_again(change, TRIAL_CANCELLED);
 }
 

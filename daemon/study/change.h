@@ -54,5 +54,5 @@ void change_cancel_trials(struct change *change);
 
 /* Gives a study a new start: its failures so far are no reason to stop it. A sampler proposes no
  * point twice, so those that a broken program cost are queued again, as far as the budget goes. So
- * are those that a cancel cost, in a finite space, where they have no neighbour as good. */
+ * are those that a cancel or a kill cost, in a finite space, which has no neighbour as good. */
 void change_forgive(struct change *change, bool lifts_cancel);

@@ -125,7 +125,7 @@ static json_t *explain(const struct capture *capture, const char *failure, const
     if (failure)
         text_add_string(&text, failure);
     else if (missing && json_object_get(metrics, missing))
-        text_printf(&text, "%s was NaN or infinite", missing);
+        text_printf(&text, "%s was NaN, infinite or no number", missing);
     else if (missing)
         text_printf(&text, "no value of %s was printed; print a line such as \"%s=0.123\"", missing,
                     missing);

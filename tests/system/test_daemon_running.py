@@ -99,6 +99,7 @@ def test_what_a_trial_is_given(hps):
         ("echo loss=1; kill -SEGV $$", "signal 11"),
         ("echo loss=1; echo loss=nan", "NaN"),
         ("echo loss=inf >&2", "infinite"),
+        ("echo loss=1; echo loss: None", "no number; the output ended:\nloss=1\nloss: None"),
         ("echo val_loss=1", "no value of loss"),
         ("echo loss=1 loss=2; sleep 999", "twice on one line"),
         ("printf '\\377\\376\\0'; false", "exit status 1"),
@@ -247,11 +248,19 @@ def test_values_in_different_units_are_not_compared(hps, second, error):
     ],
     ids=["constraint", "second objective", "pattern"],
 )
-def test_units_are_compared_wherever_a_metric_is_read(hps, goals):
-    script = "echo loss=1; test $1 = 0 && echo took 950ms || echo took 1.2s"
+@pytest.mark.parametrize(
+    ("first", "second", "error"),
+    [
+        ("950ms", "1.2s", "is in s here, but in ms in trial 0"),
+        ("950", "1.2 K", "is in K here, but in no unit in trial 0"),
+        ("1.2 K", "950", "is in no unit here, but in K in trial 0"),
+    ],
+)
+def test_units_are_compared_wherever_a_metric_is_read(hps, goals, first, second, error):
+    script = f"echo loss=1; test $1 = 0 && echo took {first} || echo took {second}"
     hps.create(**shell(script, "{trial}", parallel=1, budget={"trials": 2}) | goals)
     hps.wait()
-    assert "is in s here, but in ms in trial 0" in hps.trial(1)["error"]
+    assert error in hps.trial(1)["error"]
 
 
 def create_broken(hps, points, **spec):
@@ -293,6 +302,21 @@ def test_a_cancel_costs_a_finite_space_no_point(hps):
     (hps.root / "go").touch()
     hps.call("study.resume", study="s")
     hps.wait()
+    assert complete_points(hps) == [1, 2, 3]
+
+
+def test_a_killed_point_of_a_finite_space_waits_for_a_resume(hps):
+    script = "echo $$ >pid; test -e go || sleep 999; echo loss=$1"
+    hps.create(**shell(script, parameters={"x": [1, 2, 3]}, parallel=1, sampler="grid"))
+    hps.await_number("pid")
+    hps.call("study.pause", study="s")
+    hps.call("trial.kill", study="s", trial=0)
+    (hps.root / "go").touch()
+    hps.call("study.resume", study="s")
+    assert "resume to run the cancelled" in hps.wait()["reason"]
+    assert complete_points(hps) == [2, 3]
+    hps.call("study.resume", study="s")
+    assert hps.wait()["reason"] == "every point of the space is tried"
     assert complete_points(hps) == [1, 2, 3]
 
 
@@ -360,9 +384,23 @@ def test_reports_of_a_script_that_never_flushes_arrive_at_once(hps):
     assert (hps.trial(0)["state"], hps.trial(0)["value"]) == ("running", 0.5)
 
 
-def test_more_reports_than_max_steps_switch_pruning_off(hps):
-    hps.create(**shell("for i in 1 2 3 4 5 6; do echo loss=$1; done", max_steps=3, **ONE))
-    assert "max_steps" in hps.wait()["warning"]
+@pytest.mark.parametrize(
+    ("steps", "max_steps", "is_sound"),
+    [
+        ("- - - -", 3, False),
+        ("1 1 1 1 2", 3, False),
+        ("1 2 3 4", 3, False),
+        ("1 2 3 -", 3, True),
+        ("0 1 2 - -", 3, True),
+        ("0.5 1 1.5 1.98 1.98", 2, True),
+        ("0.1 0.2 0.30000000000000004", 0.3, True),
+    ],
+)
+def test_only_steps_that_belie_max_steps_switch_pruning_off(hps, steps, max_steps, is_sound):
+    script = f"for step in {steps}; do echo epoch $step loss=$1; done"
+    hps.create(**shell(script, max_steps=max_steps, **ONE))
+    warning = hps.wait()["warning"]
+    assert warning is None if is_sound else "max_steps" in warning
 
 
 def test_a_finished_study_runs_what_is_enqueued(hps):

@@ -109,6 +109,16 @@ static const struct {
     {"{\"\\u00e9\": 1}", "é", 1, 1, 1},
     {"{\"loss\": 1, \"loss\": 2}", "loss", AMBIGUOUS, 0, 0},
     {"loss=1\n{\"loss\": NaN}", "loss", 2, NAN, 2},
+    {"epoch 1 loss 3\nepoch 2 loss 2\nfinal loss 1", "loss", 3, 1, 2},
+    {"loss: 0.3\nloss: None\nbye", "loss", 1, NAN, 1},
+    {"loss: 0.3\n{'loss': 'N/A'}", "loss", 1, NAN, 1},
+    {"loss=None\nloss=0.3\nloss=null\nloss=0.2", "loss", 2, 0.2, 2},
+    {"loss: 0.3\nloss NAS-Bench\nbest_loss: None", "loss", 1, 0.3, 1},
+    {"best loss: None, loss: 0.3", "loss", 1, 0.3, 1},
+    {"params: 950\nparams: 1.2 K", "params", AMBIGUOUS, 0, 0},
+    {"params: 1.2 million\nparams: 950", "params", AMBIGUOUS, 0, 0},
+    {"heat: 300 K\nheat: 280 K", "heat", 2, 280, 2},
+    {"cost: 3 T = 0.5\ncost: 2 MB\ncost: 1", "cost", 3, 1, 3},
 };
 
 static void lines_that_training_scripts_print(void **state)
