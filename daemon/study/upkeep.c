@@ -52,7 +52,7 @@ static double next_change(const struct study *study)
 
 static double proposer_expiry(const struct study *study)
 {
-    if (!study->proposer || study->is_proposing || study->progress.counts[TRIAL_RUNNING])
+    if (!study->proposer || study->is_proposing)
         return INFINITY;
     return study->progress.state == STUDY_RUNNING ? study->changed + idle_seconds : 0;
 }
