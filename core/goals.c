@@ -9,9 +9,11 @@
 
 enum { MOST_GOALS = 32, LONGEST_METRIC = 200 };
 
+static const char unnamed_metric[] = "value";
+
 static bool parse_metric(const struct fields *fields, char **metric)
 {
-    const char *name = "value";
+    const char *name = unnamed_metric;
     if (!field_string(fields, "metric", &name))
         return false;
     *metric = xstrdup(name);
@@ -117,6 +119,21 @@ void goals_clear(struct goals *goals)
         free(goals->constraints[i].metric);
     free(goals->objectives);
     free(goals->constraints);
+}
+
+bool goals_transfer(const struct goals *goals, const struct goals *earlier, struct goals *rating)
+{
+    size_t shared = 0;
+    for (size_t i = 0; i < goals->objective_count; i++)
+        for (size_t k = 0; k < earlier->objective_count; k++)
+            shared += strcmp(goals->objectives[i].metric, earlier->objectives[k].metric) == 0 &&
+                      strcmp(goals->objectives[i].metric, unnamed_metric) != 0;
+    *rating = *earlier;
+    if (shared == goals->objective_count) {
+        rating->objectives = goals->objectives;
+        rating->objective_count = shared;
+    }
+    return rating->objective_count == goals->objective_count;
 }
 
 double goals_loss(const struct goals *goals, size_t objective, const json_t *metrics)

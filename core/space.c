@@ -12,6 +12,14 @@ int space_find(const struct space *space, const char *name)
     return name_index(name, space->names, space->count);
 }
 
+bool space_overlaps(const struct space *space, const struct space *other)
+{
+    for (size_t i = 0; i < space->count; i++)
+        if (space_find(other, space->names[i]) >= 0)
+            return true;
+    return false;
+}
+
 static bool holds(const struct condition *condition, const double *point)
 {
     for (size_t i = 0; i < condition->count; i++)

@@ -18,6 +18,9 @@ void space_destroy(struct space *space);
 /* The index of a parameter, or -1. */
 int space_find(const struct space *space, const char *name);
 
+/* Whether they have a parameter of the same name. */
+bool space_overlaps(const struct space *space, const struct space *other);
+
 /* Whether a parameter exists, given the values before it in the point. */
 bool space_is_active(const struct space *space, size_t index, const double *point);
 

@@ -56,8 +56,20 @@ static void reply(void *context)
 static bool load(void *context, struct store *store, struct error *error)
 {
     struct insight *insight = context;
-    digest_load(insight->history, store, insight->call->study->record.id, insight->spec,
-                insight->latest);
+    struct history *history = insight->history;
+    int64_t study = insight->call->study->record.id;
+    digest_load(history, store, study, insight->spec, &insight->spec->goals, insight->latest);
+
+    /* One whole curve is enough to measure the pruned trials against. */
+    struct observation *best = NULL;
+    for (size_t i = 0; i < history->count; i++) {
+        struct observation *trial = &history->observations[i];
+        if (trial->state == TRIAL_COMPLETE && trial->step > 0 &&
+            (!best || trial->losses[insight->objective] < best->losses[insight->objective]))
+            best = trial;
+    }
+    if (best)
+        digest_read_curve(best, store, study, insight->spec);
     return true;
 }
 

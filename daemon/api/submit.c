@@ -180,8 +180,10 @@ static bool check_warm_start(const struct submission *submission, struct error *
             return fail(error, "warm_start[%zu]: %s", i, error->message);
         if (source == submission->call->study)
             return fail(error, "warm_start[%zu]: a study has its own history already", i);
-        if (source->spec->goals.objective_count != spec->goals.objective_count)
-            return fail(error, "warm_start[%zu]: \"%s\" has another number of objectives", i, name);
+        if (!goals_transfer(&spec->goals, &source->spec->goals, &(struct goals){0}))
+            return fail(error,
+                        "warm_start[%zu]: \"%s\" has neither these objectives nor as many others",
+                        i, name);
     }
     return true;
 }

@@ -27,8 +27,9 @@ enum {
  */
 static const double best_margin = 0.05, leader_margin = 0.15;
 
-/* The middle of the range is worse than the edge by this much, on the landscape's scale. */
-static const double least_slope = 0.04;
+/* The middle of the range is worse than the edge by this much, on the landscape's scale, and by so
+ * many deviations of a result besides. */
+static const double least_slope = 0.04, least_deviations = 1.5;
 
 /* Progress is a gain of this share of the way from a typical early result to the best. */
 static const double least_progress = 1e-3;
@@ -105,9 +106,10 @@ static bool slopes_to_edge(struct leaders *leaders, const struct history *histor
         return false;
     AUTO_FREE double *unit = NEW(double, history->space->count);
     point_to_unit(history->space, leaders->trials[0]->point, unit);
-    double at_edge = landscape_at(leaders->landscape, unit);
+    double variance, at_edge = landscape_at(leaders->landscape, unit, NULL);
     unit[index] = 0.5;
-    return landscape_at(leaders->landscape, unit) - at_edge > least_slope;
+    double rise = landscape_at(leaders->landscape, unit, &variance) - at_edge;
+    return rise > least_slope + least_deviations * sqrt(variance);
 }
 
 /* None of the trainer's options goes below 0. */

@@ -25,7 +25,7 @@ static void add_walks(const struct landscape *landscape, size_t width, size_t wa
         unit[i] = random_unit(&random);
         order[i] = i;
     }
-    double value = landscape_at(landscape, unit);
+    double value = landscape_at(landscape, unit, NULL);
     for (size_t walk = 0; walk < walks; walk++) {
         double start = value;
         for (size_t i = 0; i < width; i++) {
@@ -34,7 +34,7 @@ static void add_walks(const struct landscape *landscape, size_t width, size_t wa
             order[i] = parameter;
             unit[parameter] = random_unit(&random);
             double before = value - start;
-            value = landscape_at(landscape, unit);
+            value = landscape_at(landscape, unit, NULL);
             effects[parameter] += (value - start) * (value - start) - before * before;
         }
     }

@@ -1,3 +1,6 @@
+/* Pruned trials are most of what is known about the bad regions, but their values are early ones.
+ * So each is moved by what the best trial still gained from that step on, and the model has a slope
+ * for each parameter that fades with the steps: what only hastens a trial is credited to that. */
 #include "daemon/search/landscape.h"
 
 #include "core/memory.h"
@@ -15,29 +18,49 @@ static const double diverged = 30;
 
 struct landscape {
     const struct space *space;
-    double *rows; /* as the kernel reads them */
+    double *rows; /* as the kernel reads them: the axes, and then the features of an early end */
     double *losses;
-    size_t count;
+    size_t width, count;
     struct kernel *kernel;
     struct posterior *posterior;
 };
 
-static void encode(const struct space *space, const double *point, double *row)
+/* `earliness` runs from 0 for a whole trial to 1 for one that was stopped at its start. */
+static void encode(const struct space *space, const double *point, double earliness, double *row)
 {
     point_to_unit(space, point, row);
+    for (size_t i = 0; i < space->count; i++)
+        row[space->count + i] = row[i] >= 0 && row[i] <= 1 ? earliness * (row[i] - 0.5) : 0;
+    row[2 * space->count] = earliness;
     inputs_encode(space, row, row);
 }
 
-static void gather(struct landscape *landscape, const struct history *history, size_t objective,
-                   enum trial_state state, double least_loss)
+static void add(struct landscape *landscape, const double *point, double earliness, double loss)
 {
-    for (size_t i = 0; i < history->count; i++) {
-        const struct observation *observation = &history->observations[i];
-        if (observation->state != state || !isfinite(observation->losses[objective]))
-            continue;
-        encode(landscape->space, observation->point,
-               landscape->rows + landscape->count * landscape->space->count);
-        landscape->losses[landscape->count++] = fmax(observation->losses[objective], least_loss);
+    encode(landscape->space, point, earliness,
+           landscape->rows + landscape->count * landscape->width);
+    landscape->losses[landscape->count++] = loss;
+}
+
+static void gather(struct landscape *landscape, const struct history *history, size_t objective)
+{
+    const struct observation *first = history->observations, *end = first + history->count;
+    const struct curve *whole = NULL;
+    for (const struct observation *trial = first; trial < end; trial++) {
+        if (trial->state == TRIAL_COMPLETE && isfinite(trial->losses[objective])) {
+            add(landscape, trial->point, 0, trial->losses[objective]);
+            whole = whole ? whole : trial->curve;
+        }
+    }
+    double best = finite_quantile(landscape->losses, landscape->count, 0);
+    for (const struct observation *trial = first; trial < end; trial++) {
+        double loss = trial->losses[objective], earliness = 0;
+        if (whole && trial->step < curve_last_step(whole)) {
+            loss -= curve_at(whole, objective, trial->step) - curve_last_loss(whole, objective);
+            earliness = 1 - sqrt(fmax(trial->step / curve_last_step(whole), 0));
+        }
+        if (trial->state == TRIAL_PRUNED && isfinite(loss))
+            add(landscape, trial->point, earliness, fmax(loss, best));
     }
 }
 
@@ -63,7 +86,7 @@ static double squared_distance(const struct kernel *kernel, const double *a, con
 static void spread_out(struct landscape *landscape, size_t kept)
 {
     const struct kernel *kernel = landscape->kernel;
-    size_t width = kernel->axis_count, count = landscape->count;
+    size_t width = landscape->width, count = landscape->count;
     AUTO_FREE double *gaps = NEW(double, count);
     for (size_t next = 1; next < kept; next++) {
         const double *latest = landscape->rows + (next - 1) * width;
@@ -118,17 +141,16 @@ static bool fit(struct landscape *landscape, size_t most, struct error *error)
 struct landscape *landscape_fit(const struct history *history, size_t objective, size_t most,
                                 struct error *error)
 {
+    size_t axes = history->space->count, width = 2 * axes + 1;
     struct landscape *landscape = NEW(struct landscape, 1);
     *landscape = (struct landscape){
         .space = history->space,
-        .rows = NEW(double, history->count * history->space->count),
+        .rows = NEW(double, history->count *width),
         .losses = NEW(double, history->count),
-        .kernel = kernel_create(history->space, 0),
+        .width = width,
+        .kernel = kernel_create(history->space, width - axes),
     };
-    gather(landscape, history, objective, TRIAL_COMPLETE, -INFINITY);
-    /* Pruned trials are most of what is known about the bad regions, but none counts as good. */
-    gather(landscape, history, objective, TRIAL_PRUNED,
-           finite_quantile(landscape->losses, landscape->count, 0.5));
+    gather(landscape, history, objective);
     if (fit(landscape, most, error))
         return landscape;
     landscape_destroy(landscape);
@@ -146,12 +168,12 @@ void landscape_destroy(struct landscape *landscape)
     free(landscape);
 }
 
-double landscape_at(const struct landscape *landscape, const double *unit)
+double landscape_at(const struct landscape *landscape, const double *unit, double *variance)
 {
-    AUTO_FREE double *row = NEW(double, landscape->space->count);
+    AUTO_FREE double *row = NEW(double, landscape->width);
     space_from_unit(landscape->space, unit, row);
-    encode(landscape->space, row, row);
+    encode(landscape->space, row, 0, row);
     double mean;
-    posterior_predict(landscape->posterior, row, 1, &mean, NULL);
+    posterior_predict(landscape->posterior, row, 1, &mean, variance);
     return mean;
 }

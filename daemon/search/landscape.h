@@ -7,10 +7,12 @@ enum { LEAST_RESULTS = 10 };
 
 struct landscape;
 
-/* Fits at most `most` trials. Fails if there are too few results, or if all are the same. */
+/* Fits at most `most` trials. Fails if there are too few results, or if all are the same. Pruned
+ * trials are measured against the first complete one that has a curve. */
 struct landscape *landscape_fit(const struct history *history, size_t objective, size_t most,
                                 struct error *error);
 void landscape_destroy(struct landscape *landscape);
 
-/* The loss, less a constant, where 1 is the way from the best result to a usual one. */
-double landscape_at(const struct landscape *landscape, const double *unit);
+/* The loss, less a constant, where 1 is the way from the best result to a usual one.
+ * `variance`, if not NULL, is that of a new result there. */
+double landscape_at(const struct landscape *landscape, const double *unit, double *variance);

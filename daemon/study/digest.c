@@ -11,13 +11,14 @@ enum { BEST_KEPT = 100 };
 /* Only the first trials have curves. That bounds memory, and is the same after a restart. */
 enum { MOST_CURVES = 5000 };
 
-void digest_add(struct history *history, const struct spec *spec, const struct trial *trial)
+void digest_add(struct history *history, const struct spec *spec, const struct goals *goals,
+                const struct trial *trial)
 {
     struct trial seen = *trial;
     /* That it was lost too often says nothing about its parameters. */
     if (trial->state == TRIAL_FAILED && trial->lost > spec->retries)
         seen.state = TRIAL_CANCELLED;
-    history_add_trial(history, &spec->goals, &seen);
+    history_add_trial(history, goals, &seen);
 }
 
 bool digest_wants_curve(const struct spec *spec, const struct trial *trial)
@@ -33,10 +34,9 @@ static void extend(void *context, const struct report *report)
     curve_extend(curve, report->step, losses);
 }
 
-void digest_read_curve(struct history *history, struct store *store, int64_t study,
+void digest_read_curve(struct observation *observation, struct store *store, int64_t study,
                        const struct spec *spec)
 {
-    struct observation *observation = &history->observations[history->count - 1];
     struct curve *curve = curve_create(spec, observation->point);
     store_each_report(store, study, observation->trial, extend, curve);
     if (curve->count)
@@ -46,11 +46,11 @@ void digest_read_curve(struct history *history, struct store *store, int64_t stu
 }
 
 void digest_load(struct history *history, struct store *store, int64_t study,
-                 const struct spec *spec, int64_t latest)
+                 const struct spec *spec, const struct goals *goals, int64_t latest)
 {
     struct trials trials = {0};
     store_digest(store, study, BEST_KEPT, latest, &trials);
     for (size_t i = 0; i < trials.count; i++)
-        digest_add(history, spec, trials.items[i]);
+        digest_add(history, spec, goals, trials.items[i]);
     trials_clear(&trials);
 }

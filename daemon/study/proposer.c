@@ -1,5 +1,6 @@
 #include "daemon/study/proposer.h"
 
+#include "core/hash.h"
 #include "core/memory.h"
 #include "daemon/disk.h"
 #include "daemon/search/search.h"
@@ -14,6 +15,8 @@ enum {
     RELATED_TRIALS = 2000,
 };
 
+static const double source_growth = 1.2;
+
 struct proposer {
     struct study *study;
     struct spec *spec;
@@ -22,6 +25,7 @@ struct proposer {
     struct trials inbox; /* finished while another thread had the history */
     struct history **related;
     size_t related_count, related_tried;
+    uint64_t related_stamp;
 
     /* While preparing. */
     struct errand errand;
@@ -40,6 +44,32 @@ bool proposer_needs_history(const struct spec *spec)
     return search_reads_history(spec) || isfinite(spec->space->size);
 }
 
+/* A study of `warm_start`, if it is still there and has something to teach. */
+static const struct study *find_source(const struct study *study, size_t index)
+{
+    const char *name = json_string_value(json_array_get(study->spec->warm_start, index));
+    const struct study *source = study_find(study->daemon, name, NULL);
+    bool fits = source && space_overlaps(study->spec->space, source->spec->space) &&
+                goals_transfer(&study->spec->goals, &source->spec->goals, &(struct goals){0});
+    return fits ? source : NULL;
+}
+
+/* Changes when the sources are worth reading again: one has gone, ended, or grown by a fifth. */
+static uint64_t stamp_sources(const struct study *study)
+{
+    uint64_t stamp = 0;
+    for (size_t i = 0; i < json_array_size(study->spec->warm_start); i++) {
+        const struct study *source = find_source(study, i);
+        if (!source)
+            continue;
+        double size = (double)budget_trials_finished(&source->progress);
+        if (source->progress.state == STUDY_RUNNING)
+            size = log1p(size) / log(source_growth);
+        stamp = hash_mix(hash_mix(stamp, source->record.id), (uint64_t)size);
+    }
+    return stamp;
+}
+
 static struct proposer *create(struct study *study)
 {
     struct proposer *proposer = NEW(struct proposer, 1);
@@ -47,6 +77,7 @@ static struct proposer *create(struct study *study)
     proposer->spec = spec_retain(study->spec);
     proposer->history = history_create(study->spec->space, &study->spec->goals);
     proposer->related = NEW(struct history *, json_array_size(study->spec->warm_start));
+    proposer->related_stamp = stamp_sources(study);
     return proposer;
 }
 
@@ -72,9 +103,10 @@ static void follow(struct proposer *proposer, const struct trial *trial, struct 
     bool has_curve = search_reads_history(spec) && digest_wants_curve(spec, trial);
     if (trial->order != (int64_t)proposer->history->count + 1 || (has_curve && !store))
         return;
-    digest_add(proposer->history, spec, trial);
+    digest_add(proposer->history, spec, &spec->goals, trial);
     if (has_curve)
-        digest_read_curve(proposer->history, store, proposer->study->record.id, spec);
+        digest_read_curve(&proposer->history->observations[trial->order - 1], store,
+                          proposer->study->record.id, spec);
 }
 
 static void absorb(struct proposer *proposer, struct trials *trials, struct store *store)
@@ -128,8 +160,10 @@ static bool read_related(void *context, struct store *store, struct error *error
 {
     struct proposer *proposer = context;
     const struct spec *source = proposer->source_spec;
-    struct history *history = history_create(proposer->spec->space, &source->goals);
-    digest_load(history, store, proposer->source, source, RELATED_TRIALS);
+    struct goals goals;
+    goals_transfer(&proposer->spec->goals, &source->goals, &goals);
+    struct history *history = history_create(proposer->spec->space, &goals);
+    digest_load(history, store, proposer->source, source, &goals, RELATED_TRIALS);
     proposer->related[proposer->related_count++] = history;
     return true;
 }
@@ -149,15 +183,11 @@ static void after_reading(void *context, const struct error *error)
     proposer_destroy(proposer);
 }
 
-/* Picks the next study of `warm_start` that is still there and still fits. */
 static bool pick_source(struct proposer *proposer)
 {
-    const struct spec *spec = proposer->spec;
-    while (proposer->related_tried < json_array_size(spec->warm_start)) {
-        const json_t *name = json_array_get(spec->warm_start, proposer->related_tried++);
-        const struct study *source =
-            study_find(proposer->study->daemon, json_string_value(name), NULL);
-        if (source && source->spec->goals.objective_count == spec->goals.objective_count) {
+    while (proposer->related_tried < json_array_size(proposer->spec->warm_start)) {
+        const struct study *source = find_source(proposer->study, proposer->related_tried++);
+        if (source) {
             proposer->source = source->record.id;
             proposer->source_spec = spec_retain(source->spec);
             return true;
@@ -169,7 +199,8 @@ static bool pick_source(struct proposer *proposer)
 void proposer_prepare(struct study *study, void (*ready)(void *context, const struct error *error),
                       void *context)
 {
-    if (!study->proposer || study->proposer->spec != study->spec) {
+    if (!study->proposer || study->proposer->spec != study->spec ||
+        study->proposer->related_stamp != stamp_sources(study)) {
         proposer_destroy(study->proposer);
         study->proposer = create(study);
     }

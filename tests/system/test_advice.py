@@ -22,6 +22,23 @@ def test_importance_follows_the_variance_and_not_the_search(hps):
     assert shares == pytest.approx({"major": 0.8, "minor": 0.2, "idle": 0}, abs=0.15)
 
 
+def test_importance_does_not_take_early_values_for_final_ones(hps):
+    def loss(step, major, minor, delay):
+        return 2 * (major - 0.3) ** 2 + (minor - 0.3) ** 2 + (4 + delay) * (1 / step - 1 / 27)
+
+    parameters = {"major": UNIT, "minor": UNIT, "delay": UNIT}
+    hps.create(parameters=parameters, max_steps=27, sampler="random", pruner="asha", seed=1)
+    for _ in range(80):
+        trial = hps.call("trial.ask", study="s")
+        where = {"study": "s", "trial": trial["trial"]}
+        for step in (1, 3, 9, 27):
+            hps.call("trial.report", **where, step=step, value=loss(step, **trial["params"]))
+        hps.call("trial.tell", **where)
+    assert hps.study()["counts"]["pruned"] > 10
+    shares = hps.call("study.importance", study="s")["importance"]
+    assert shares == pytest.approx({"major": 0.8, "minor": 0.2, "delay": 0}, abs=0.15)
+
+
 def test_status_names_an_edge_until_the_range_is_widened(hps):
     def loss(x, y):
         return (x - 1.5) ** 2 + (y - 0.4) ** 2

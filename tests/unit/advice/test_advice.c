@@ -1,3 +1,4 @@
+#include "core/model/question.h"
 #include "daemon/search/advice.h"
 #include "tests/unit/advice/study.h"
 
@@ -30,9 +31,11 @@ static void approach(struct study *study, const double *target, int count)
         for (size_t j = 0; j < space->count; j++) {
             double random = study_uniform(study);
             unit[j] = isnan(target[j]) ? random : target[j] + spread * (random - target[j]);
-            loss += isnan(target[j]) ? 0 : fabs(unit[j] - target[j]);
         }
         space_from_unit(space, unit, point);
+        point_to_unit(space, point, unit);
+        for (size_t j = 0; j < space->count; j++)
+            loss += isnan(target[j]) ? 0 : fabs(unit[j] - target[j]);
         study_add(study, point, loss);
     }
 }
@@ -84,6 +87,19 @@ static void a_parameter_that_does_nothing_has_no_edge(void **state)
     for (int i = 10; i--;)
         study_add(&study, (double[]){0.001 * i, 1}, 0.001 * i);
     assert_advice(&study, "x");
+}
+
+static void luck_at_an_end_is_no_edge(void **state)
+{
+    for (int seed = 0; seed < 10; seed++) {
+        AUTO_STUDY struct study study = study_of(TWO_UNITS);
+        study.random[2] = seed;
+        for (int i = 0; i < 30; i++)
+            study_add(&study, (double[]){i % 4 ? 1 : study_uniform(&study), i / 30.0},
+                      study_uniform(&study));
+        AUTO_JSON json_t *advice = advice_compute(study.spec, study.history);
+        assert_int_equal(json_array_size(advice), 0);
+    }
 }
 
 static void the_trainer_is_not_told_to_go_below_zero(void **state)
@@ -152,6 +168,7 @@ int main(void)
         cmocka_unit_test(a_few_trials_show_no_edge),
         cmocka_unit_test(random_trials_show_an_edge_too),
         cmocka_unit_test(a_parameter_that_does_nothing_has_no_edge),
+        cmocka_unit_test(luck_at_an_end_is_no_edge),
         cmocka_unit_test(the_trainer_is_not_told_to_go_below_zero),
         cmocka_unit_test(only_complete_and_feasible_trials_lead),
         cmocka_unit_test(a_stall_lasts_until_real_progress),

@@ -1,0 +1,58 @@
+"""Which of an earlier study's results `warm_start` hands to the sampler, and how they are rated."""
+
+import pytest
+from harness import LOSS, UNIT, RpcError
+
+SIZE = {"metric": "size", "goal": "minimize"}
+
+
+def add_results(hps, value_at):
+    trials = [{"params": {"x": x / 10}, "value": value_at(x / 10)} for x in range(11)]
+    hps.call("trial.add", study="earlier", trials=trials)
+
+
+def asked(hps, name="s"):
+    return hps.call("trial.ask", study=name)["params"]["x"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "best"),
+    [
+        ({"metric": "score", "goal": "maximize"}, LOSS, 1),
+        ({"goal": "maximize"}, {"goal": "minimize"}, 1),
+        (LOSS | {"goal": "maximize"}, LOSS, 0),
+    ],
+    ids=["another metric", "no names", "the same metric with its goal put right"],
+)
+def test_a_metric_keeps_its_goal_unless_this_study_names_it(hps, earlier, later, best):
+    hps.create("earlier", objective=earlier)
+    add_results(hps, lambda x: x)
+    hps.create(objective=later, warm_start=["earlier"])
+    assert asked(hps) == best
+
+
+def test_objectives_are_matched_by_name(hps):
+    hps.create("earlier", objective=[SIZE, LOSS])
+    add_results(hps, lambda x: [x, (x - 0.8) ** 2])
+    hps.create(objective=LOSS, warm_start=["earlier"])
+    assert asked(hps) == pytest.approx(0.8)
+    with pytest.raises(RpcError, match="neither these objectives nor as many"):
+        hps.create("unnamed", warm_start=["earlier"])
+
+
+def test_a_source_that_is_still_running_is_read_again(hps):
+    hps.create("earlier")
+    hps.create(warm_start=["earlier"], seed=1)
+    assert asked(hps) == 0.5
+    add_results(hps, lambda x: (x - 0.8) ** 2)
+    assert asked(hps) == pytest.approx(0.8)
+
+
+def test_a_source_that_shares_no_parameter_changes_nothing(hps):
+    def points(name, **spec):
+        hps.create(name, seed=1, **spec)
+        return [trial["params"] for trial in hps.optimize(lambda x: (x - 0.7) ** 2, 6, name)]
+
+    hps.create("earlier", parameters={"y": UNIT})
+    hps.optimize(lambda y: y, 10, "earlier")
+    assert points("warm", warm_start=["earlier"]) == points("cold")
