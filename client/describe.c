@@ -3,15 +3,10 @@
 #include "client/format.h"
 #include "client/listing.h"
 #include "core/command.h"
-#include "core/file.h"
 #include "core/memory.h"
-#include "core/process.h"
 
 #include <math.h>
 #include <string.h>
-
-/* The checks have just read the data, so it comes from the cache, if there is one. */
-static const double reading_seconds = 60;
 
 static void add_point(struct text *text, const char *before, const struct parameter *parameter,
                       double value)
@@ -123,20 +118,6 @@ json_t *typical_trial(const struct spec *spec)
     struct invocation invocation = {.params = params, .trial_dir = "TRIAL_DIR"};
     return json_pack("{soso?}", "params", params, "command",
                      spec_runs_trials(spec) ? command_build(spec, &invocation) : NULL);
-}
-
-void describe_data(const struct spec *spec, void (*print)(const char *format, ...))
-{
-    if (!spec->trainer)
-        return;
-    AUTO_JSON json_t *trial = typical_trial(spec);
-    AUTO_JSON json_t *options = command_trainer_options(spec, json_object_get(trial, "params"));
-    AUTO_FREE char *program = sibling_program("hpstrain"), *line = json_text(options);
-    AUTO_JSON json_t *command = json_pack("[oss]", json_lossy(program), "check", "--describe");
-    AUTO_TEXT struct text account = {0};
-    if (process_run(&(struct launch){.arguments = command}, line, reading_seconds, &account,
-                    &(struct error){0}) == 0)
-        print("%s", account.bytes);
 }
 
 void describe_spec(const struct spec *spec, const json_t *command)

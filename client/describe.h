@@ -6,10 +6,6 @@
 /* {"params", "command"}, with each parameter at its default or else in the middle of its range. */
 json_t *typical_trial(const struct spec *spec);
 
-/* What the trainer, if the spec uses it, takes each column of the data for. A guessed target or a
- * column that is left out would otherwise show only in the trials' logs. */
-void describe_data(const struct spec *spec, void (*print)(const char *format, ...));
-
 /* Names the parameters that no argument hands to the program, which may have been forgotten. */
 void describe_unpassed(const struct spec *spec);
 

@@ -63,22 +63,25 @@ static bool fail_at_option(const struct spec *spec, char *output, struct error *
     return fail(error, "%s.%s: %s", is_parameter ? "parameters" : "trainer", line + 2, reason + 2);
 }
 
-static bool check_trainer(const struct spec *spec, struct launch launch, struct error *error)
+static bool check_trainer(const struct spec *spec, struct launch launch, struct text *account,
+                          struct error *error)
 {
     bool distributed = json_object_get(spec->trainer, "distribute");
     if (distributed && spec->resources.tasks < 2)
         return fail(error, "resources.tasks: \"distribute\" needs the number of ranks, 2 or more");
     AUTO_FREE char *program = sibling_program("hpstrain");
-    AUTO_JSON json_t *arguments = json_pack("[os]", json_lossy(program), "check");
+    AUTO_JSON json_t *arguments = json_pack("[oss]", json_lossy(program), "check", "--describe");
     AUTO_FREE char *input = trainer_option_lines(spec);
     AUTO_TEXT struct text output = {0};
     launch.arguments = arguments;
     int status = process_run(&launch, input, trainer_seconds, &output, error);
+    if (status == 0 && account)
+        text_add(account, output.bytes, output.length);
     return status > 0 ? fail_at_option(spec, output.bytes, error) : status == 0;
 }
 
 bool preflight(const struct spec *spec, const char *folder, const json_t *environment,
-               struct error *error)
+               struct text *account, struct error *error)
 {
     struct launch launch = {
         .arguments = spec->command, .environment = environment, .folder = folder};
@@ -88,7 +91,7 @@ bool preflight(const struct spec *spec, const char *folder, const json_t *enviro
     if (folder && (*folder != '/' || stat(folder, &status) < 0 || !S_ISDIR(status.st_mode)))
         return fail(error, "cwd: %s is not the full path of a folder", folder);
     if (spec->trainer)
-        return check_trainer(spec, launch, error);
+        return check_trainer(spec, launch, account, error);
     /* The program may be a parameter, or exist only on a cluster's nodes. */
     if (spec->executor != EXECUTOR_LOCAL ||
         strchr(json_string_value(json_array_get(spec->command, 0)), '{'))

@@ -3,6 +3,7 @@
 
 #include "core/spec.h"
 
-/* `folder` and `environment` are those of the trials; NULL stands for the caller's own. */
+/* `folder` and `environment` are those of the trials; NULL stands for the caller's own. Unless
+ * `account` is NULL, it gets what the trainer, if used, takes each column of the data for. */
 bool preflight(const struct spec *spec, const char *folder, const json_t *environment,
-               struct error *error);
+               struct text *account, struct error *error);

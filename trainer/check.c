@@ -34,8 +34,10 @@ static const struct dataset *data_for(struct shelf *shelf, const struct options 
             return shelf->entries[i].data;
     struct dataset *data = plan_open_data(options, error);
     if (data) {
-        if (shelf->accounts)
+        if (shelf->accounts) {
             fputs(data->account, shelf->accounts);
+            fflush(shelf->accounts); /* so that an error stays the last line */
+        }
         RESERVE(shelf->entries, shelf->capacity, shelf->count + 1);
         shelf->entries[shelf->count++] = (struct entry){xstrdup(key), data};
     }

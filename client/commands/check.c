@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-static bool check(const struct client *client, const struct spec *spec, struct error *error)
+static bool check(const struct client *client, const struct spec *spec, const char *account,
+                  struct error *error)
 {
     const char *log = arguments_option(&client->arguments, "log");
     AUTO_JSON json_t *findings = typical_trial(spec);
@@ -15,7 +16,7 @@ static bool check(const struct client *client, const struct spec *spec, struct e
         return false;
     if (client_printed_json(client, findings))
         return true;
-    describe_data(spec, show);
+    show("%s", account ? account : "");
     describe_spec(spec, json_object_get(findings, "command"));
     if (log)
         rehearsal_print(spec, findings);
@@ -29,8 +30,10 @@ static bool run(struct client *client, struct error *error)
     if (!source)
         return false;
     struct spec *spec = spec_parse(source, error);
-    bool is_sound = spec && preflight(spec, NULL, NULL, error) ? check(client, spec, error)
-                                                               : fail_within(error, "%s", path);
+    AUTO_TEXT struct text account = {0};
+    bool is_sound = spec && preflight(spec, NULL, NULL, &account, error)
+                        ? check(client, spec, account.bytes, error)
+                        : fail_within(error, "%s", path);
     spec_release(spec);
     return is_sound;
 }

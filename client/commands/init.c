@@ -1,6 +1,5 @@
 /* A draft is checked as `submit` would check it before it is written. */
 #include "client/client.h"
-#include "client/describe.h"
 #include "client/draft.h"
 #include "client/format.h"
 #include "client/terminal.h"
@@ -83,14 +82,15 @@ static void advise(const char *path, const struct spec *spec)
         spec_runs_trials(spec) ? " --wait" : "");
 }
 
-static bool save(const char *path, const struct spec *spec, struct error *error)
+static bool save(const char *path, const struct spec *spec, const char *account,
+                 struct error *error)
 {
     AUTO_FREE char *text = draft_text(spec->source);
     bool to_file = strcmp(path, "-") != 0;
     if (to_file && !write_new_file(path, text, error))
         return false;
     show("%s", text);
-    describe_data(spec, say);
+    say("%s", account ? account : "");
     if (to_file)
         advise(path, spec);
     return true;
@@ -101,8 +101,9 @@ static bool run(struct client *client, struct error *error)
     const char *path = arguments_option(&client->arguments, "output");
     AUTO_JSON json_t *draft = make_draft(&client->arguments);
     struct spec *spec = spec_parse(draft, error);
-    bool saved =
-        spec && preflight(spec, NULL, NULL, error) && save(path ? path : "space.json", spec, error);
+    AUTO_TEXT struct text account = {0};
+    bool saved = spec && preflight(spec, NULL, NULL, &account, error) &&
+                 save(path ? path : "space.json", spec, account.bytes, error);
     spec_release(spec);
     return saved;
 }

@@ -73,13 +73,13 @@ static json_t *submit(const struct submission *submission, const char **verb, st
     return study;
 }
 
-static void say_what_is_assumed(json_t *source)
+static void say_what_is_assumed(json_t *source, const json_t *study)
 {
     struct spec *spec = spec_parse(source, &(struct error){0});
-    if (spec) {
-        describe_data(spec, say);
+    if (string_at(study, "data"))
+        say("%s", string_at(study, "data"));
+    if (spec)
         describe_unpassed(spec);
-    }
     spec_release(spec);
 }
 
@@ -113,7 +113,7 @@ static bool run(struct client *client, struct error *error)
         return error->kind == ERROR_INVALID && fail_within(error, "%s", path);
     client->study = string_at(study, "name");
     if (!client->arguments.json)
-        say_what_is_assumed(spec);
+        say_what_is_assumed(spec, study);
     if (arguments_option(&client->arguments, "wait")) {
         say("%s study %s\n", verb, client->study);
         return follow_and_conclude(client, NULL, error);

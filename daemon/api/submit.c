@@ -20,6 +20,7 @@ struct submission {
     const char *default_name;
     struct spec *spec, *present; /* the latter is the spec of the study that has the name */
     bool is_valid;
+    struct text account; /* of the trainer's data */
     struct progress progress;
     struct errand errand;
 };
@@ -29,6 +30,7 @@ static void discard(struct submission *submission)
     study_record_clear(&submission->record);
     spec_release(submission->spec);
     spec_release(submission->present);
+    text_clear(&submission->account);
     free(submission);
 }
 
@@ -42,6 +44,7 @@ static void accept_study(struct submission *submission, const struct study *stud
 {
     json_t *view = view_study(study);
     json_object_set_new(view, "attached", json_boolean(attached));
+    json_object_set_new(view, "data", json_lossy(submission->account.bytes));
     call_reply(submission->call, view);
     discard(submission);
 }
@@ -188,13 +191,14 @@ static bool check_warm_start(const struct submission *submission, struct error *
     return true;
 }
 
-static bool can_run(const struct spec *spec, const struct study_record *record, struct error *error)
+static bool can_run(const struct spec *spec, const struct study_record *record,
+                    struct text *account, struct error *error)
 {
     const struct executor_type *executor = executors[spec->executor];
     AUTO_FREE char *supervisor = sibling_program(SUPERVISOR_PROGRAM);
     if (spec_runs_trials(spec) && access(supervisor, X_OK) < 0)
         return fail_errno(error, "hps is not installed whole: %s", supervisor);
-    return preflight(spec, record->cwd, record->environment, error) &&
+    return preflight(spec, record->cwd, record->environment, account, error) &&
            (!executor->check || executor->check(spec, record, error));
 }
 
@@ -213,7 +217,8 @@ static void check(void *context)
     } else {
         submission->is_valid =
             (!call->study || spec_may_replace(submission->present, spec, error)) &&
-            scheduler_can_fit(call->daemon->settings, spec, error) && can_run(spec, record, error);
+            scheduler_can_fit(call->daemon->settings, spec, error) &&
+            can_run(spec, record, &submission->account, error);
     }
 }
 
