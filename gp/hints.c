@@ -2,6 +2,7 @@
 #include "gp/hints.h"
 
 #include "core/memory.h"
+#include "core/model/standing.h"
 #include "gp/fit.h"
 #include "gp/inputs.h"
 #include "gp/prior.h"
@@ -44,6 +45,16 @@ struct hints {
     double discount;
 };
 
+static bool has_lesson(const struct digest *digest, size_t objective)
+{
+    AUTO_FREE double *losses = NEW(double, digest->count);
+    standing_losses(digest, objective, losses);
+    for (size_t i = 1; i < digest->count; i++)
+        if (losses[i] != losses[0])
+            return true;
+    return false;
+}
+
 static struct source learn(const struct hints *hints, const struct digest *digest, size_t objective)
 {
     const struct space *space = hints->space;
@@ -78,8 +89,9 @@ struct hints *hints_create(const struct question *question)
         struct digest *digest =
             digest_create((size_t)fmin(fmax(ALL_TRIALS / studies, FEWEST_TRIALS), MOST_TRIALS));
         digest_update(digest, question->related[i], question->related[i]->count);
-        for (size_t k = 0; digest->count > 1 && k < objectives; k++)
-            hints->sources[hints->source_count++] = learn(hints, digest, k);
+        for (size_t k = 0; k < objectives; k++)
+            if (has_lesson(digest, k))
+                hints->sources[hints->source_count++] = learn(hints, digest, k);
         digest_destroy(digest);
     }
     hints->shift_count = hints->source_count ? hints->sources->kernel->shear.count : 0;

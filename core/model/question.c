@@ -56,6 +56,21 @@ double choice_draw_other(const struct parameter *parameter, double unit, struct 
     return fmod(unit + (double)turn / parameter->levels, 1);
 }
 
+double unit_gap(const struct parameter *parameter, double a, double b)
+{
+    if (parameter_is_ordered(parameter))
+        return fabs((isnan(a) ? 0.5 : a) - (isnan(b) ? 0.5 : b));
+    return a != b && !(isnan(a) && isnan(b));
+}
+
+double units_distance(const struct space *space, const double *a, const double *b)
+{
+    double sum = 0;
+    for (size_t i = 0; i < space->count; i++)
+        sum += pow(unit_gap(&space->parameters[i], a[i], b[i]), 2);
+    return sum;
+}
+
 void point_to_unit(const struct space *space, const double *point, double *unit)
 {
     for (size_t i = 0; i < space->count; i++)

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/model/forecast.h"
+#include "core/model/question.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -13,6 +14,9 @@ static const double pruned_wariness = 0.35;
 static const double pruned_floor = 0.8;
 
 static const double usual_share = 0.75;
+
+/* Points are near if their parameters differ by about this share of their ranges. */
+static const double near_gap = 0.06;
 
 double standing_violation(const struct history *history, const struct observation *observation)
 {
@@ -147,20 +151,40 @@ static void merge_objectives(const struct digest *digest, const struct history *
         merged[i] = shortfall(rows, digest->count, objectives, i);
 }
 
+/* A trial from before a constraint was added is taken to fare as the nearest one since did, or to
+ * meet it if none is near. */
+static double likely_violation(const struct digest *digest, const struct history *history,
+                               const struct observation *trial)
+{
+    double violation = standing_violation(history, trial);
+    if (isfinite(violation))
+        return violation;
+    violation = 0;
+    double least = (double)history->space->count * near_gap * near_gap;
+    for (size_t i = 0; i < digest->count; i++) {
+        const struct observation *other = digest->members[i];
+        double known = standing_violation(history, other);
+        if (other->state != TRIAL_COMPLETE || isinf(known))
+            continue;
+        double distance = units_distance(history->space, trial->unit, other->unit);
+        violation = distance < least ? known : violation;
+        least = fmin(distance, least);
+    }
+    return violation;
+}
+
 static void demote_infeasible(const struct digest *digest, const struct history *history,
                               double *losses)
 {
     AUTO_FREE double *violations = NEW(double, digest->count);
     for (size_t i = 0; i < digest->count; i++)
-        violations[i] = standing_violation(history, digest->members[i]);
+        violations[i] = likely_violation(digest, history, digest->members[i]);
     double worst = finite_quantile(losses, digest->count, 1);
     double spread = worst - finite_quantile(losses, digest->count, 0);
     double largest = finite_quantile(violations, digest->count, 1);
     for (size_t i = 0; i < digest->count; i++)
         if (violations[i] > 0 && isfinite(losses[i]))
-            losses[i] = isfinite(violations[i])
-                            ? worst + (spread > 0 ? spread : 1) * (1 + violations[i] / largest)
-                            : INFINITY;
+            losses[i] = worst + (spread > 0 ? spread : 1) * (1 + violations[i] / largest);
 }
 
 void standing_merged(const struct digest *digest, const struct history *history, double *losses)

@@ -38,10 +38,16 @@ static bool inherit(const struct history *history, double *point)
     if (!best)
         return false;
     const struct space *space = history->space;
-    AUTO_FREE double *unit = NEW(double, space->count);
-    for (size_t i = 0; i < space->count; i++)
-        unit[i] = isnan(best->unit[i]) ? 0.5 : best->unit[i];
-    space_from_unit(space, unit, point);
+    for (size_t i = 0; i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        double unit = best->unit[i];
+        if (!space_is_active(space, i, point))
+            point[i] = NAN;
+        else if (!parameter->step && !isnan(unit))
+            point[i] = fmin(fmax(best->point[i], parameter->low), parameter->high);
+        else
+            point[i] = parameter_from_unit(parameter, isnan(unit) ? 0.5 : unit);
+    }
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "core/model/random.h"
 #include "gp/detour.h"
+#include "gp/hints.h"
 #include "gp/improvement.h"
 #include "gp/inputs.h"
 #include "gp/surrogate.h"
@@ -277,6 +278,26 @@ static void a_stalled_search_makes_detours_unless_it_is_noisy(void **state)
     study_destroy(study);
 }
 
+static void flat(struct observation *trial)
+{
+    trial->losses[0] = 1;
+}
+
+static void a_study_of_equal_results_gives_no_hint(void **state)
+{
+    struct study *earlier = study_create(SAMPLER_SOBOL, 0, "'parameters': {'x': " UNIT "}");
+    struct study *study = study_create(SAMPLER_GP, 0, "'parameters': {'x': " UNIT "}");
+    struct hints *cold = hints_create(&study->question);
+    study_run(earlier, flat, 10);
+    study_warm_start(study, earlier);
+    struct hints *warm = hints_create(&study->question);
+    assert_int_equal(hints_count(warm), hints_count(cold));
+    hints_destroy(warm);
+    hints_destroy(cold);
+    study_destroy(study);
+    study_destroy(earlier);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +309,7 @@ int main(void)
         cmocka_unit_test(hypervolume_improvement_agrees_with_sampling),
         cmocka_unit_test(openblas_serves_the_matrix_products),
         cmocka_unit_test(a_stalled_search_makes_detours_unless_it_is_noisy),
+        cmocka_unit_test(a_study_of_equal_results_gives_no_hint),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -163,6 +163,49 @@ static void constraints_are_met_closely(void **state)
     assert_mean_below(constrained, 0.04);
 }
 
+static void unbounded(struct observation *trial)
+{
+    bowl(trial);
+    trial->excess[0] = -1;
+}
+
+static void just_bounded(struct observation *trial)
+{
+    bowl(trial);
+    trial->excess[0] = 0.3 - trial->point[0];
+}
+
+/* The constraint comes by an update, so the earlier trials lack its metric. */
+static double after_adding(trial_function *function, enum sampler_kind kind, int64_t seed,
+                           size_t trials)
+{
+    struct study *earlier = study_create(kind, seed, CUBE);
+    study_run(earlier, bowl, 40);
+    struct study *study =
+        study_create(kind, seed, CUBE ", 'constraints': [{'metric': 'm', 'max': 0}]");
+    for (size_t i = 0; i < earlier->history->count; i++)
+        bowl(history_append(study->history, earlier->history->observations[i].point, true));
+    study->question.trial = earlier->question.trial;
+    study_destroy(earlier);
+    return finish(study, function, trials);
+}
+
+static double slack_added(enum sampler_kind kind, int64_t seed)
+{
+    return after_adding(unbounded, kind, seed, 4);
+}
+
+static double bound_added(enum sampler_kind kind, int64_t seed)
+{
+    return after_adding(just_bounded, kind, seed, 40) - 0.01;
+}
+
+static void trials_from_before_a_constraint_still_guide(void **state)
+{
+    assert_mean_below(slack_added, 0.01);
+    assert_mean_below(bound_added, 0.1);
+}
+
 static double off_the_front(const double *x)
 {
     return pow(x[1] - 0.8, 2) + pow(x[2] - 0.3, 2);
@@ -234,6 +277,19 @@ static void a_related_study_helps_and_a_reversed_one_is_forgotten(void **state)
 {
     assert_mean_below(helped, 0.02);
     assert_mean_below(misled, 0.004);
+}
+
+static void the_earlier_best_point_is_tried_to_the_last_digit(void **state)
+{
+    const char *space = "'parameters': {'rate': {'type': 'float', 'low': 1e-5, 'high': 1,"
+                        "'log': true}, 'x': " UNIT ", 'y': " UNIT "}";
+    struct study *earlier = study_create(SAMPLER_AUTO, 0, space);
+    struct study *study = study_create(SAMPLER_AUTO, 0, space);
+    history_append(earlier->history, (double[]){0.0003, 7, NAN}, false)->losses[0] = 1;
+    study_warm_start(study, earlier);
+    assert_memory_equal(study_ask(study), ((double[]){0.0003, 1, 0.5}), 3 * sizeof(double));
+    study_destroy(study);
+    study_destroy(earlier);
 }
 
 static void prefers_the_second(struct observation *trial)
@@ -344,8 +400,10 @@ int main(void)
         cmocka_unit_test(failures_are_forgotten_once_their_values_work),
         cmocka_unit_test(pruned_trials_do_not_attract),
         cmocka_unit_test(constraints_are_met_closely),
+        cmocka_unit_test(trials_from_before_a_constraint_still_guide),
         cmocka_unit_test(the_whole_front_is_found),
         cmocka_unit_test(a_related_study_helps_and_a_reversed_one_is_forgotten),
+        cmocka_unit_test(the_earlier_best_point_is_tried_to_the_last_digit),
         cmocka_unit_test(a_warm_start_tries_the_old_choice_and_then_another),
         cmocka_unit_test(the_first_trials_make_every_choice),
         cmocka_unit_test(a_bad_default_is_forgotten),
