@@ -87,6 +87,11 @@ void curve_extend(struct curve *curve, double step, const double *losses)
     }
 }
 
+double curve_step(const struct curve *curve, size_t index)
+{
+    return row_at(curve, index)[0];
+}
+
 double curve_first_step(const struct curve *curve)
 {
     return row_at(curve, 0)[0];
@@ -117,19 +122,4 @@ double curve_at(const struct curve *curve, size_t objective, double step)
     if (isinf(from) || isinf(to))
         return INFINITY;
     return from + (to - from) * (step - before[0]) / (after[0] - before[0]);
-}
-
-double curve_steady_at(const struct curve *curve, size_t objective, double step)
-{
-    const double recently = 0.75;
-    return fmin(curve_at(curve, objective, step), curve_at(curve, objective, recently * step));
-}
-
-double curve_swing(const struct curve *curve, size_t objective, double step)
-{
-    double last = curve_last_loss(curve, objective);
-    double swing = fabs(curve_at(curve, objective, step) - last);
-    for (size_t i = curve->count; i-- && row_at(curve, i)[0] > step;)
-        swing = fmax(swing, fabs(row_at(curve, i)[1 + objective] - last));
-    return swing;
 }

@@ -18,15 +18,10 @@ void curve_destroy(struct curve *curve);
 void curve_extend(struct curve *curve, double step, const double *losses);
 
 /* The rest need a curve with at least one point. */
+double curve_step(const struct curve *curve, size_t index);
 double curve_first_step(const struct curve *curve);
 double curve_last_step(const struct curve *curve);
 double curve_last_loss(const struct curve *curve, size_t objective);
 
 /* A curve is level before its first step and after its last. */
 double curve_at(const struct curve *curve, size_t objective, double step);
-
-/* As curve_at, but a recent value stands if it was better: a spike is not a level. */
-double curve_steady_at(const struct curve *curve, size_t objective, double step);
-
-/* The furthest that it is from its last loss, from a step on. */
-double curve_swing(const struct curve *curve, size_t objective, double step);

@@ -61,7 +61,8 @@ struct detour *detour_create(const struct question *question, const struct diges
         return NULL;
     struct detour *detour = NEW(struct detour, 1);
     *detour = (struct detour){
-        .digest = {.members = NEW(const struct observation *, digest->count)},
+        .digest = {.members = NEW(const struct observation *, digest->count),
+                   .prospects = digest->prospects},
         .guide = {draw, opinion, detour},
         .space = question->spec->space,
         .kernel = kernel,

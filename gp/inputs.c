@@ -6,14 +6,11 @@
 #include "gp/inputs.h"
 
 #include "core/memory.h"
+#include "core/model/question.h"
 
 #include <float.h>
-#include <math.h>
 
 static const double choice_reach = 0.47;
-
-/* How far outside the unit scale a trial from a wider space is taken to lie, at most. */
-static const double margin = 10;
 
 static struct shear ordered_axes(const struct space *space)
 {
@@ -57,13 +54,6 @@ void kernel_destroy(struct kernel *kernel)
 
 void inputs_encode(const struct space *space, const double *unit, double *row)
 {
-    for (size_t i = 0; i < space->count; i++) {
-        const struct parameter *parameter = &space->parameters[i];
-        if (!parameter_is_ordered(parameter))
-            row[i] = isnan(unit[i]) ? -1 : unit[i] * parameter->levels;
-        else if (unit[i] >= 0 && unit[i] <= 1)
-            row[i] = unit[i];
-        else
-            row[i] = isnan(unit[i]) ? 0.5 : fmin(fmax(unit[i], -margin), 1 + margin);
-    }
+    for (size_t i = 0; i < space->count; i++)
+        row[i] = unit_place(&space->parameters[i], unit[i]);
 }

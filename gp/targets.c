@@ -13,6 +13,9 @@ static const double usual_pessimism = 1.3;
  * of its distance above the median. */
 static const double doubt_growth = 0.1;
 
+/* A pruned trial's forecast counts for little here. It has its say through the bias. */
+static const double forecast_doubt = 4;
+
 /* The first trials show what is usual, as the search has not yet bunched them. */
 enum { FIRST_TRIALS = 12 };
 static const double usual_share = 0.7;
@@ -41,8 +44,11 @@ static void read_objective(struct targets *targets, const struct digest *digest,
     double *warped = targets->residuals;
     warp_bend(targets->ranked, digest->count, 0, warped);
     double median = finite_quantile(warped, digest->count, 0.5);
-    for (size_t i = 0; i < digest->count; i++)
+    for (size_t i = 0; i < digest->count; i++) {
         targets->doubts[i] = (is_alone ? doubt_growth : 0) * pow(fmax(warped[i] - median, 0), 2);
+        if (prospects_cover(&digest->prospects, digest->members[i]))
+            targets->doubts[i] += forecast_doubt;
+    }
 }
 
 static void read_constraint(struct targets *targets, const struct digest *digest, size_t constraint)

@@ -16,11 +16,15 @@ static const double thrift = 6;
 /* Below this, a trial's time is mostly the overhead of starting it. */
 static const double least_seconds = 0.01;
 
+/* The power of what the curves promise, were all trials pruned. */
+static const double outlook_say = 4.5;
+
 struct bias {
     const struct space *space;
     double *guesses; /* on the unit scales */
     double pull;
     struct regression *penalty; /* or NULL */
+    const struct prospects *prospects;
 };
 
 /* How long it would have taken to complete. A failure says nothing of that. */
@@ -71,6 +75,7 @@ struct bias *bias_create(const struct question *question, const struct digest *d
         .guesses = NEW(double, space->count),
         .pull = guess_pull * credit(question, digest) / (double)question->history->count,
         .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : NULL,
+        .prospects = &digest->prospects,
     };
     for (size_t i = 0; i < space->count; i++)
         bias->guesses[i] = parameter_to_unit(&space->parameters[i], space->parameters[i].guess);
@@ -86,7 +91,7 @@ void bias_destroy(struct bias *bias)
     free(bias);
 }
 
-double bias_at(const struct bias *bias, const double *unit)
+static double leaning_at(const struct bias *bias, const double *unit)
 {
     double sum = bias->penalty ? -regression_predict(bias->penalty, unit) : 0;
     for (size_t i = 0; i < bias->space->count; i++) {
@@ -98,4 +103,15 @@ double bias_at(const struct bias *bias, const double *unit)
         sum -= bias->pull * distance * distance;
     }
     return sum;
+}
+
+/* A second opinion of the promise would water down the leanings, so they count again with it. */
+double bias_at(const struct bias *bias, const double *unit)
+{
+    const struct prospects *prospects = bias->prospects;
+    double leaning = leaning_at(bias, unit);
+    if (!prospects->outlook)
+        return leaning;
+    return leaning + outlook_say * prospects->pruned_share *
+                         (prospects_log_promise(prospects, unit) + leaning);
 }

@@ -3,7 +3,7 @@
  * The user's defaults attract, less with each result (Hvarfner 2022) and not at all if they did
  * badly. Under a budget of seconds, promise is divided by a power of the cost, which falls as
  * results come in and as the budget runs out (Lee 2020): so dear trials come last, when they are
- * best aimed. */
+ * best aimed. Where trials are pruned, their curves have a say too. */
 #pragma once
 
 #include "core/model/digest.h"
@@ -11,6 +11,7 @@
 
 struct bias;
 
+/* The digest outlives it. */
 struct bias *bias_create(const struct question *question, const struct digest *digest);
 void bias_destroy(struct bias *bias);
 

@@ -32,6 +32,7 @@ void digest_destroy(struct digest *digest)
 {
     if (!digest)
         return;
+    prospects_clear(&digest->prospects);
     free(digest->members);
     free(digest->elite);
     free(digest);
@@ -127,4 +128,5 @@ void digest_update(struct digest *digest, const struct history *history, size_t 
         next = next >= latest ? next + 1 : next + stride < latest ? next + stride : latest;
     }
     drop_overruled(digest, history->space);
+    prospects_update(&digest->prospects, history, length);
 }

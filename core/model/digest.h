@@ -2,7 +2,7 @@
  * any number of trials: the best, the latest, and an even sample of the rest. */
 #pragma once
 
-#include "core/history.h"
+#include "core/model/prospects.h"
 
 struct digest {
     const struct observation **members; /* oldest first; valid until the history grows */
@@ -10,6 +10,7 @@ struct digest {
     size_t capacity, seen;
     struct elite *elite;
     size_t elite_count;
+    struct prospects prospects;
 };
 
 struct digest *digest_create(size_t capacity);

@@ -2,6 +2,9 @@
 
 #include "core/memory.h"
 
+/* How far outside the unit scale a trial from a wider space is taken to lie, at most. */
+static const double margin = 10;
+
 bool point_equals(const struct space *space, const double *a, const double *b)
 {
     for (size_t i = 0; i < space->count; i++)
@@ -56,19 +59,13 @@ double choice_draw_other(const struct parameter *parameter, double unit, struct 
     return fmod(unit + (double)turn / parameter->levels, 1);
 }
 
-double unit_gap(const struct parameter *parameter, double a, double b)
+double unit_place(const struct parameter *parameter, double unit)
 {
-    if (parameter_is_ordered(parameter))
-        return fabs((isnan(a) ? 0.5 : a) - (isnan(b) ? 0.5 : b));
-    return a != b && !(isnan(a) && isnan(b));
-}
-
-double units_distance(const struct space *space, const double *a, const double *b)
-{
-    double sum = 0;
-    for (size_t i = 0; i < space->count; i++)
-        sum += pow(unit_gap(&space->parameters[i], a[i], b[i]), 2);
-    return sum;
+    if (!parameter_is_ordered(parameter))
+        return isnan(unit) ? -1 : unit * parameter->levels;
+    if (unit >= 0 && unit <= 1)
+        return unit;
+    return isnan(unit) ? 0.5 : fmin(fmax(unit, -margin), 1 + margin);
 }
 
 void point_to_unit(const struct space *space, const double *point, double *unit)

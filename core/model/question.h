@@ -26,12 +26,9 @@ double choice_draw_other(const struct parameter *parameter, double unit, struct 
 
 bool point_equals(const struct space *space, const double *a, const double *b);
 
-/* How far apart two values on the unit scale are. The lack of an ordered value lies at the centre,
- * and different choices are 1 apart. */
-double unit_gap(const struct parameter *parameter, double a, double b);
-
-/* The sum of the squared gaps. */
-double units_distance(const struct space *space, const double *a, const double *b);
+/* Where a value on the unit scale lies for a model of distances. The lack of an ordered value lies
+ * at the centre. Choices, and the lack of one, lie at least 1 apart. */
+double unit_place(const struct parameter *parameter, double unit);
 
 /* NaN stays NaN. */
 void point_to_unit(const struct space *space, const double *point, double *unit);

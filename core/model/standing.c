@@ -1,16 +1,13 @@
 #include "core/model/standing.h"
 
 #include "core/memory.h"
-#include "core/model/forecast.h"
 #include "core/model/question.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <sys/param.h>
 
-/* A pruned trial is taken to end this many deviations worse than its forecast. Without one, it is
- * worse than this share of the complete trials, at least. */
-static const double pruned_wariness = 0.35;
+/* Without a forecast, a pruned trial is worse than this share of the complete trials, at least. */
 static const double pruned_floor = 0.8;
 
 static const double usual_share = 0.75;
@@ -49,40 +46,6 @@ double finite_quantile(const double *values, size_t count, double share)
                 : NAN;
 }
 
-/* Whether a trial shows how curves go on to a result that could be the study's answer. */
-static bool is_example(const struct observation *observation)
-{
-    if (observation->state != TRIAL_COMPLETE || !observation->curve)
-        return false;
-    const struct goals *goals = &observation->curve->spec->goals;
-    for (size_t i = 0; i < goals->constraint_count; i++)
-        if (!(observation->excess[i] <= 0))
-            return false;
-    return goals->objective_count == 1;
-}
-
-static void forecast_pruned(const struct digest *digest, double *losses)
-{
-    AUTO_FREE const struct curve **examples = NEW(const struct curve *, digest->count);
-    const struct observation *best = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < digest->count; i++) {
-        const struct observation *member = digest->members[i];
-        if (!is_example(member))
-            continue;
-        examples[count++] = member->curve;
-        best = best && best->losses[0] <= member->losses[0] ? best : member;
-    }
-    for (size_t i = 0; best && i < digest->count; i++) {
-        const struct curve *curve = digest->members[i]->curve;
-        if (digest->members[i]->state != TRIAL_PRUNED || !curve || isinf(losses[i]))
-            continue;
-        struct forecast forecast = forecast_make(curve, best->curve, examples, count, 0);
-        losses[i] = fmax(best->losses[0] + forecast_gap(&forecast, pruned_wariness),
-                         nextafter(best->losses[0], INFINITY));
-    }
-}
-
 void standing_losses(const struct digest *digest, size_t objective, double *losses)
 {
     bool any_pruned = false;
@@ -97,10 +60,11 @@ void standing_losses(const struct digest *digest, size_t objective, double *loss
     double floor = nextafter(finite_quantile(losses, digest->count, pruned_floor), INFINITY);
     for (size_t i = 0; i < digest->count; i++) {
         const struct observation *member = digest->members[i];
-        if (member->state == TRIAL_PRUNED && isfinite(member->losses[objective]))
+        if (prospects_cover(&digest->prospects, member))
+            losses[i] = prospects_loss(&digest->prospects, member);
+        else if (member->state == TRIAL_PRUNED && isfinite(member->losses[objective]))
             losses[i] = fmax(member->losses[objective], floor);
     }
-    forecast_pruned(digest, losses);
 }
 
 /* A row of objectives for each member, each scaled from its best value to a usual one. */
@@ -151,6 +115,17 @@ static void merge_objectives(const struct digest *digest, const struct history *
         merged[i] = shortfall(rows, digest->count, objectives, i);
 }
 
+/* The sum of the squared gaps, each of them 1 at most. */
+static double distance_between(const struct space *space, const double *a, const double *b)
+{
+    double sum = 0;
+    for (size_t i = 0; i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        sum += fmin(pow(unit_place(parameter, a[i]) - unit_place(parameter, b[i]), 2), 1);
+    }
+    return sum;
+}
+
 /* A trial from before a constraint was added is taken to fare as the nearest one since did, or to
  * meet it if none is near. */
 static double likely_violation(const struct digest *digest, const struct history *history,
@@ -166,7 +141,7 @@ static double likely_violation(const struct digest *digest, const struct history
         double known = standing_violation(history, other);
         if (other->state != TRIAL_COMPLETE || isinf(known))
             continue;
-        double distance = units_distance(history->space, trial->unit, other->unit);
+        double distance = distance_between(history->space, trial->unit, other->unit);
         violation = distance < least ? known : violation;
         least = fmin(distance, least);
     }

@@ -1,56 +1,27 @@
-/* Stops a trial only where three independent signs agree: it is not among the front runners, it is
- * not closing on the best finisher fast enough, and the forecast has it ending behind.
- *
- * A pruner sees the end of only those curves that it lets finish, so it could never learn that it
- * is wrong about the others. Hence audits: a few trials that all signs are against, picked for
- * being unlike any finisher, run to the end all the same. */
-#include "core/model/forecast.h"
+/* Stops a trial that is behind the best finisher, is not catching up, and has lost most of the
+ * promise that a fresh trial has. */
 #include "daemon/search/prune_rule.h"
 
 #include <math.h>
 
-/* At a share s of the full length, the best (front_steps / s) of the recent trials are safe. That
- * is successive halving without rungs: each doubling of the steps costs the same. */
-static const double front_steps = 0.009, widest_front = 0.7;
-
 /* A trial is expected to close its gap this many times as fast, in the logarithm of the step, as
  * of late. */
-static const double closing_pace = 0.6;
+static const double closing_pace = 1.2;
 
-/* A forecast is unsure how far behind a bad trial will end, more than whether. So its present
- * deficit is evidence too, worth this many of the forecast's deviations. */
-static const double present_weight = 0.3;
+/* The share of a fresh trial's promise that is worth going on for, after ten trials' work. It falls
+ * as a power of the work, since a better point gets ever harder to find, and of the steps left. */
+static const double least_promise = 0.38, by_work = 0.55, by_steps_left = 0.5;
 
-/* The evidence that stops a trial. Early in a search a better point is soon found, so little is
- * lost with this one; that changes with the logarithm of the work done, counted in whole trials. */
-static const double first_evidence = 0.6, evidence_growth = 0.55;
+/* It is less while there are few finishers to go by, and in a space of fewer points than this,
+ * where a good one has no neighbour that is just as good. */
+static const double novice_doubt = 1.2, ample_space = 3000, by_size = 0.5;
 
-/* A point that a model or the user chose is likelier to win than one drawn blindly, so it takes
- * more: in a finite space, where it has no neighbour that is just as good; at its first report; and
- * for the work since the last finisher, so that a sampler gets to see how its favourites end. */
-static const double irreplaceable = 0.35, first_sight = 0.4, drought_growth = 0.4;
-
-/* Forecasts made against different members of the Pareto set. */
+/* Forecasts are made against this many members of the Pareto set. */
 enum { MOST_RIVALS = 3 };
 
-/* Trials stopped between audits, for each finisher that is like the one in question. */
-enum { AUDIT_SPACING = 35 };
-
-/* Ordered values are alike within this share of their range. */
-static const double alike_within = 0.25;
-
-/* Each value of a categorical with no more than this is audited much sooner: an optimizer or a
- * schedule can be slow to start in a way that no other trial gives a hint of. */
-enum { FEW_KINDS = 6, KIND_WAIT = 5 };
-
-static bool is_front_runner(const struct precedents *precedents, const struct run *run)
-{
-    const struct runs *recent = &precedents->recent;
-    double step = curve_last_step(run->curve);
-    double share = fmin(front_steps * precedents->spec->max_steps / step, widest_front);
-    struct place place = place_among(recent, run, step, curve_steady_at);
-    return (double)place.ahead < fmax(1, share * (double)recent->count);
-}
+/* A value of a categorical with no more than this is a kind of trial: an optimizer or a schedule
+ * can be slow to start in a way that no other trial gives a hint of. */
+enum { FEW_KINDS = 6 };
 
 static bool is_catching_up(const struct curve *curve, const struct curve *rival, size_t objective)
 {
@@ -63,52 +34,54 @@ static bool is_catching_up(const struct curve *curve, const struct curve *rival,
     return gap < closing_pace * closed * log(curve->spec->max_steps / step) / log(step / from);
 }
 
-/* As a model's size is: the same in both trials, and at every step. */
+/* As a model's size is: the same in both trials, and from the first step to the last. */
 static bool is_fixed_tie(const struct curve *curve, const struct curve *rival, size_t objective)
 {
-    return curve_last_loss(curve, objective) == curve_last_loss(rival, objective) &&
-           curve_swing(rival, objective, -INFINITY) == 0;
+    double loss = curve_last_loss(rival, objective);
+    return curve_last_loss(curve, objective) == loss && curve_at(rival, objective, 0) == loss;
 }
 
-static double evidence_needed(const struct precedents *precedents, const struct curve *curve)
+/* Whether points are drawn without regard to results. Then most are poor, and the more are looked
+ * at the better, however small the space. */
+static bool is_blind(const struct spec *spec)
+{
+    return spec->sampler == SAMPLER_RANDOM || spec->sampler == SAMPLER_SOBOL ||
+           spec->sampler == SAMPLER_GRID;
+}
+
+static double log_least_promise(const struct precedents *precedents, const struct curve *curve)
 {
     const struct spec *spec = precedents->spec;
-    double work = 0, drought = 0;
-    for (size_t i = 0; i < precedents->recent.count; i++) {
-        const struct run *run = precedents->recent.items[i];
-        double share = fmax(curve_last_step(run->curve), 0) / spec->max_steps;
-        work += run->state == TRIAL_RUNNING ? 0 : share;
-        if (run->state == TRIAL_PRUNED)
-            drought += share;
-        else if (run->state == TRIAL_COMPLETE)
-            drought = 0;
-    }
-    double needed = first_evidence + evidence_growth * log1p(work);
-    if (spec->sampler == SAMPLER_RANDOM || spec->sampler == SAMPLER_SOBOL ||
-        spec->sampler == SAMPLER_GRID)
-        return needed;
-    return needed + (isfinite(spec->space->size) ? irreplaceable : 0) +
-           (curve->count == 1 ? first_sight : 0) + drought_growth * drought;
+    double work = 1;
+    for (size_t i = 0; i < precedents->recent.count; i++)
+        if (precedents->recent.items[i]->state != TRIAL_RUNNING)
+            work += fmax(curve_last_step(precedents->recent.items[i]->curve), 0) / spec->max_steps;
+    return log(least_promise) - by_work * log(work / 10) +
+           by_steps_left * log1p(-curve_last_step(curve) / spec->max_steps) +
+           (is_blind(spec) ? 0 : by_size * log(fmin(spec->space->size / ample_space, 1))) -
+           novice_doubt / (double)precedents->finishers.count;
 }
 
-static double evidence(const struct runs *finishers, const struct curve *curve,
-                       const struct curve *rival, size_t objective)
+/* What a fresh trial promises is judged from this one before it began, and from another like the
+ * rival. */
+static bool has_lost_promise(const struct outlook *outlook, const struct curve *curve,
+                             const struct curve *rival, double log_share)
 {
-    const struct curve *curves[MOST_FINISHERS];
-    for (size_t i = 0; i < finishers->count; i++)
-        curves[i] = finishers->items[i]->curve;
-    struct forecast forecast = forecast_make(curve, rival, curves, finishers->count, objective);
-    return forecast.mean / forecast.deviation + present_weight * forecast.present;
+    double bar = curve_last_loss(rival, outlook_ladder(outlook)->objective);
+    double own = outlook_log_promise(outlook, outlook_of_point(outlook, curve->unit), bar);
+    double beside = outlook_log_promise(outlook, outlook_of_point(outlook, rival->unit), bar);
+    double fresh = is_blind(curve->spec) ? beside : fmax(own, (own + beside) / 2);
+    return outlook_log_promise(outlook, outlook_of_curve(outlook, curve), bar) < log_share + fresh;
 }
 
-static bool will_end_behind(const struct precedents *precedents, const struct curve *curve,
+static bool will_end_behind(struct precedents *precedents, const struct curve *curve,
                             const struct curve *rival)
 {
-    double needed = evidence_needed(precedents, curve);
+    double log_share = log_least_promise(precedents, curve);
     for (size_t i = 0; i < precedents->spec->goals.objective_count; i++)
         if (!is_fixed_tie(curve, rival, i) &&
             (is_catching_up(curve, rival, i) ||
-             evidence(&precedents->finishers, curve, rival, i) < needed))
+             !has_lost_promise(precedents_outlook(precedents, i), curve, rival, log_share)))
             return false;
     return true;
 }
@@ -116,20 +89,19 @@ static bool will_end_behind(const struct precedents *precedents, const struct cu
 static bool is_unbeaten(const struct runs *finishers, const struct run *finisher)
 {
     for (size_t i = 0; i < finishers->count; i++)
-        if (run_is_ahead(finishers->items[i], finisher, INFINITY, curve_at))
+        if (run_is_ahead(finishers->items[i], finisher, INFINITY))
             return false;
     return true;
 }
 
-static bool is_outdone(const struct precedents *precedents, const struct run *run)
+static bool is_outdone(struct precedents *precedents, const struct run *run)
 {
     double step = curve_last_step(run->curve);
-    bool several = precedents->spec->goals.objective_count > 1;
     size_t rivals = 0;
-    for (size_t i = precedents->finishers.count; i-- && rivals < (several ? MOST_RIVALS : 1);) {
+    for (size_t i = precedents->finishers.count; i-- && rivals < MOST_RIVALS;) {
         const struct run *rival = precedents->finishers.items[i];
-        if (!run_covers(rival, step) || !is_unbeaten(&precedents->finishers, rival) ||
-            (several && !run_is_ahead(rival, run, step, curve_at)))
+        if (!run_covers(rival, step) || !run_is_ahead(rival, run, step) ||
+            !is_unbeaten(&precedents->finishers, rival))
             continue;
         if (will_end_behind(precedents, run->curve, rival->curve))
             return true;
@@ -146,52 +118,38 @@ static bool has_diverged(const struct precedents *precedents, const struct curve
     return precedents->finishers.count > 0;
 }
 
-/* How many trials with about this value of a parameter have been, or are being, seen to the end. */
-static size_t count_alike(const struct precedents *precedents, size_t index, double unit)
+static bool any_completed(const struct runs *runs, size_t parameter, double unit)
 {
-    bool ordered = parameter_is_ordered(&precedents->spec->space->parameters[index]);
-    double within = ordered ? alike_within : 0;
-    size_t count = 0;
-    for (size_t i = 0; i < precedents->finishers.count; i++)
-        count += fabs(precedents->finishers.items[i]->curve->unit[index] - unit) <= within;
-    for (size_t i = 0; i < precedents->recent.count; i++) {
-        const struct run *other = precedents->recent.items[i];
-        bool finisher = other->state == TRIAL_COMPLETE && other->feasible;
-        count += other->audited && !finisher && fabs(other->curve->unit[index] - unit) <= within;
-    }
-    return count;
-}
-
-static bool deserves_audit(const struct precedents *precedents, const struct curve *curve)
-{
-    size_t stopped = 0;
-    for (size_t i = precedents->recent.count; i-- && !precedents->recent.items[i]->audited;)
-        stopped += precedents->recent.items[i]->state == TRIAL_PRUNED;
-
-    const struct space *space = precedents->spec->space;
-    for (size_t i = 0; i < space->count; i++) {
-        const struct parameter *parameter = &space->parameters[i];
-        bool kind = !parameter_is_ordered(parameter) && parameter->levels <= FEW_KINDS;
-        size_t wait = kind ? KIND_WAIT : AUDIT_SPACING;
-        if (!isnan(curve->unit[i]) &&
-            stopped >= wait + AUDIT_SPACING * count_alike(precedents, i, curve->unit[i]))
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->items[i]->state == TRIAL_COMPLETE &&
+            runs->items[i]->curve->unit[parameter] == unit)
             return true;
-    }
     return false;
 }
 
-static enum verdict judge(const struct precedents *precedents, const struct run *run,
-                          double checkpoint)
+/* Whether a trial of each of its kinds has been seen to the end. Pruning hides the ends of all
+ * others, so there is no other way to learn of a slow start. */
+static bool is_of_known_kinds(const struct precedents *precedents, const struct curve *curve)
 {
-    if (has_diverged(precedents, run->curve))
-        return VERDICT_STOP;
-    if (run->audited || is_front_runner(precedents, run) || !is_outdone(precedents, run))
-        return VERDICT_GO_ON;
-    return deserves_audit(precedents, run->curve) ? VERDICT_AUDIT : VERDICT_STOP;
+    const struct space *space = precedents->spec->space;
+    for (size_t i = 0; i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        if (!parameter_is_ordered(parameter) && parameter->levels <= FEW_KINDS &&
+            !isnan(curve->unit[i]) && !any_completed(&precedents->finishers, i, curve->unit[i]) &&
+            !any_completed(&precedents->recent, i, curve->unit[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool should_stop(struct precedents *precedents, const struct run *run, double checkpoint)
+{
+    return has_diverged(precedents, run->curve) ||
+           (is_of_known_kinds(precedents, run->curve) && is_outdone(precedents, run));
 }
 
 const struct prune_rule prune_auto = {
-    .checkpoint_growth = 1.25,
-    .needs_max_steps = true,
-    .judge = judge,
+    .checkpoint_growth = 1.1,
+    .forecasts = true,
+    .should_stop = should_stop,
 };

@@ -5,30 +5,25 @@
 enum { ASHA_REDUCTION = 3, MEDIAN_LEAST_PEERS = 5 };
 
 /* Asynchronous successive halving (Li et al. 2020): the best third go on from each rung. */
-static enum verdict judge_asha(const struct precedents *precedents, const struct run *run,
-                               double rung)
+static bool misses_promotion(struct precedents *precedents, const struct run *run, double rung)
 {
-    struct place place = place_among(&precedents->recent, run, rung, curve_at);
+    struct place place = place_among(&precedents->recent, run, rung);
     size_t promoted = (place.peers + 1) / ASHA_REDUCTION;
-    return promoted && place.ahead >= promoted ? VERDICT_STOP : VERDICT_GO_ON;
+    return promoted && place.ahead >= promoted;
 }
 
-/* Stops a trial that is behind most of the complete ones. */
-static enum verdict judge_median(const struct precedents *precedents, const struct run *run,
-                                 double checkpoint)
+static bool is_behind_most(struct precedents *precedents, const struct run *run, double checkpoint)
 {
-    struct place place =
-        place_among(&precedents->finishers, run, curve_last_step(run->curve), curve_at);
-    bool behind = place.peers >= MEDIAN_LEAST_PEERS && 2 * place.ahead > place.peers;
-    return behind ? VERDICT_STOP : VERDICT_GO_ON;
+    struct place place = place_among(&precedents->finishers, run, curve_last_step(run->curve));
+    return place.peers >= MEDIAN_LEAST_PEERS && 2 * place.ahead > place.peers;
 }
 
 const struct prune_rule prune_asha = {
     .checkpoint_growth = ASHA_REDUCTION,
-    .judge = judge_asha,
+    .should_stop = misses_promotion,
 };
 
 const struct prune_rule prune_median = {
     .checkpoint_growth = 1.1,
-    .judge = judge_median,
+    .should_stop = is_behind_most,
 };

@@ -18,9 +18,6 @@ static const struct prune_rule *const rules[PRUNER_KINDS] = {
 /* Before this share of the full length, stopping saves no more and knows far less. */
 static const double earliest_share = 0.01;
 
-/* A finisher is kept, however old, until this many others beat it. */
-enum { ELITE = 8 };
-
 struct pruner {
     const struct prune_rule *rule;
     struct precedents precedents;
@@ -39,35 +36,14 @@ static struct run *find_running(const struct pruner *pruner, int64_t trial)
     return node ? *node : NULL;
 }
 
-/* The oldest that is not of the elite or, if all are, the one most often beaten. */
-static size_t least_useful(const struct runs *finishers)
-{
-    size_t choice = 0, most = 0;
-    for (size_t i = 0; i < finishers->count && most < ELITE; i++) {
-        size_t beaten_by = place_among(finishers, finishers->items[i], INFINITY, curve_at).ahead;
-        if (beaten_by > most) {
-            most = beaten_by;
-            choice = i;
-        }
-    }
-    return choice;
-}
-
-static void add_finisher(struct runs *finishers, struct run *run)
-{
-    if (finishers->count == MOST_FINISHERS)
-        runs_remove(finishers, least_useful(finishers));
-    runs_add(finishers, run);
-}
-
 struct pruner *pruner_create(const struct spec *spec)
 {
     const struct prune_rule *rule = rules[spec->pruner];
-    if (!rule || (rule->needs_max_steps && !spec->max_steps))
+    if (!rule || (rule->forecasts && !spec->max_steps))
         return NULL;
     struct pruner *pruner = NEW(struct pruner, 1);
     pruner->rule = rule;
-    pruner->precedents.spec = spec;
+    precedents_init(&pruner->precedents, spec, rule->forecasts);
     return pruner;
 }
 
@@ -81,8 +57,7 @@ void pruner_destroy(struct pruner *pruner)
     if (!pruner)
         return;
     tdestroy(pruner->running, release_node);
-    runs_clear(&pruner->precedents.recent);
-    runs_clear(&pruner->precedents.finishers);
+    precedents_clear(&pruner->precedents);
     free(pruner);
 }
 
@@ -103,21 +78,21 @@ static double checkpoint_before(const struct pruner *pruner, double step)
     return unit * pow(growth, floor(log(step / unit) / log(growth) + rounding));
 }
 
-static enum verdict judge(const struct pruner *pruner, const struct run *run, double previous)
+/* The checkpoint at which a curve is to be judged, now that it has gone on from a step; or NaN. */
+static double checkpoint_due(const struct pruner *pruner, const struct curve *curve,
+                             double previous)
 {
-    double step = curve_last_step(run->curve), max_steps = pruner->precedents.spec->max_steps;
+    double step = curve_last_step(curve), max_steps = pruner->precedents.spec->max_steps;
     /* Step 0 is often the model before any training. */
     if (step <= 0 || (max_steps && step >= max_steps))
-        return VERDICT_GO_ON;
+        return NAN;
     double checkpoint = checkpoint_before(pruner, step);
     if (checkpoint < earliest_share * max_steps ||
         (previous > 0 && checkpoint_before(pruner, previous) == checkpoint))
-        return VERDICT_GO_ON;
-    checkpoint = previous > 0 ? fmin(checkpoint, step) : step;
-    return pruner->rule->judge(&pruner->precedents, run, checkpoint);
+        return NAN;
+    return previous > 0 ? fmin(checkpoint, step) : step;
 }
 
-/* The verdict is reached here, so that replaying the reports also brings back the audits. */
 void pruner_record(struct pruner *pruner, int64_t trial, double step, const double *losses)
 {
     struct run *run = find_running(pruner, trial);
@@ -127,15 +102,13 @@ void pruner_record(struct pruner *pruner, int64_t trial, double step, const doub
     if (!run->curve->count)
         runs_add(&pruner->precedents.recent, run);
     curve_extend(run->curve, step, losses);
-    enum verdict verdict = judge(pruner, run, previous);
-    run->audited |= verdict == VERDICT_AUDIT;
-    run->doomed = verdict == VERDICT_STOP;
+    run->due = checkpoint_due(pruner, run->curve, previous);
 }
 
 bool pruner_should_stop(struct pruner *pruner, int64_t trial)
 {
     const struct run *run = find_running(pruner, trial);
-    return run && run->doomed;
+    return run && !isnan(run->due) && pruner->rule->should_stop(&pruner->precedents, run, run->due);
 }
 
 void pruner_end(struct pruner *pruner, int64_t trial, enum trial_state state, bool feasible)
@@ -147,7 +120,7 @@ void pruner_end(struct pruner *pruner, int64_t trial, enum trial_state state, bo
     run->state = state;
     if (state != TRIAL_PRUNED)
         run->feasible = state == TRIAL_COMPLETE && feasible;
-    if (state == TRIAL_COMPLETE && feasible && run->curve->count)
-        add_finisher(&pruner->precedents.finishers, run);
+    if ((state == TRIAL_COMPLETE || state == TRIAL_PRUNED) && run->curve->count)
+        precedents_learn(&pruner->precedents, run);
     run_release(run);
 }

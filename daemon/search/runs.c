@@ -15,6 +15,7 @@ struct run *run_create(const struct spec *spec, int64_t trial, const double *poi
         .curve = curve_create(spec, point),
         .state = TRIAL_RUNNING,
         .feasible = !spec->goals.constraint_count,
+        .due = NAN,
     };
     return run;
 }
@@ -33,13 +34,13 @@ bool run_covers(const struct run *run, double step)
            (run->state == TRIAL_COMPLETE || step <= curve_last_step(run->curve));
 }
 
-bool run_is_ahead(const struct run *a, const struct run *b, double step, curve_reader *read)
+bool run_is_ahead(const struct run *a, const struct run *b, double step)
 {
     size_t count = a->curve->spec->goals.objective_count;
     double ours[count], theirs[count];
     for (size_t i = 0; i < count; i++) {
-        ours[i] = read(a->curve, i, step);
-        theirs[i] = read(b->curve, i, step);
+        ours[i] = curve_at(a->curve, i, step);
+        theirs[i] = curve_at(b->curve, i, step);
         /* An objective that neither has reported yet may still go either way. */
         if (isinf(ours[i]))
             return false;
@@ -68,8 +69,7 @@ void runs_clear(struct runs *runs)
         runs_remove(runs, runs->count - 1);
 }
 
-struct place place_among(const struct runs *others, const struct run *run, double step,
-                         curve_reader *read)
+struct place place_among(const struct runs *others, const struct run *run, double step)
 {
     struct place place = {0};
     for (size_t i = 0; i < others->count; i++) {
@@ -77,7 +77,7 @@ struct place place_among(const struct runs *others, const struct run *run, doubl
         if (other == run || !other->feasible || !run_covers(other, step))
             continue;
         place.peers++;
-        place.ahead += run_is_ahead(other, run, step, read);
+        place.ahead += run_is_ahead(other, run, step);
     }
     return place;
 }

@@ -10,8 +10,7 @@ struct run {
     struct curve *curve;
     enum trial_state state;
     bool feasible; /* known to meet the constraints */
-    bool audited;  /* let run to the end, to check on the pruner */
-    bool doomed;   /* by the verdict on its latest report */
+    double due;    /* the checkpoint that its latest report passed, or NaN */
 };
 
 struct run *run_create(const struct spec *spec, int64_t trial, const double *point);
@@ -20,10 +19,8 @@ void run_release(struct run *run);
 /* Whether its curve is known at a step. That of a complete trial stays level after its end. */
 bool run_covers(const struct run *run, double step);
 
-typedef double curve_reader(const struct curve *curve, size_t objective, double step);
-
 /* Whether `a` is no worse on any objective, and better on one, at a step that both cover. */
-bool run_is_ahead(const struct run *a, const struct run *b, double step, curve_reader *read);
+bool run_is_ahead(const struct run *a, const struct run *b, double step);
 
 enum { MOST_RUNS = 256 };
 
@@ -42,5 +39,4 @@ void runs_clear(struct runs *runs);
 struct place {
     size_t peers, ahead;
 };
-struct place place_among(const struct runs *others, const struct run *run, double step,
-                         curve_reader *read);
+struct place place_among(const struct runs *others, const struct run *run, double step);

@@ -90,7 +90,8 @@ static void a_pruned_trial_never_passes_for_a_good_one(void **state)
         assert_true(losses[i - 1] < losses[i]);
 }
 
-/* Curves run parallel, far above where they end. The one of x = 0.3 is stopped half way. */
+/* Curves run parallel, far above where they end. The one of x = 0.3 is stopped half way. The
+ * results are told apart from the curves, and are higher by 50. */
 static void a_pruned_trial_counts_as_where_it_was_heading(void **state)
 {
     struct study *study =
@@ -105,12 +106,13 @@ static void a_pruned_trial_counts_as_where_it_was_heading(void **state)
             trial->losses[0] = ends[i] + 10.0 / step - 1;
             curve_extend(trial->curve, step, trial->losses);
         }
+        trial->losses[0] += i < COMPLETE ? 50 : 0;
     }
     struct digest *digest = digest_create(COUNT(ends));
     digest_update(digest, study->history, COUNT(ends));
     double losses[COUNT(ends)];
     standing_losses(digest, 0, losses);
-    assert_near(losses[COMPLETE], 0.35, 0.15);
+    assert_near(losses[COMPLETE], 50.3, 0.1);
     assert_true(losses[0] < losses[COMPLETE + 1] && losses[COMPLETE + 1] < losses[1]);
     digest_destroy(digest);
     study_destroy(study);

@@ -1,0 +1,117 @@
+#include "core/model/ladder.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+
+/* A rung's step is at most the next one's over this, and less towards the start. */
+static const double spacing = 1.35, spacing_growth = 0.12;
+static const double lowest_share = 0.01;
+
+/* At the top rung, heights are linear up to a share of the spread of the best readings. Lower rungs
+ * add a multiple of the progress that is still to come. */
+static const double spread_quantile = 0.3, spread_share = 0.55, progress_share = 1.7;
+static const double highest = 7;
+
+/* Up to this share of the pairs of finishers may change places by chance. */
+static const double usual_upsets = 0.22, prior_pairs = 2.8, turn_rate = 1.1;
+
+double rung_height(const struct rung *rung, double loss)
+{
+    double excess = (loss - rung->floor) / rung->width;
+    return copysign(fmin(log1p(fabs(excess)), highest), excess);
+}
+
+double rung_loss(const struct rung *rung, double height)
+{
+    return rung->floor + rung->width * copysign(expm1(fabs(height)), height);
+}
+
+/* At steps that were really reported, as interpolating would tell nothing new. */
+static void place_rungs(struct ladder *ladder, const struct curve *curve)
+{
+    double length = curve->spec->max_steps, steps[MOST_RUNGS] = {length};
+    size_t top = 0;
+    for (size_t i = curve->count; i-- && top < MOST_RUNGS - 1;) {
+        double step = curve_step(curve, i);
+        if (step >= lowest_share * length &&
+            step * spacing * pow(length / steps[top], spacing_growth) <= steps[top])
+            steps[++top] = step;
+    }
+    ladder->top = top;
+    for (size_t i = 0; i <= top; i++)
+        ladder->rungs[top - i] = (struct rung){steps[i], steps[i] / length, .floor = INFINITY};
+}
+
+static bool has_passed(const struct curve *curve, bool is_finisher, double step)
+{
+    return curve_first_step(curve) <= step && (is_finisher || step <= curve_last_step(curve));
+}
+
+static void set_scales(struct ladder *ladder, const struct examples *examples)
+{
+    double losses[MOST_EXAMPLES * MOST_RUNGS];
+    size_t count = 0;
+    struct rung *top = &ladder->rungs[ladder->top];
+    for (struct rung *rung = ladder->rungs; rung <= top; rung++) {
+        for (size_t i = 0; i < examples->count; i++) {
+            double loss = curve_at(examples->curves[i], ladder->objective, rung->step);
+            if (has_passed(examples->curves[i], i < examples->finisher_count, rung->step) &&
+                isfinite(loss))
+                rung->floor = fmin(rung->floor, losses[count++] = loss);
+        }
+    }
+    gsl_sort(losses, 1, count);
+    size_t usual = (size_t)(spread_quantile * (double)count);
+    while (usual + 1 < count && losses[usual] == losses[0])
+        usual++;
+    double least = count ? losses[0] : 0,
+           width = count ? spread_share * (losses[usual] - least) : 0;
+    for (struct rung *rung = ladder->rungs; rung <= top; rung++) {
+        rung->floor = rung == top || isinf(rung->floor) ? least : rung->floor;
+        rung->width = width + progress_share * (rung->floor - least);
+        rung->width = isnormal(rung->width) ? rung->width : 1;
+    }
+}
+
+static double turn_at(const struct examples *examples, size_t objective, double step)
+{
+    double now[MOST_FINISHERS], final[MOST_FINISHERS], upsets = 0, pairs = prior_pairs;
+    for (size_t i = 0; i < examples->finisher_count; i++) {
+        now[i] = curve_at(examples->curves[i], objective, step);
+        final[i] = curve_last_loss(examples->curves[i], objective);
+        for (size_t k = 0; k < i; k++, pairs++)
+            upsets += (now[i] < now[k] && final[i] > final[k]) ||
+                      (now[i] > now[k] && final[i] < final[k]);
+    }
+    return M_PI * fmin(turn_rate * fmax(upsets / pairs - usual_upsets, 0), 1);
+}
+
+struct ladder ladder_of(const struct examples *examples, size_t objective)
+{
+    const struct curve *fullest = examples->curves[0];
+    for (size_t i = 1; i < examples->finisher_count; i++)
+        fullest = examples->curves[i]->count > fullest->count ? examples->curves[i] : fullest;
+    struct ladder ladder = {.objective = objective};
+    place_rungs(&ladder, fullest);
+    set_scales(&ladder, examples);
+    for (size_t i = 0; i < ladder.top; i++)
+        ladder.rungs[i].turn = turn_at(examples, objective, ladder.rungs[i].step);
+    return ladder;
+}
+
+size_t ladder_read(const struct ladder *ladder, const struct curve *curve, bool is_finisher,
+                   struct reading *readings)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < ladder->top; i++) {
+        const struct rung *rung = &ladder->rungs[i];
+        if (has_passed(curve, is_finisher, rung->step))
+            readings[count++] = (struct reading){
+                i, rung_height(rung, curve_at(curve, ladder->objective, rung->step))};
+    }
+    double last = curve_last_loss(curve, ladder->objective);
+    if (is_finisher)
+        readings[count++] =
+            (struct reading){ladder->top, rung_height(&ladder->rungs[ladder->top], last)};
+    return count;
+}
