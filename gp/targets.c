@@ -41,11 +41,13 @@ static void read_objective(struct targets *targets, const struct digest *digest,
     standing_losses(digest, objective, targets->ranked);
     warp_rank(targets->ranked, digest->count,
               is_alone ? -INFINITY : worst_kept(targets->ranked, digest->count));
+    if (!is_alone)
+        return;
     double *warped = targets->residuals;
     warp_bend(targets->ranked, digest->count, 0, warped);
     double median = finite_quantile(warped, digest->count, 0.5);
     for (size_t i = 0; i < digest->count; i++) {
-        targets->doubts[i] = (is_alone ? doubt_growth : 0) * pow(fmax(warped[i] - median, 0), 2);
+        targets->doubts[i] = doubt_growth * pow(fmax(warped[i] - median, 0), 2);
         if (prospects_cover(&digest->prospects, digest->members[i]))
             targets->doubts[i] += forecast_doubt;
     }

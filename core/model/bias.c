@@ -16,7 +16,8 @@ static const double thrift = 6;
 /* Below this, a trial's time is mostly the overhead of starting it. */
 static const double least_seconds = 0.01;
 
-/* The power of what the curves promise, were all trials pruned. */
+/* The power of what the curves promise, were all trials pruned. They know nothing of constraints,
+ * and would pull against them, so with any they have no say. */
 static const double outlook_say = 4.5;
 
 struct bias {
@@ -25,6 +26,7 @@ struct bias {
     double pull;
     struct regression *penalty; /* or NULL */
     const struct prospects *prospects;
+    double say;
 };
 
 /* How long it would have taken to complete. A failure says nothing of that. */
@@ -76,6 +78,8 @@ struct bias *bias_create(const struct question *question, const struct digest *d
         .pull = guess_pull * credit(question, digest) / (double)question->history->count,
         .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : NULL,
         .prospects = &digest->prospects,
+        .say =
+            question->history->constraint_count ? 0 : outlook_say * digest->prospects.pruned_share,
     };
     for (size_t i = 0; i < space->count; i++)
         bias->guesses[i] = parameter_to_unit(&space->parameters[i], space->parameters[i].guess);
@@ -108,10 +112,8 @@ static double leaning_at(const struct bias *bias, const double *unit)
 /* A second opinion of the promise would water down the leanings, so they count again with it. */
 double bias_at(const struct bias *bias, const double *unit)
 {
-    const struct prospects *prospects = bias->prospects;
     double leaning = leaning_at(bias, unit);
-    if (!prospects->outlook)
-        return leaning;
-    return leaning + outlook_say * prospects->pruned_share *
-                         (prospects_log_promise(prospects, unit) + leaning);
+    return bias->say
+               ? leaning + bias->say * (prospects_log_promise(bias->prospects, unit) + leaning)
+               : leaning;
 }

@@ -84,6 +84,7 @@ void prospects_clear(struct prospects *prospects)
 {
     outlook_destroy(prospects->outlook);
     prospects->outlook = NULL;
+    prospects->pruned_share = 0;
 }
 
 bool prospects_cover(const struct prospects *prospects, const struct observation *trial)

@@ -118,6 +118,7 @@ def main() -> None:
     parser.add_argument("--sampler", default="auto")
     parser.add_argument("--pruner", action="append", choices=PRUNERS)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--misleading", action="store_true", help="bend the tables' curves")
     args = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -131,7 +132,7 @@ def main() -> None:
         client = Client(folder)
         for table in tables:
             for pruner, rows in means.items():
-                seeds = range(args.seeds)
+                seeds = range(args.first_seed, args.first_seed + args.seeds)
                 rows.append(
                     mean_of([search(client, table, args.sampler, pruner, s) for s in seeds])
                 )

@@ -123,6 +123,15 @@ SPACES = {
         "batch_size": choice(64, 256),
         "activation": choice("relu", "tanh", "sigmoid"),
     },
+    "large": {
+        "learning_rate": choice(0.0005, 0.001, 0.003, 0.007, 0.02, 0.05, 0.1, 0.3),
+        "units": choice(8, 16, 32, 64),
+        "layers": choice(1, 2, 3),
+        "dropout": choice(0, 0.1, 0.3),
+        "batch_size": choice(32, 64, 128, 256),
+        "l2": choice(1e-6, 1e-4, 1e-3, 1e-2),
+        "activation": choice("relu", "tanh", "sigmoid"),
+    },
     "optimizers": {
         "optimizer": choice("sgd", "adam", "hf"),
         "learning_rate": choice(0.0003, 0.002, 0.01, 0.05, 0.2, optimizer=["sgd", "adam"]),

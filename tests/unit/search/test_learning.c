@@ -163,6 +163,46 @@ static void constraints_are_met_closely(void **state)
     assert_mean_below(constrained, 0.04);
 }
 
+/* The curves tell all from the start. Those of the worse trials are cut short. */
+static void cut_short(struct study *study, trial_function *function, double bar)
+{
+    study_ask(study);
+    study_tell(study, function);
+    struct observation *trial = &study->history->observations[study->history->count - 1];
+    bool is_pruned = study->history->count > 1 && trial->losses[0] > bar;
+    double end = trial->losses[0];
+    trial->state = is_pruned ? TRIAL_PRUNED : TRIAL_COMPLETE;
+    trial->curve = curve_create(study->spec, trial->point);
+    for (int step = 1; step <= (is_pruned ? 2 : 10); step++) {
+        trial->losses[0] = end + 1.0 / step - 0.1;
+        curve_extend(trial->curve, step, trial->losses);
+    }
+}
+
+static double with_curves(struct study *study, trial_function *function, int trials)
+{
+    for (int i = 0; i < trials; i++)
+        cut_short(study, function, study_best(study));
+    return finish(study, function, 0);
+}
+
+static double mostly_pruned(enum sampler_kind kind, int64_t seed)
+{
+    return with_curves(study_create(kind, seed, CUBE ", 'max_steps': 10"), bowl, 40);
+}
+
+static double pruned_and_constrained(enum sampler_kind kind, int64_t seed)
+{
+    const char *keys = CUBE ", 'max_steps': 10, 'constraints': [{'metric': 'x', 'min': 0.7}]";
+    return with_curves(study_create(kind, seed, keys), bounded, 60) - 0.25;
+}
+
+static void pruned_curves_lead_to_the_optimum(void **state)
+{
+    assert_mean_below(mostly_pruned, 0.004);
+    assert_mean_below(pruned_and_constrained, 0.06);
+}
+
 static void unbounded(struct observation *trial)
 {
     bowl(trial);
@@ -400,6 +440,7 @@ int main(void)
         cmocka_unit_test(failures_are_forgotten_once_their_values_work),
         cmocka_unit_test(pruned_trials_do_not_attract),
         cmocka_unit_test(constraints_are_met_closely),
+        cmocka_unit_test(pruned_curves_lead_to_the_optimum),
         cmocka_unit_test(trials_from_before_a_constraint_still_guide),
         cmocka_unit_test(the_whole_front_is_found),
         cmocka_unit_test(a_related_study_helps_and_a_reversed_one_is_forgotten),
