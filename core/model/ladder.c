@@ -12,6 +12,9 @@ static const double lowest_share = 0.01;
 static const double spread_quantile = 0.3, spread_share = 0.55, progress_share = 1.7;
 static const double highest = 7;
 
+/* A curve that has risen by this height since its last rung is read as if it had done so there. */
+static const double blow_up = 1.5;
+
 /* Up to this share of the pairs of finishers may change places by chance. */
 static const double usual_upsets = 0.22, prior_pairs = 2.8, turn_rate = 1.1;
 
@@ -26,8 +29,8 @@ double rung_loss(const struct rung *rung, double height)
     return rung->floor + rung->width * copysign(expm1(fabs(height)), height);
 }
 
-/* At steps that were really reported, as interpolating would tell nothing new. */
-static void place_rungs(struct ladder *ladder, const struct curve *curve)
+/* At steps that a curve really reported, as interpolating would tell nothing new. */
+static struct ladder ladder_along(const struct curve *curve, size_t objective)
 {
     double length = curve->spec->max_steps, steps[MOST_RUNGS] = {length};
     size_t top = 0;
@@ -37,9 +40,10 @@ static void place_rungs(struct ladder *ladder, const struct curve *curve)
             step * spacing * pow(length / steps[top], spacing_growth) <= steps[top])
             steps[++top] = step;
     }
-    ladder->top = top;
+    struct ladder ladder = {.top = top, .objective = objective};
     for (size_t i = 0; i <= top; i++)
-        ladder->rungs[top - i] = (struct rung){steps[i], steps[i] / length, .floor = INFINITY};
+        ladder.rungs[top - i] = (struct rung){steps[i], steps[i] / length, .floor = INFINITY};
+    return ladder;
 }
 
 static bool has_passed(const struct curve *curve, bool is_finisher, double step)
@@ -64,8 +68,8 @@ static void set_scales(struct ladder *ladder, const struct examples *examples)
     size_t usual = (size_t)(spread_quantile * (double)count);
     while (usual + 1 < count && losses[usual] == losses[0])
         usual++;
-    double least = count ? losses[0] : 0,
-           width = count ? spread_share * (losses[usual] - least) : 0;
+    double least = count ? losses[0] : 0;
+    double width = count ? spread_share * (losses[usual] - least) : 0;
     for (struct rung *rung = ladder->rungs; rung <= top; rung++) {
         rung->floor = rung == top || isinf(rung->floor) ? least : rung->floor;
         rung->width = width + progress_share * (rung->floor - least);
@@ -88,11 +92,11 @@ static double turn_at(const struct examples *examples, size_t objective, double 
 
 struct ladder ladder_of(const struct examples *examples, size_t objective)
 {
-    const struct curve *fullest = examples->curves[0];
-    for (size_t i = 1; i < examples->finisher_count; i++)
-        fullest = examples->curves[i]->count > fullest->count ? examples->curves[i] : fullest;
-    struct ladder ladder = {.objective = objective};
-    place_rungs(&ladder, fullest);
+    struct ladder ladder = ladder_along(examples->curves[0], objective);
+    for (size_t i = 1; i < examples->finisher_count; i++) {
+        struct ladder other = ladder_along(examples->curves[i], objective);
+        ladder = other.top > ladder.top ? other : ladder;
+    }
     set_scales(&ladder, examples);
     for (size_t i = 0; i < ladder.top; i++)
         ladder.rungs[i].turn = turn_at(examples, objective, ladder.rungs[i].step);
@@ -110,8 +114,13 @@ size_t ladder_read(const struct ladder *ladder, const struct curve *curve, bool 
                 i, rung_height(rung, curve_at(curve, ladder->objective, rung->step))};
     }
     double last = curve_last_loss(curve, ladder->objective);
-    if (is_finisher)
+    if (is_finisher) {
         readings[count++] =
             (struct reading){ladder->top, rung_height(&ladder->rungs[ladder->top], last)};
+    } else if (count) {
+        struct reading *latest = &readings[count - 1];
+        double since = rung_height(&ladder->rungs[latest->rung], last);
+        latest->height = since > latest->height + blow_up ? since : latest->height;
+    }
     return count;
 }

@@ -15,6 +15,9 @@
 /* The lower rungs are thinned until the readings fit, at worst to two for each example. */
 enum { MOST_READINGS = 2 * MOST_EXAMPLES, MOST_EVALUATIONS = 7 };
 
+/* In trials. A restarted pruner must find the last fit among those that it replays. */
+enum { LONGEST_WITHOUT_FIT = 512 };
+
 /* The scale's prior is worth this many readings, that would put it at `usual_scale`. */
 static const double scale_confidence = 1.2, usual_scale = 1.15;
 
@@ -193,7 +196,7 @@ static double log_posterior(unsigned size, const double *traits, double *gradien
 size_t outlook_last_fit(size_t trials)
 {
     size_t grain = 1;
-    while (8 * grain <= trials)
+    while (8 * grain <= trials && grain < LONGEST_WITHOUT_FIT)
         grain *= 2;
     return trials / grain * grain;
 }
@@ -238,9 +241,8 @@ static struct forecast foresee(const struct outlook *outlook, const double *unit
     }
     whiten(joint, surprises, count);
     double deviation = joint[count * count - 1];
-    double misfit = outlook->misfit + cblas_ddot((int)seen, surprises, 1, surprises, 1);
-    return (struct forecast){-surprises[seen] * deviation,
-                             deviation * sqrt(inflation * likeliest_scale(misfit, known + seen))};
+    double scale = inflation * likeliest_scale(outlook->misfit, known);
+    return (struct forecast){-surprises[seen] * deviation, deviation * sqrt(scale)};
 }
 
 struct forecast outlook_of_point(const struct outlook *outlook, const double *unit)

@@ -26,6 +26,8 @@ void outlook_destroy(struct outlook *outlook);
 const struct ladder *outlook_ladder(const struct outlook *outlook);
 
 struct forecast outlook_of_point(const struct outlook *outlook, const double *unit);
+
+/* A curve that is among the examples is taken for a twin of itself, which errs little. */
 struct forecast outlook_of_curve(const struct outlook *outlook, const struct curve *curve);
 
 /* The loss that a forecast expects. */

@@ -90,7 +90,8 @@ void prospects_clear(struct prospects *prospects)
 bool prospects_cover(const struct prospects *prospects, const struct observation *trial)
 {
     return prospects->outlook && trial->state == TRIAL_PRUNED && trial->curve &&
-           isfinite(trial->losses[0]);
+           isfinite(trial->losses[0]) &&
+           curve_last_step(trial->curve) >= outlook_ladder(prospects->outlook)->rungs[0].step;
 }
 
 double prospects_loss(const struct prospects *prospects, const struct observation *trial)

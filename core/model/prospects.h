@@ -17,7 +17,7 @@ struct prospects {
 void prospects_update(struct prospects *prospects, const struct history *history, size_t length);
 void prospects_clear(struct prospects *prospects);
 
-/* Whether a trial was pruned, and has a forecast. */
+/* Whether a trial was pruned, and got far enough for a forecast. */
 bool prospects_cover(const struct prospects *prospects, const struct observation *trial);
 
 /* Where such a trial was heading, but worse than the best finisher. */

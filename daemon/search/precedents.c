@@ -68,9 +68,11 @@ void precedents_learn(struct precedents *precedents, struct run *run)
         runs_add(finishers, run);
     }
     drop_outlooks(precedents);
-    size_t ended = ++precedents->ended;
-    if (!precedents->lessons || !finishers->count || outlook_last_fit(ended) != ended)
+    size_t due = outlook_last_fit((size_t)run->trial + 1);
+    if (!precedents->lessons || !finishers->count || !run_has_result(run) ||
+        due <= precedents->fitted)
         return;
+    precedents->fitted = due;
     struct examples examples = examples_of(precedents);
     for (size_t i = 0; i < precedents->spec->goals.objective_count; i++)
         outlook_fit(&examples, i, precedents->lessons[i].traits);

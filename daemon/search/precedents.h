@@ -8,7 +8,7 @@ struct precedents {
     const struct spec *spec;
     struct runs recent;     /* the latest trials to report, whatever became of them */
     struct runs finishers;  /* complete and feasible: the latest, and the best of all time */
-    size_t ended;           /* of those that reported */
+    size_t fitted;          /* the number of trials at which the last fit was due */
     struct lesson *lessons; /* for each objective; NULL where no forecasts are wanted */
 };
 

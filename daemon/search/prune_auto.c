@@ -54,7 +54,7 @@ static double log_least_promise(const struct precedents *precedents, const struc
     const struct spec *spec = precedents->spec;
     double work = 1;
     for (size_t i = 0; i < precedents->recent.count; i++)
-        if (precedents->recent.items[i]->state != TRIAL_RUNNING)
+        if (run_has_result(precedents->recent.items[i]))
             work += fmax(curve_last_step(precedents->recent.items[i]->curve), 0) / spec->max_steps;
     return log(least_promise) - by_work * log(work / 10) +
            by_steps_left * log1p(-curve_last_step(curve) / spec->max_steps) +

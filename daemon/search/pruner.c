@@ -120,7 +120,7 @@ void pruner_end(struct pruner *pruner, int64_t trial, enum trial_state state, bo
     run->state = state;
     if (state != TRIAL_PRUNED)
         run->feasible = state == TRIAL_COMPLETE && feasible;
-    if ((state == TRIAL_COMPLETE || state == TRIAL_PRUNED) && run->curve->count)
+    if (run->curve->count)
         precedents_learn(&pruner->precedents, run);
     run_release(run);
 }

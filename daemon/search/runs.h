@@ -16,6 +16,11 @@ struct run {
 struct run *run_create(const struct spec *spec, int64_t trial, const double *point);
 void run_release(struct run *run);
 
+static inline bool run_has_result(const struct run *run)
+{
+    return run->state == TRIAL_COMPLETE || run->state == TRIAL_PRUNED;
+}
+
 /* Whether its curve is known at a step. That of a complete trial stays level after its end. */
 bool run_covers(const struct run *run, double step);
 

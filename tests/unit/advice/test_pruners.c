@@ -128,6 +128,25 @@ static void it_stops_a_trial_that_diverged(void **name)
     assert_true(run_trial(&run, diverging, (double[]){0.5, 0.5}) <= 3);
 }
 
+/* The trial leads until the share of its length that `y` gives. */
+static void exploding(const double *point, double share, double *losses)
+{
+    losses[0] = share < point[1] ? 0.1 / share - 0.01 : 1e6;
+}
+
+static void auto_stops_a_trial_as_soon_as_it_blows_up(void **state)
+{
+    const char *const specs[] = {SPACE ", " LENGTH, SPACE ", " LENGTH ", 'sampler': 'random'"};
+    for (size_t i = 0; i < COUNT(specs); i++) {
+        for (int step = 1; step < STEPS - 2; step++) {
+            AUTO_RUN struct run run = run_of("auto", specs[i]);
+            run_random(&run, orderly, 16);
+            assert_true(run_trial(&run, exploding, (double[]){0, (step - 0.5) / STEPS}) <=
+                        step + 1);
+        }
+    }
+}
+
 static void it_stops_an_awful_trial_among_others_that_are_all_alike(void **name)
 {
     for (int tied = 0; tied < 2; tied++) {
@@ -242,6 +261,36 @@ static void auto_does_not_stop_a_kind_for_being_slow(void **state)
     assert_auto_is_not_misled(KINDS ", " LENGTH, slow_kind, 0.01);
 }
 
+static void erratic(const double *point, double share, double *losses)
+{
+    losses[0] = point[0] + 0.1 / share + 0.2 * sin(1e4 * point[1] * share);
+}
+
+/* The later pruner is shown what the other did with all but its first trials, which were poor. */
+static void auto_forgets_what_a_restart_would_not_replay(void **state)
+{
+    enum { FORGOTTEN = 150, REPLAYED = 600, COMPARED = 300 };
+    AUTO_RUN struct run live = run_of("auto", SPACE ", " LENGTH);
+    AUTO_RUN struct run later = run_of("auto", SPACE ", " LENGTH);
+    for (int64_t trial = 0; trial < FORGOTTEN + REPLAYED + COMPARED; trial++) {
+        double point[MOST_PARAMETERS], loss;
+        study_draw(&live.study, point);
+        point[0] = trial < FORGOTTEN ? 1 - point[0] / 4 : point[0] / 2;
+        double reached = run_trial(&live, erratic, point);
+        later.trials = trial;
+        if (trial >= FORGOTTEN + REPLAYED) {
+            assert_near(run_trial(&later, erratic, point), reached, 0);
+        } else if (trial >= FORGOTTEN) {
+            pruner_begin(later.pruner, trial, point);
+            for (int step = 1; step <= reached; step++) {
+                erratic(point, (double)step / STEPS, &loss);
+                pruner_record(later.pruner, trial, step, &loss);
+            }
+            pruner_end(later.pruner, trial, reached < STEPS ? TRIAL_PRUNED : TRIAL_COMPLETE, true);
+        }
+    }
+}
+
 #define FOR_EACH_PRUNER(test)                                                                      \
     {#test " (auto)", test, .initial_state = "auto"},                                              \
         {#test " (asha)", test, .initial_state = "asha"},                                          \
@@ -263,6 +312,8 @@ int main(void)
         FOR_EACH_PRUNER(infeasible_trials_set_no_bar),
         FOR_EACH_PRUNER(its_memory_is_bounded),
         cmocka_unit_test(only_auto_needs_the_full_length),
+        cmocka_unit_test(auto_stops_a_trial_as_soon_as_it_blows_up),
+        cmocka_unit_test(auto_forgets_what_a_restart_would_not_replay),
         cmocka_unit_test(auto_backs_off_where_early_ranks_mislead),
         cmocka_unit_test(auto_does_not_stop_a_kind_for_being_slow),
     };

@@ -136,6 +136,28 @@ static void a_curve_overrules_its_parameters(void **state)
     assert_true(outlook_log_promise(f.outlook, later, bar) < fresh + log(0.1));
 }
 
+static double exploding(double x, double step, struct random *random)
+{
+    return step < 10 ? parallel(x, step, random) : 1e6;
+}
+
+static void a_blow_up_between_rungs_is_seen(void **state)
+{
+    AUTO_FIXTURE struct fixture f = taught(parallel);
+    assert_true(outlook_loss(f.outlook, foreseen(&f, exploding, 0.1, 10)) > parallel(1, 1, NULL));
+}
+
+static void rungs_span_the_full_length_though_a_finisher_ended_early(void **state)
+{
+    AUTO_FIXTURE struct fixture f = fixture_of(1);
+    struct curve *early = curve_create(f.study->spec, (double[]){0.5, 0});
+    for (int i = 1; i <= 100; i++)
+        curve_extend(early, i / 100.0, &(double){1});
+    f.examples = (struct examples){{early, trace(&f, parallel, 0.5, STEPS)}, 2, 2};
+    struct ladder ladder = ladder_of(&f.examples, 0);
+    assert_true(ladder.rungs[ladder.top - 1].share > 0.5);
+}
+
 static struct curve *odd_curve(struct fixture *f, size_t oddities)
 {
     static const double values[] = {1, 0.5, 0, NAN, -3, 1e-310, 1e300, DBL_MAX, -DBL_MAX};
@@ -174,6 +196,8 @@ int main(void)
         cmocka_unit_test(the_scale_of_the_losses_does_not_matter),
         cmocka_unit_test(a_forecast_is_surer_for_longer_and_steadier_curves),
         cmocka_unit_test(a_curve_overrules_its_parameters),
+        cmocka_unit_test(a_blow_up_between_rungs_is_seen),
+        cmocka_unit_test(rungs_span_the_full_length_though_a_finisher_ended_early),
         cmocka_unit_test(any_curves_give_a_finite_forecast),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
