@@ -78,10 +78,13 @@ def eventually(condition, seconds=60):
 
 
 def is_alive(pid):
+    """A process shows as a zombie while its last threads still hold its socket and its lock."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        stat = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     except OSError:
         return False
+    state, threads = stat[0], int(stat[17])
+    return state != "Z" or threads > 1
 
 
 def parent_of(pid):
