@@ -94,12 +94,17 @@ double curve_step(const struct curve *curve, size_t index)
 
 double curve_first_step(const struct curve *curve)
 {
-    return row_at(curve, 0)[0];
+    return curve_step(curve, 0);
 }
 
 double curve_last_step(const struct curve *curve)
 {
-    return row_at(curve, curve->count - 1)[0];
+    return curve_step(curve, curve->count - 1);
+}
+
+bool curve_covers(const struct curve *curve, bool is_complete, double step)
+{
+    return curve_first_step(curve) <= step && (is_complete || step <= curve_last_step(curve));
 }
 
 double curve_last_loss(const struct curve *curve, size_t objective)

@@ -4,6 +4,9 @@
 
 #include "core/spec.h"
 
+/* Before this share of the full length, a curve tells little, and stopping it saves no more. */
+static const double curve_earliest_share = 0.01;
+
 struct curve {
     const struct spec *spec;
     double *unit; /* its trial's point on the unit scales; NaN where inactive */
@@ -22,6 +25,9 @@ double curve_step(const struct curve *curve, size_t index);
 double curve_first_step(const struct curve *curve);
 double curve_last_step(const struct curve *curve);
 double curve_last_loss(const struct curve *curve, size_t objective);
+
+/* Whether it tells of a step. A complete trial stays where it ended, even if that was early. */
+bool curve_covers(const struct curve *curve, bool is_complete, double step);
 
 /* A curve is level before its first step and after its last. */
 double curve_at(const struct curve *curve, size_t objective, double step);

@@ -1,10 +1,10 @@
 #include "gp/fit.h"
 
 #include "core/memory.h"
+#include "core/model/ascend.h"
 #include "gp/prior.h"
 
 #include <math.h>
-#include <nlopt.h>
 
 enum { MOST_EVALUATIONS = 25 };
 static const double tolerance = 0.02; /* in the log likelihood */
@@ -73,19 +73,10 @@ void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targe
         .targets = targets,
         .posterior = kernel_condition(kernel, rows, targets, 0),
         .latent_means = means,
-
     };
-
-    nlopt_opt optimizer = nlopt_create(NLOPT_LD_LBFGS, (unsigned)size);
-    nlopt_set_max_objective(optimizer, log_posterior, &problem);
-    nlopt_set_lower_bounds1(optimizer, -latent_bound);
-    nlopt_set_upper_bounds1(optimizer, latent_bound);
-    nlopt_set_maxeval(optimizer, MOST_EVALUATIONS);
-    nlopt_set_vector_storage(optimizer, MOST_EVALUATIONS);
-    nlopt_set_ftol_abs(optimizer, tolerance);
-    /* However it stops, it leaves a point that is as good as the start or better. */
-    nlopt_optimize(optimizer, latent, &(double){0});
+    ascend(&(struct ascent){log_posterior, &problem, (unsigned)size, MOST_EVALUATIONS, latent_bound,
+                            tolerance},
+           latent);
     prior_set_parameters(kernel, targets->count, latent);
-    nlopt_destroy(optimizer);
     posterior_destroy(problem.posterior);
 }

@@ -48,6 +48,11 @@ static void destroy(void *state)
     free(gp);
 }
 
+const struct digest *gp_digest(const void *state)
+{
+    return ((const struct gp *)state)->digest;
+}
+
 /* The last length at which a fit is due. The first is where a trial was not cancelled. */
 static size_t fit_length(const struct history *history)
 {

@@ -48,7 +48,7 @@ static void read_objective(struct targets *targets, const struct digest *digest,
     double median = finite_quantile(warped, digest->count, 0.5);
     for (size_t i = 0; i < digest->count; i++) {
         targets->doubts[i] = doubt_growth * pow(fmax(warped[i] - median, 0), 2);
-        if (prospects_cover(&digest->prospects, digest->members[i]))
+        if (prospects_cover(digest->prospects, digest->members[i]))
             targets->doubts[i] += forecast_doubt;
     }
 }

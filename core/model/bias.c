@@ -77,9 +77,9 @@ struct bias *bias_create(const struct question *question, const struct digest *d
         .guesses = NEW(double, space->count),
         .pull = guess_pull * credit(question, digest) / (double)question->history->count,
         .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : NULL,
-        .prospects = &digest->prospects,
+        .prospects = digest->prospects,
         .say =
-            question->history->constraint_count ? 0 : outlook_say * digest->prospects.pruned_share,
+            question->history->constraint_count ? 0 : outlook_say * digest->prospects->pruned_share,
     };
     for (size_t i = 0; i < space->count; i++)
         bias->guesses[i] = parameter_to_unit(&space->parameters[i], space->parameters[i].guess);

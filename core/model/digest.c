@@ -25,6 +25,14 @@ struct digest *digest_create(size_t capacity)
     digest->capacity = capacity;
     digest->members = NEW(const struct observation *, capacity);
     digest->elite = NEW(struct elite, elite_capacity(digest) + 1);
+    digest->prospects = &digest->own_prospects;
+    return digest;
+}
+
+struct digest *digest_create_beside(size_t capacity, const struct digest *other)
+{
+    struct digest *digest = digest_create(capacity);
+    digest->prospects = other->prospects;
     return digest;
 }
 
@@ -32,7 +40,7 @@ void digest_destroy(struct digest *digest)
 {
     if (!digest)
         return;
-    prospects_clear(&digest->prospects);
+    prospects_clear(&digest->own_prospects);
     free(digest->members);
     free(digest->elite);
     free(digest);
@@ -128,5 +136,5 @@ void digest_update(struct digest *digest, const struct history *history, size_t 
         next = next >= latest ? next + 1 : next + stride < latest ? next + stride : latest;
     }
     drop_overruled(digest, history->space);
-    prospects_update(&digest->prospects, history, length);
+    prospects_update(digest->prospects, history, length);
 }

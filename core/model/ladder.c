@@ -5,7 +5,6 @@
 
 /* A rung's step is at most the next one's over this, and less towards the start. */
 static const double spacing = 1.35, spacing_growth = 0.12;
-static const double lowest_share = 0.01;
 
 /* At the top rung, heights are linear up to a share of the spread of the best readings. Lower rungs
  * add a multiple of the progress that is still to come. */
@@ -36,7 +35,7 @@ static struct ladder ladder_along(const struct curve *curve, size_t objective)
     size_t top = 0;
     for (size_t i = curve->count; i-- && top < MOST_RUNGS - 1;) {
         double step = curve_step(curve, i);
-        if (step >= lowest_share * length &&
+        if (step >= curve_earliest_share * length &&
             step * spacing * pow(length / steps[top], spacing_growth) <= steps[top])
             steps[++top] = step;
     }
@@ -44,11 +43,6 @@ static struct ladder ladder_along(const struct curve *curve, size_t objective)
     for (size_t i = 0; i <= top; i++)
         ladder.rungs[top - i] = (struct rung){steps[i], steps[i] / length, .floor = INFINITY};
     return ladder;
-}
-
-static bool has_passed(const struct curve *curve, bool is_finisher, double step)
-{
-    return curve_first_step(curve) <= step && (is_finisher || step <= curve_last_step(curve));
 }
 
 static void set_scales(struct ladder *ladder, const struct examples *examples)
@@ -59,7 +53,7 @@ static void set_scales(struct ladder *ladder, const struct examples *examples)
     for (struct rung *rung = ladder->rungs; rung <= top; rung++) {
         for (size_t i = 0; i < examples->count; i++) {
             double loss = curve_at(examples->curves[i], ladder->objective, rung->step);
-            if (has_passed(examples->curves[i], i < examples->finisher_count, rung->step) &&
+            if (curve_covers(examples->curves[i], i < examples->finisher_count, rung->step) &&
                 isfinite(loss))
                 rung->floor = fmin(rung->floor, losses[count++] = loss);
         }
@@ -109,7 +103,7 @@ size_t ladder_read(const struct ladder *ladder, const struct curve *curve, bool 
     size_t count = 0;
     for (size_t i = 0; i < ladder->top; i++) {
         const struct rung *rung = &ladder->rungs[i];
-        if (has_passed(curve, is_finisher, rung->step))
+        if (curve_covers(curve, is_finisher, rung->step))
             readings[count++] = (struct reading){
                 i, rung_height(rung, curve_at(curve, ladder->objective, rung->step))};
     }

@@ -3,13 +3,13 @@
 #include "core/model/outlook.h"
 
 #include "core/memory.h"
+#include "core/model/ascend.h"
 #include "core/model/likeness.h"
 
 #include <assert.h>
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_linalg.h>
 #include <math.h>
-#include <nlopt.h>
 #include <string.h>
 
 /* The lower rungs are thinned until the readings fit, at worst to two for each example. */
@@ -205,15 +205,9 @@ void outlook_fit(const struct examples *examples, size_t objective, double *trai
 {
     struct outlook *outlook = gather(examples, objective);
     memset(traits, 0, TRAITS * sizeof *traits);
-    nlopt_opt optimizer = nlopt_create(NLOPT_LD_LBFGS, TRAITS);
-    nlopt_set_max_objective(optimizer, log_posterior, outlook);
-    nlopt_set_lower_bounds1(optimizer, -trait_bound);
-    nlopt_set_upper_bounds1(optimizer, trait_bound);
-    nlopt_set_maxeval(optimizer, MOST_EVALUATIONS);
-    nlopt_set_vector_storage(optimizer, MOST_EVALUATIONS);
-    nlopt_set_ftol_abs(optimizer, tolerance);
-    nlopt_optimize(optimizer, traits, &(double){0});
-    nlopt_destroy(optimizer);
+    ascend(
+        &(struct ascent){log_posterior, outlook, TRAITS, MOST_EVALUATIONS, trait_bound, tolerance},
+        traits);
     outlook_destroy(outlook);
 }
 

@@ -40,15 +40,30 @@ static const struct observation *take_finishers(struct examples *examples,
     return &history->observations[best[0]];
 }
 
-/* Adds the latest of them, and returns how many. */
-static size_t add_pruned(struct examples *examples, const struct history *history, size_t length)
+static bool is_cut_short(const struct observation *trial)
 {
-    for (size_t age = 1; age <= MIN(length, RECENT_TRIALS); age++) {
+    return trial->state == TRIAL_PRUNED && trial->curve;
+}
+
+static bool is_pruning(const struct history *history, size_t length)
+{
+    for (size_t age = 1; age <= MIN(length, RECENT_TRIALS); age++)
+        if (is_cut_short(&history->observations[length - age]))
+            return true;
+    return false;
+}
+
+/* The best finishers, and the latest trials to be pruned. Returns the very best, or NULL. */
+static const struct observation *take_examples(struct examples *examples,
+                                               const struct history *history, size_t length)
+{
+    const struct observation *best = take_finishers(examples, history, length);
+    for (size_t age = 1; best && age <= MIN(length, RECENT_TRIALS); age++) {
         const struct observation *trial = &history->observations[length - age];
-        if (trial->state == TRIAL_PRUNED && trial->curve && examples->count < MOST_EXAMPLES)
+        if (is_cut_short(trial) && examples->count < MOST_EXAMPLES)
             examples->curves[examples->count++] = trial->curve;
     }
-    return examples->count - examples->finisher_count;
+    return best;
 }
 
 static void refit(struct prospects *prospects, const struct history *history, size_t length)
@@ -56,26 +71,27 @@ static void refit(struct prospects *prospects, const struct history *history, si
     struct examples examples;
     prospects->fitted_length = length;
     memset(prospects->traits, 0, sizeof prospects->traits);
-    if (!take_finishers(&examples, history, length))
-        return;
-    add_pruned(&examples, history, length);
-    outlook_fit(&examples, 0, prospects->traits);
+    if (take_examples(&examples, history, length))
+        outlook_fit(&examples, 0, prospects->traits);
 }
 
 void prospects_update(struct prospects *prospects, const struct history *history, size_t length)
 {
-    prospects_clear(prospects);
-    struct examples examples = {0};
-    if (history->objective_count > 1 || !add_pruned(&examples, history, length))
+    if (prospects->length == length)
         return;
-    const struct observation *best = take_finishers(&examples, history, length);
+    prospects_clear(prospects);
+    prospects->length = length;
+    if (history->objective_count > 1 || !is_pruning(history, length))
+        return;
+    struct examples examples;
+    const struct observation *best = take_examples(&examples, history, length);
     if (!best)
         return;
-    size_t pruned = add_pruned(&examples, history, length);
     if (prospects->fitted_length != outlook_last_fit(length))
         refit(prospects, history, outlook_last_fit(length));
     prospects->outlook = outlook_create(&examples, 0, prospects->traits);
-    prospects->pruned_share = (double)pruned / (double)examples.count;
+    prospects->pruned_share =
+        (double)(examples.count - examples.finisher_count) / (double)examples.count;
     prospects->best = best->losses[0];
     prospects->best_end = curve_last_loss(best->curve, 0);
 }

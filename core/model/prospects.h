@@ -10,7 +10,7 @@ struct prospects {
     /* The best finisher's loss, and where its curve ended: a result may be told apart from it. */
     double best, best_end;
     double traits[TRAITS];
-    size_t fitted_length;
+    size_t length, fitted_length;
 };
 
 /* Goes by the first `length` observations alone, whatever it went by before. */

@@ -60,8 +60,8 @@ void standing_losses(const struct digest *digest, size_t objective, double *loss
     double floor = nextafter(finite_quantile(losses, digest->count, pruned_floor), INFINITY);
     for (size_t i = 0; i < digest->count; i++) {
         const struct observation *member = digest->members[i];
-        if (prospects_cover(&digest->prospects, member))
-            losses[i] = prospects_loss(&digest->prospects, member);
+        if (prospects_cover(digest->prospects, member))
+            losses[i] = prospects_loss(digest->prospects, member);
         else if (member->state == TRIAL_PRUNED && isfinite(member->losses[objective]))
             losses[i] = fmax(member->losses[objective], floor);
     }

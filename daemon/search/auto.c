@@ -24,17 +24,18 @@ struct automatic {
 static void *create(const struct spec *spec)
 {
     struct automatic *automatic = NEW(struct automatic, 1);
-    *automatic = (struct automatic){sampler_gp.create(spec), sampler_tpe.create(spec),
-                                    digest_create(MOST_TRIALS)};
+    automatic->gp = sampler_gp.create(spec);
+    automatic->tpe = sampler_tpe.create(spec);
+    automatic->digest = digest_create_beside(MOST_TRIALS, gp_digest(automatic->gp));
     return automatic;
 }
 
 static void destroy(void *state)
 {
     struct automatic *automatic = state;
+    digest_destroy(automatic->digest);
     sampler_gp.destroy(automatic->gp);
     sampler_tpe.destroy(automatic->tpe);
-    digest_destroy(automatic->digest);
     free(automatic);
 }
 

@@ -62,16 +62,23 @@ static double log_least_promise(const struct precedents *precedents, const struc
            novice_doubt / (double)precedents->finishers.count;
 }
 
-/* What a fresh trial promises is judged from this one before it began, and from another like the
- * rival. */
+/* Going by this trial before it began, and by another like the rival. */
+static double log_fresh_promise(const struct outlook *outlook, const struct curve *curve,
+                                const struct curve *rival, double bar)
+{
+    double beside = outlook_log_promise(outlook, outlook_of_point(outlook, rival->unit), bar);
+    if (is_blind(curve->spec))
+        return beside;
+    double own = outlook_log_promise(outlook, outlook_of_point(outlook, curve->unit), bar);
+    return fmax(own, (own + beside) / 2);
+}
+
 static bool has_lost_promise(const struct outlook *outlook, const struct curve *curve,
                              const struct curve *rival, double log_share)
 {
     double bar = curve_last_loss(rival, outlook_ladder(outlook)->objective);
-    double own = outlook_log_promise(outlook, outlook_of_point(outlook, curve->unit), bar);
-    double beside = outlook_log_promise(outlook, outlook_of_point(outlook, rival->unit), bar);
-    double fresh = is_blind(curve->spec) ? beside : fmax(own, (own + beside) / 2);
-    return outlook_log_promise(outlook, outlook_of_curve(outlook, curve), bar) < log_share + fresh;
+    return outlook_log_promise(outlook, outlook_of_curve(outlook, curve), bar) <
+           log_share + log_fresh_promise(outlook, curve, rival, bar);
 }
 
 static bool will_end_behind(struct precedents *precedents, const struct curve *curve,

@@ -15,9 +15,6 @@ static const struct prune_rule *const rules[PRUNER_KINDS] = {
     [PRUNER_MEDIAN] = &prune_median,
 };
 
-/* Before this share of the full length, stopping saves no more and knows far less. */
-static const double earliest_share = 0.01;
-
 struct pruner {
     const struct prune_rule *rule;
     struct precedents precedents;
@@ -87,7 +84,7 @@ static double checkpoint_due(const struct pruner *pruner, const struct curve *cu
     if (step <= 0 || (max_steps && step >= max_steps))
         return NAN;
     double checkpoint = checkpoint_before(pruner, step);
-    if (checkpoint < earliest_share * max_steps ||
+    if (checkpoint < curve_earliest_share * max_steps ||
         (previous > 0 && checkpoint_before(pruner, previous) == checkpoint))
         return NAN;
     return previous > 0 ? fmin(checkpoint, step) : step;

@@ -30,8 +30,7 @@ void run_release(struct run *run)
 
 bool run_covers(const struct run *run, double step)
 {
-    return curve_first_step(run->curve) <= step &&
-           (run->state == TRIAL_COMPLETE || step <= curve_last_step(run->curve));
+    return curve_covers(run->curve, run->state == TRIAL_COMPLETE, step);
 }
 
 bool run_is_ahead(const struct run *a, const struct run *b, double step)

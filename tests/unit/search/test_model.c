@@ -85,7 +85,8 @@ static void a_pruned_trial_never_passes_for_a_good_one(void **state)
     for (size_t i = 0; i < COUNT(trials); i++)
         members[i] = &trials[i];
     double losses[COUNT(trials)];
-    standing_losses(&(struct digest){.members = members, .count = COUNT(trials)}, 0, losses);
+    struct digest digest = {members, COUNT(trials), .prospects = &(struct prospects){0}};
+    standing_losses(&digest, 0, losses);
     for (size_t i = 1; i < COUNT(trials); i++)
         assert_true(losses[i - 1] < losses[i]);
 }
