@@ -81,20 +81,33 @@ static enum cell_kind number_in(const struct sheet *sheet, int column, double *n
     return cell_read(cell_in(sheet, column), sheet->table->decimal_mark, number);
 }
 
+/* Where there is nothing, R writes NA, pandas nan or NaT, and people a dash. */
+static bool is_blank(const struct sheet *sheet, int column)
+{
+    enum cell_kind kind = number_in(sheet, column, &(double){0});
+    return kind == CELL_MISSING || kind == CELL_PLACEHOLDER;
+}
+
+/* NaN is a result, that of a run which failed. A dash or a question mark is none. */
+static bool holds_result(const struct sheet *sheet, int column)
+{
+    return *cell_in(sheet, column) && number_in(sheet, column, &(double){0}) != CELL_PLACEHOLDER;
+}
+
 /* A row that has neither a result nor an error is a plan. As a failure it would teach the sampler
  * to avoid values that nobody has tried. */
 static enum trial_state implied_state(const struct sheet *sheet)
 {
     for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->columns.roles[i] && *sheet->cells[i])
+        if (sheet->columns.roles[i] && holds_result(sheet, (int)i))
             return TRIAL_COMPLETE;
-    return *cell_in(sheet, sheet->columns.error) ? TRIAL_FAILED : TRIAL_QUEUED;
+    return is_blank(sheet, sheet->columns.error) ? TRIAL_QUEUED : TRIAL_FAILED;
 }
 
 static bool read_state(const struct sheet *sheet, enum trial_state *state, struct error *error)
 {
     const char *cell = cell_in(sheet, sheet->columns.state);
-    if (!*cell) {
+    if (is_blank(sheet, sheet->columns.state)) {
         *state = implied_state(sheet);
         return true;
     }
@@ -168,7 +181,9 @@ static json_t *read_params(struct sheet *sheet, json_t *leftovers, struct error 
         const char *cell = cell_in(sheet, sheet->columns.parameters[i]);
         sheet->point[i] = NAN;
         bool is_active = space_is_active(space, i, sheet->point);
-        if (is_active ? place_value(sheet, i, params, error) : !*cell)
+        bool has_value =
+            !is_blank(sheet, sheet->columns.parameters[i]) || strcmp(cell, "null") == 0;
+        if (is_active ? place_value(sheet, i, params, error) : !has_value)
             continue;
         if (sheet->is_exported) {
             keep_misfit(sheet, params, space->names[i], cell_as_written(cell),
@@ -206,7 +221,7 @@ static json_t *read_metrics(struct sheet *sheet, enum trial_state state, json_t 
             return NULL;
         }
         /* An export leaves the cell of a constraint empty if that came after the trial. */
-        bool is_later = role == ROLE_CONSTRAINT && sheet->is_exported && !*sheet->cells[i];
+        bool is_later = role == ROLE_CONSTRAINT && sheet->is_exported && is_blank(sheet, (int)i);
         bool is_needed = role && state == TRIAL_COMPLETE && !is_later;
         if (is_needed || (isfinite(number) && !json_object_get(metrics, name)))
             json_object_set_new(metrics, name, metric_to_json(sheet->cells[i], number));
@@ -224,12 +239,16 @@ static json_t *read_metrics(struct sheet *sheet, enum trial_state state, json_t 
 }
 
 /* A number of seconds, a clock's "1:02.5" or "0:01:02", or pandas's "0 days 00:01:02.5". */
-static double read_seconds(const struct sheet *sheet)
+static double read_seconds(struct sheet *sheet)
 {
-    const char *cell = cell_in(sheet, sheet->columns.seconds), *days_end = strstr(cell, "day");
+    int column = sheet->columns.seconds;
+    const char *cell = cell_in(sheet, column), *days_end = strstr(cell, "day");
     double seconds = 0;
     if (!strchr(cell, ':')) {
-        number_in(sheet, sheet->columns.seconds, &seconds);
+        if (number_in(sheet, column, &seconds) == CELL_WORD)
+            remark(sheet, sheet->table->names[column],
+                   "Left out durations that are not seconds or H:MM:SS, as on line %zu: \"%.80s\"",
+                   sheet->line, cell);
         return seconds;
     }
     AUTO_FREE char *clock = xstrdup(days_end ? days_end + strcspn(days_end, "0123456789") : cell);
@@ -238,8 +257,7 @@ static double read_seconds(const struct sheet *sheet)
     return clock_round((days_end ? strtod(cell, NULL) * 86400 : 0) + seconds);
 }
 
-static void add_outcome(const struct sheet *sheet, enum trial_state state, json_t *metrics,
-                        json_t *trial)
+static void add_outcome(struct sheet *sheet, enum trial_state state, json_t *metrics, json_t *trial)
 {
     const char *cause = cell_text(cell_in(sheet, sheet->columns.error));
     double seconds = read_seconds(sheet), step;
@@ -259,7 +277,7 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
 {
     table_row(sheet->table, row, sheet->cells);
     sheet->line = table_line(sheet->table, row);
-    sheet->is_exported = sheet->columns.is_export && *cell_in(sheet, sheet->columns.state);
+    sheet->is_exported = sheet->columns.is_export && !is_blank(sheet, sheet->columns.state);
     enum trial_state state;
     if (!read_state(sheet, &state, error))
         return NULL;

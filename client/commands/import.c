@@ -19,12 +19,23 @@ struct import {
     json_int_t added, repeated, unfinished;
 };
 
+static bool has_number(const struct table *table, size_t row)
+{
+    for (size_t column = 0; column < table->columns; column++)
+        if (cell_read(table_cell(table, row, column), '.', &(double){0}) == CELL_NUMBER)
+            return true;
+    return false;
+}
+
 static bool check_rows(struct sheet *sheet, const struct table *table, struct error *error)
 {
     for (size_t row = 0; row < table->rows; row++) {
         AUTO_JSON json_t *trial = sheet_read_row(sheet, row, error);
-        if (!trial)
-            return fail_within(error, "line %zu", table_line(table, row));
+        if (trial)
+            continue;
+        if (row == 0 && !has_number(table, row))
+            fail(error, "%s; if this line holds units or notes, remove it", error->message);
+        return fail_within(error, "line %zu", table_line(table, row));
     }
     return true;
 }
@@ -112,7 +123,7 @@ static bool run(struct client *client, struct error *error)
         error->kind = ERROR_INVALID;
     bool is_done = table && import_table(&import, table, path, error);
     if (is_done && table->left_out)
-        say("Skipped %zu line%s of titles, totals or notes\n", table->left_out,
+        say("Skipped %zu line%s of titles, units, totals or notes\n", table->left_out,
             plural((json_int_t)table->left_out));
     if (is_done)
         summarize(&import, client);

@@ -158,7 +158,8 @@ enum cell_kind cell_read(const char *cell, char mark, double *number)
     if (read_number(cell, mark, number) || read_number(cell, mark == '.' ? ',' : '.', number))
         return CELL_NUMBER;
     *number = NAN;
-    if (IS_ONE_OF(cell, missing))
+    /* pandas's missing time counts only in its own case: Nat and NAT are names. */
+    if (IS_ONE_OF(cell, missing) || strcmp(cell, "NaT") == 0)
         return CELL_MISSING;
     return IS_ONE_OF(cell, placeholders) ? CELL_PLACEHOLDER : CELL_WORD;
 }

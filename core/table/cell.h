@@ -3,7 +3,7 @@
 
 enum cell_kind {
     CELL_NUMBER,      /* 1.5, 1,5, 1e-3, 1,234.50, 12%, $3, inf */
-    CELL_MISSING,     /* empty, NA, NaN, null, a spreadsheet's error */
+    CELL_MISSING,     /* empty, NA, NaN, NaT, null, a spreadsheet's error */
     CELL_PLACEHOLDER, /* none, -, ?: missing among numbers, but a value among words */
     CELL_WORD,
 };

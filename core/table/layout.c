@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/table/cell.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,16 +18,25 @@ static const double sum_tolerance = 0.01; /* a sum may be rounded */
 
 static const char *const total_labels[] = {"total", "totals", "total:", "grand total"};
 
+/* Units that are told by their looks, and so may also stand over text, such as durations. */
+static const char plain_units[] = "@(-|--|–|—|%|s|ms|sec?(ond)?(s)|min|h|[[(]+([!0-9])[])])";
+
 static enum cell_kind kind_of(const char *cell)
 {
     double number;
     return cell_read(cell, '.', &number);
 }
 
-static void survey_columns(struct layout *layout)
+static size_t sample_size(const struct layout *layout)
 {
     size_t count = (size_t)(layout->end - layout->first);
-    count = count < SAMPLE_RECORDS ? count : SAMPLE_RECORDS;
+    return count < SAMPLE_RECORDS ? count : SAMPLE_RECORDS;
+}
+
+static void survey_columns(struct layout *layout)
+{
+    size_t count = sample_size(layout);
+    memset(layout->numeric, 0, layout->columns * sizeof *layout->numeric);
     for (size_t i = count / 2; i < count; i++) {
         record_cells(&layout->first[i], layout->columns, layout->cells);
         for (size_t column = 0; column < layout->columns; column++) {
@@ -87,19 +97,19 @@ static bool counts_columns(const struct layout *layout, const struct record *rec
     return layout->columns > 2;
 }
 
-/* Whether the first record's words stand apart from the values that repeat below them. */
-static bool heads_word_columns(const struct layout *layout)
+/* Whether one of the first record's words is a value further down its column. */
+static bool words_recur(const struct layout *layout)
 {
-    size_t count = (size_t)(layout->end - layout->first), recurring = 0;
-    count = count < SAMPLE_RECORDS ? count : SAMPLE_RECORDS;
     AUTO_FREE const char **top = NEW(const char *, layout->columns);
     record_cells(layout->first, layout->columns, top);
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = 1; i < sample_size(layout); i++) {
         record_cells(&layout->first[i], layout->columns, layout->cells);
         for (size_t column = 0; column < layout->columns; column++)
-            recurring += *top[column] && strcmp(top[column], layout->cells[column]) == 0;
+            if (*top[column] && strcmp(top[column], layout->cells[column]) == 0 &&
+                kind_of(top[column]) != CELL_PLACEHOLDER)
+                return true;
     }
-    return recurring == 0;
+    return false;
 }
 
 static bool is_header(const struct layout *layout)
@@ -107,7 +117,24 @@ static bool is_header(const struct layout *layout)
     struct look look = look_at(layout, layout->first);
     if (look.words || counts_columns(layout, layout->first))
         return true;
-    return !look.numbers && look.names && heads_word_columns(layout);
+    return !look.numbers && look.names && !words_recur(layout);
+}
+
+/* Whether the first record under a header holds more names, or units. One word where numbers belong
+ * may be a slip in a row of data, so then all else in the row must look like a unit. */
+static bool continues_header(const struct layout *layout)
+{
+    struct look look = look_at(layout, layout->first);
+    if (look.numbers || words_recur(layout))
+        return false;
+    record_cells(layout->first, layout->columns, layout->cells);
+    for (size_t column = 0; look.words < 2 && column < layout->columns; column++) {
+        const char *cell = layout->cells[column];
+        bool heads_numbers = layout->numeric[column] > 0 && kind_of(cell) == CELL_WORD;
+        if (*cell && !heads_numbers && fnmatch(plain_units, cell, FNM_EXTMATCH) != 0)
+            return false;
+    }
+    return true;
 }
 
 static void find_header(struct layout *layout)
@@ -124,13 +151,10 @@ static void find_header(struct layout *layout)
     }
     /* Of a stack of group names, names and units, the most varied row has the names. */
     layout->header = layout->first++;
-    for (; layout->first < layout->end; layout->first++) {
-        struct look look = look_at(layout, layout->first);
-        if (look.numbers || look.words < 2)
-            break;
-        if (look.names > look_at(layout, layout->header).names)
+    survey_columns(layout); /* in a short file, the first survey took in the units */
+    for (; layout->first < layout->end && continues_header(layout); layout->first++)
+        if (look_at(layout, layout->first).names > look_at(layout, layout->header).names)
             layout->header = layout->first;
-    }
 }
 
 /* Whether one of the record's numbers is the sum of those above it. */

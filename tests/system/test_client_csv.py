@@ -104,6 +104,12 @@ def test_reading_ahead_skips_and_repeats_nothing(hps):
         CLEAN.replace(",1024,0.25", ',"1,024",25%')
         .replace(",32,", ",32.0,")
         .replace("0.01", "1E-2"),
+        CLEAN.replace("loss\n", "loss\n-,,-,-,%\n"),
+        "lr,optimizer,momentum,batch_size,loss,duration,state,error\n"
+        "-,-,-,rows,-,s,,\n"
+        "0.01,sgd,0.3,32,0.5,0:01:02,NA,NA\n"
+        "0.5,adam,NaT,32,-,NaT,NaT,NaT\n"
+        "0.125,adam,nan,1024,0.25,NaT,done,nan\n",
         CLEAN.replace("adam,,", "adam,0.9,").replace("0.3,", "0.30000000000000004,"),
         ",number,value,duration,params_batch_size,params_lr,params_momentum,params_optimizer,state\n"
         "0,0,0.5,0 days 00:00:01.5,32,0.01,0.3,sgd,COMPLETE\n"
@@ -111,7 +117,17 @@ def test_reading_ahead_skips_and_repeats_nothing(hps):
         "2,2,,,32,0.5,,adam,RUNNING\n"
         "3,3,0.25,0 days 01:00:00,1024,0.125,,adam,COMPLETE\n",
     ],
-    ids=["clean", "windows", "german", "titled", "formatted", "computed", "optuna"],
+    ids=[
+        "clean",
+        "windows",
+        "german",
+        "titled",
+        "formatted",
+        "units",
+        "gaps",
+        "computed",
+        "optuna",
+    ],
 )
 def test_files_as_people_save_them_read_the_same(hps, text):
     hps.create(parameters=SPACE, objective=LOSS)
@@ -125,6 +141,7 @@ def test_a_bad_file_adds_nothing(hps):
         (CLEAN.replace("adam", "adma"), 'line 3: optimizer: unknown value "adma"'),
         ("lr,optimizer,batch_size,loss,state\n0.1,adma,32,1,pruned\n", 'unknown value "adma"'),
         (CLEAN.replace("0.25", "good"), "line 3: loss: expected a number"),
+        (CLEAN.replace("loss\n", "loss\n-,name,-,-,%\n"), "if this line holds units"),
         (CLEAN.replace("0.125", ""), "line 3: lr: has no value"),
         (CLEAN.replace("loss", "los"), 'no column holds the metric "loss"; did you mean "los"'),
         (CLEAN.replace("lr,", "rate,"), 'no column holds the parameter "lr"'),
@@ -243,6 +260,15 @@ def test_a_long_export_keeps_a_parameter_that_came_and_went(hps):
     assert hps.trial(1000, "copy")["params"] == rows[-1]["params"]
 
 
+def test_an_export_whose_gaps_were_filled_with_na_comes_back_the_same(hps):
+    for name in ("s", "copy"):
+        hps.create(name, parameters=SPACE, objective=LOSS)
+    load(hps, CLEAN)
+    exported = hps.ctl("trials", "s", "--csv").stdout
+    load(hps, resaved(exported, lambda row: [cell or "NA" for cell in row]), "copy")
+    assert hps.ctl("trials", "copy", "--csv").stdout == exported
+
+
 def test_a_row_that_was_added_to_an_export_must_fit(hps):
     hps.create(parameters={"kind": ["a", "b"]})
     hps.call("trial.add", study="s", trials=[{"params": {"kind": "a"}, "value": 1}])
@@ -300,6 +326,7 @@ def test_further_columns_are_kept_or_named(hps):
     assert hps.trial(0)["metrics"] == {"value": 3, "error": 0.25, "other": 7}
     assert hps.trial(0)["seconds"] == 3662.5
     assert 'Left out the text in column "model"' in done.stderr
+    assert 'line 2: "5 min"' in load(hps, "x,value,duration\n0.2,1,5 min\n").stderr
 
 
 def test_listed_values_are_read_as_python_prints_them(hps):

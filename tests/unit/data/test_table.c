@@ -58,6 +58,10 @@ static void every_way_of_saving_gives_one_table(void **state)
         "Results,,\n,,\nx,y,kind\n1.5,2,a b\n1234,4.25,c\n",
         "size,size,other\nx,y,kind\n1.5,2,a b\n1234,4.25,c\n",
         "x,y,kind\nkg,m,\n1.5,2,a b\n1234,4.25,c\n",
+        "x,y,kind\n-,kg,-\n1.5,2,a b\n1234,4.25,c\n",
+        "x,y,kind\n-,-,\n1.5,2,a b\n1234,4.25,c\n",
+        "x,y,kind\n-, %, s\n1.5,2,a b\n1234,4.25,c\n",
+        "x,y,kind\n,m/s,[text]\n1.5,2,a b\n1234,4.25,c\n",
         "x,y,kind\n1.5,2,a b\n1234,4.25,c\nTotal,6.25,\n",
         "```csv\nx,y,kind\n1.5,2,a b\n1234,4.25,c\n```\n",
         "# x,y,kind\n1.5,2,a b\n1234,4.25,c\n",
@@ -98,6 +102,15 @@ static void text_values_change_no_number_and_drop_no_row(void **state)
     expect("pool,y\nmean,4\nmax,2\nSum,6\n", "pool|y/mean|4/max|2");
 }
 
+static void tells_units_from_a_first_row_without_numbers(void **state)
+{
+    expect("x,y\n-,kg\n1,2\n", "x|y/1|2");
+    expect("x,y\nNone,nan\n1,2\n", "x|y/None|nan/1|2");
+    expect("k,y\na,lost\nb,1\nc,2\n", "k|y/a|lost/b|1/c|2");
+    expect("k,y\ns,-\nm,1\ns,2\n", "k|y/s|-/m|1/s|2");
+    expect("k,x,y\na,auto,lost\nb,1,2\na,3,4\n", "k|x|y/a|auto|lost/b|1|2/a|3|4");
+}
+
 static void keeps_quoted_text_whole(void **state)
 {
     expect("n,text\n1,\"a,\n\"\"b\"\"\"\n2,5'10\"\n", "n|text/1|a,\n\"b\"/2|5'10\"");
@@ -132,6 +145,8 @@ static void numbers_agree_with_strtod(void **state)
     for (size_t i = 0; i < COUNT(words); i++)
         assert_int_equal(cell_read(words[i], '.', &(double){0}), CELL_WORD);
     assert_int_equal(cell_read("N/A", '.', &(double){0}), CELL_MISSING);
+    assert_int_equal(cell_read("NaT", '.', &(double){0}), CELL_MISSING);
+    assert_int_equal(cell_read("NAT", '.', &(double){0}), CELL_WORD);
     assert_int_equal(cell_read("None", '.', &(double){0}), CELL_PLACEHOLDER);
 }
 
@@ -142,6 +157,7 @@ int main(void)
         cmocka_unit_test(reads_utf16),
         cmocka_unit_test(tells_a_header_from_data),
         cmocka_unit_test(text_values_change_no_number_and_drop_no_row),
+        cmocka_unit_test(tells_units_from_a_first_row_without_numbers),
         cmocka_unit_test(keeps_quoted_text_whole),
         cmocka_unit_test(faults_have_a_line_and_a_column),
         cmocka_unit_test(numbers_agree_with_strtod),
