@@ -121,6 +121,22 @@ void goals_clear(struct goals *goals)
     free(goals->constraints);
 }
 
+static bool same_objective(const struct objective *a, const struct objective *b)
+{
+    bool same_pattern =
+        a->pattern && b->pattern ? strcmp(a->pattern, b->pattern) == 0 : a->pattern == b->pattern;
+    return same_pattern && strcmp(a->metric, b->metric) == 0 && a->maximize == b->maximize &&
+           a->take_best == b->take_best;
+}
+
+bool goals_same_objectives(const struct goals *a, const struct goals *b)
+{
+    bool same = a->objective_count == b->objective_count;
+    for (size_t i = 0; same && i < a->objective_count; i++)
+        same = same_objective(&a->objectives[i], &b->objectives[i]);
+    return same;
+}
+
 bool goals_transfer(const struct goals *goals, const struct goals *earlier, struct goals *rating)
 {
     size_t shared = 0;

@@ -27,6 +27,9 @@ struct goals {
 bool goals_parse(struct goals *goals, json_t *objective, json_t *constraints, struct error *error);
 void goals_clear(struct goals *goals);
 
+/* Whether the objectives mean the same, however they were written. */
+bool goals_same_objectives(const struct goals *a, const struct goals *b);
+
 /* How a study with `goals` rates the trials of an earlier one: by its own objectives if the earlier
  * has them by name, or else by the earlier's if those are as many. `*rating` borrows from both. */
 bool goals_transfer(const struct goals *goals, const struct goals *earlier, struct goals *rating);

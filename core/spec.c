@@ -227,10 +227,10 @@ void spec_release(struct spec *spec)
 
 bool spec_may_replace(const struct spec *old, const struct spec *next, struct error *error)
 {
-    const char *changed = !json_same(old->command, next->command)       ? "command"
-                          : !json_same(old->trainer, next->trainer)     ? "trainer"
-                          : !json_same(old->objective, next->objective) ? "objective"
-                                                                        : NULL;
+    const char *changed = !json_same(old->command, next->command)             ? "command"
+                          : !json_same(old->trainer, next->trainer)           ? "trainer"
+                          : !goals_same_objectives(&old->goals, &next->goals) ? "objective"
+                                                                              : NULL;
     if (changed)
         return fail(
             error,

@@ -173,11 +173,23 @@ static void after_update(struct change *change, void *submission, const struct e
         accept_study(submission, change->study, false);
 }
 
+static bool learns_from(const struct study *study, const json_t *name)
+{
+    for (size_t i = 0; study && i < json_array_size(study->spec->warm_start); i++)
+        if (json_equal(json_array_get(study->spec->warm_start, i), name))
+            return true;
+    return false;
+}
+
+/* A source that the study names already may have been deleted or replaced, and is passed over. */
 static bool check_warm_start(const struct submission *submission, struct error *error)
 {
     const struct spec *spec = submission->spec;
     for (size_t i = 0; i < json_array_size(spec->warm_start); i++) {
-        const char *name = json_string_value(json_array_get(spec->warm_start, i));
+        const json_t *listed = json_array_get(spec->warm_start, i);
+        if (learns_from(submission->call->study, listed))
+            continue;
+        const char *name = json_string_value(listed);
         const struct study *source = study_find(submission->call->daemon, name, error);
         if (!source)
             return fail(error, "warm_start[%zu]: %s", i, error->message);

@@ -297,6 +297,18 @@ def test_an_update_keeps_and_uses_the_history(hps, sampler):
     assert "warm_start" in refusal(hps, "study.update", study="s", spec=changed)[1]
 
 
+def test_an_update_may_spell_the_same_objective_another_way(hps):
+    def spec(objective):
+        return {"parameters": {"x": UNIT}, "objective": objective}
+
+    hps.create()
+    for same in ({"goal": "minimize"}, [{"metric": "value", "goal": "minimize", "reduce": "last"}]):
+        hps.call("study.update", study="s", spec=spec(same))
+        assert hps.study()["spec"]["objective"] == same
+    for other in ({"reduce": "best"}, {"pattern": "(.*)"}, LOSS, [{}, LOSS]):
+        assert "cannot change" in refusal(hps, "study.update", study="s", spec=spec(other))[1]
+
+
 def test_names_attach_or_are_numbered(hps):
     assert not hps.create()["attached"] and hps.create()["attached"]
     spec = {"parameters": {"x": UNIT}}

@@ -56,3 +56,20 @@ def test_a_source_that_shares_no_parameter_changes_nothing(hps):
     hps.create("earlier", parameters={"y": UNIT})
     hps.optimize(lambda y: y, 10, "earlier")
     assert points("warm", warm_start=["earlier"]) == points("cold")
+
+
+def test_an_update_checks_only_the_sources_that_it_adds(hps):
+    def update(*sources):
+        spec = {"parameters": {"x": UNIT}, "warm_start": sources, "budget": {"trials": 7}}
+        return hps.call("study.update", study="s", spec=spec)
+
+    for name in ("deleted", "replaced"):
+        hps.create(name)
+    hps.create(warm_start=["deleted", "replaced"])
+    for name in ("deleted", "replaced"):
+        hps.call("study.delete", study=name)
+    hps.create("replaced", objective=[SIZE, LOSS])
+    assert update("replaced", "deleted")["budget"]["trials"] == 7
+    assert asked(hps) == 0.5
+    with pytest.raises(RpcError, match=r'warm_start\[1\]: unknown study "new"'):
+        update("deleted", "new")
