@@ -1,9 +1,13 @@
 """Cases with real Optuna and pandas, which test_client_examples.py runs under the peers' Python."""
 
 import io
+import logging.handlers
 import math
 import pickle
+import queue
 import subprocess
+import threading
+import warnings
 
 import hps
 import numpy
@@ -106,6 +110,68 @@ def it_outlasts_its_twin_and_takes_choices_that_json_cannot_hold():
     twin().delete()
     study.optimize(objective, n_trials=3)
     assert sorted(t["value"] for t in twin().trials()) == sorted(t.value for t in study.trials)
+
+
+def it_waits_while_its_twin_is_paused():
+    study = optuna.create_study(sampler=HpsSampler(seed=1))
+    study.optimize(branching, n_trials=3)
+    running = study.ask()
+    value = branching(running)
+    twin().pause()
+    said = queue.Queue()
+    logging.getLogger("hps").addHandler(logging.handlers.QueueHandler(said))
+    worker = threading.Thread(target=study.optimize, args=(branching, 2), daemon=True)
+    worker.start()
+    assert f"hpsctl resume {twin().name}" in said.get(timeout=60).getMessage()
+    study.tell(running, value)
+    assert twin().status()["counts"]["complete"] == 4
+    twin().resume()
+    worker.join()
+    assert twin().status()["counts"]["complete"] == 6
+    assert_mirrored(study)
+
+
+def it_outlasts_a_killed_trial_and_a_cancelled_twin():
+    def objective(trial):
+        x = trial.suggest_float("x", 0, 1)
+        if trial.number == 2:
+            twin().call("trial.kill", trial=2)
+        if trial.number == 4:
+            assert twin().status()["counts"]["complete"] == 4
+            twin().cancel()
+        return x
+
+    study = optuna.create_study(sampler=HpsSampler(seed=1))
+    study.optimize(objective, n_trials=7)
+    assert twin().status()["state"] == "running"
+    assert_mirrored(study)
+
+
+def it_searches_fine_steps():
+    for low, high, step in [(0, 1, 1e-15), (0, 1, 1e-11), (1e6, 1e6 + 1e-4, 1e-7)]:
+
+        def objective(trial, low=low, high=high, step=step):
+            x = trial.suggest_float("x", low, high, step=step)
+            assert abs(x - low - round((x - low) / step) * step) <= 4 * math.ulp(high)
+            return ((x - low) / (high - low) - 0.3) ** 2
+
+        study = optuna.create_study(sampler=HpsSampler(seed=1))
+        study.optimize(objective, n_trials=15)
+        assert study.best_value < 1e-5
+        assert_mirrored(study)
+
+
+def it_takes_more_parameters_and_constraints_than_the_daemon():
+    def objective(trial):
+        return sum(trial.suggest_float(f"x{i}", 0, 1) for i in range(1002))
+
+    sampler = HpsSampler("tpe", seed=1, constraints_func=lambda t: [0] * 39 + [t.number % 2])
+    study = optuna.create_study(sampler=sampler)
+    with warnings.catch_warnings(record=True) as said:
+        study.optimize(objective, n_trials=4)
+    assert ["'x1000' and all later ones" in str(each.message) for each in said] == [True]
+    assert [trial["feasible"] for trial in twin().trials()] == [True, False] * 2
+    assert_mirrored(study)
 
 
 def its_rows_come_back_through_pandas():

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Catch = type[Exception] | Iterable[type[Exception]]
 
 _log = logging.getLogger("hps")
-_PAUSED_POLL_SECONDS = 0.2
+PAUSED_POLL_SECONDS = 0.2
 
 
 class Optimization:
@@ -70,7 +70,7 @@ class Optimization:
                     # It may have been resumed just now; any other conflict is raised again.
                     if self._study.status()["state"] != "paused":
                         return self._study.ask()
-                time.sleep(_PAUSED_POLL_SECONDS)
+                time.sleep(PAUSED_POLL_SECONDS)
         return None
 
     def _evaluate(self, trial: Trial) -> None:

@@ -13,13 +13,22 @@ import optuna
 from optuna.trial import FrozenTrial, TrialState
 
 from hps.connection import Connection
-from hps.errors import StudyOver
+from hps.errors import Conflict, StudyOver
 from hps.optuna.space import LearntSpace, whole_point
 from hps.study import Study
 from hps.trial import Trial, result_fields
 
 CONSTRAINTS = "constraints"  # the system attribute in which Optuna looks for them
-_BATCH = 1000
+_BATCH_VALUES = 20_000  # keeps a request well below the daemon's limit
+_MOST_CONSTRAINTS = 32  # the daemon's limit
+
+
+class TwinPaused(Exception):
+    """The user holds the twin, whose name is the argument."""
+
+
+class TwinEnded(Exception):
+    """The user has cancelled the twin or given it a budget, and it has no more trials."""
 
 
 class Mirror:
@@ -62,16 +71,28 @@ class Mirror:
                 if other.number not in self._known and other.state.is_finished():
                     self._record(other, other.state, other.values)
             self._flush()
-            self._asked[trial.number] = None
-            # Optuna goes on after a finite space is used up.
-            with contextlib.suppress(StudyOver):
-                self._asked[trial.number] = self._twin.ask() if self._spec else None
+            self._asked[trial.number] = self._ask() if self._spec else None
         asked = self._asked[trial.number]
         return {} if asked is None else asked.params
 
     def finish(self, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:
         self._record(trial, state, values)
         self._flush()
+
+    def _ask(self) -> Trial | None:
+        try:
+            return self._twin.ask()
+        except Conflict:
+            if self._twin.status()["state"] == "paused":
+                raise TwinPaused(self._twin.name) from None
+            # It may have been resumed just now; any other conflict is raised again.
+            return self._twin.ask()
+        except StudyOver:
+            status = self._twin.status()
+            if status["state"] == "cancelled" or any(status["budget"].values()):
+                raise TwinEnded from None
+            # Optuna goes on after a finite space is used up.
+            return None
 
     def _record(
         self, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
@@ -81,8 +102,10 @@ class Mirror:
         params, outcome = self.space.params_of(trial), self._outcome(trial, state, values)
         asked = self._asked.pop(trial.number, None)
         if asked is not None and outcome and params.items() <= asked.params.items():
-            self._tell(asked.number, trial.last_step, outcome)
-            return
+            # If the user has killed the twin's trial meanwhile, the result is added instead.
+            with contextlib.suppress(Conflict):
+                self._tell(asked.number, trial.last_step, outcome)
+                return
         if asked is not None:
             asked.cancel()
         if params and outcome:
@@ -100,8 +123,9 @@ class Mirror:
         elif spec != self._spec:
             self._twin.call("study.update", spec=spec)
         self._spec = spec
-        while batch := self._unsent[:_BATCH]:
-            del self._unsent[:_BATCH]
+        size = _BATCH_VALUES // len(entries)
+        while batch := self._unsent[:size]:
+            del self._unsent[:size]
             trials = [each | {"params": whole_point(entries, each["params"])} for each in batch]
             self._twin.call("trial.add", trials=trials, outside=True)
 
@@ -118,6 +142,9 @@ class Mirror:
         if self._is_constrained:
             if (excesses := trial.system_attrs.get(CONSTRAINTS)) is None:
                 return None
+            if rest := excesses[_MOST_CONSTRAINTS - 1 :]:
+                # They are all met if the worst of them is.
+                excesses = [*excesses[: _MOST_CONSTRAINTS - 1], max(rest)]
             named = {f"constraint_{index}": excess for index, excess in enumerate(excesses)}
             self._constraints = list(named)
             metrics |= named

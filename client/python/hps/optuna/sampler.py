@@ -1,7 +1,10 @@
 """The sampler that Optuna calls. It takes each trial's values from the study's twin in hpsd."""
 
 import contextlib
+import logging
+import shlex
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -11,10 +14,13 @@ from optuna.trial import FrozenTrial, TrialState
 
 from hps.connection import Connection, Folder
 from hps.errors import NotFound
-from hps.optuna.mirror import CONSTRAINTS, Mirror
-from hps.optuna.space import admits
+from hps.optimize import PAUSED_POLL_SECONDS
+from hps.optuna.mirror import CONSTRAINTS, Mirror, TwinEnded, TwinPaused
+from hps.optuna.space import admits, nearest_step
 
 _Result = TypeVar("_Result")
+
+_log = logging.getLogger("hps")
 
 
 class HpsSampler(optuna.samplers.BaseSampler):
@@ -52,8 +58,8 @@ class HpsSampler(optuna.samplers.BaseSampler):
         with self._lock:
             mirror = self._mirrors.get(study.study_name)
             if mirror and mirror.follows(study, trial):
-                # If the user has deleted the twin, a new one is filled from Optuna's storage.
-                with contextlib.suppress(NotFound):
+                # If the user has deleted or ended the twin, a new one is filled from Optuna's data.
+                with contextlib.suppress(NotFound, TwinEnded):
                     return action(mirror)
             # Without a daemon, it is better to stop before the first trial than after it.
             self._connection.call("daemon.status")
@@ -89,10 +95,19 @@ class HpsSampler(optuna.samplers.BaseSampler):
             if parameter and parameter.name in values:
                 value = parameter.to_optuna(values[parameter.name])
                 if admits(param_distribution, value):
-                    return value
+                    return nearest_step(param_distribution, value)
             return self._random.sample_independent(study, trial, param_name, param_distribution)
 
-        return self._with_mirror(study, trial, sample)
+        # The wait is outside the lock, so that the trials of other threads can finish.
+        has_said = False
+        while True:
+            try:
+                return self._with_mirror(study, trial, sample)
+            except TwinPaused as twin:
+                if not has_said:
+                    _log.warning("paused; go on with: hpsctl resume %s", shlex.quote(str(twin)))
+                has_said = True
+            time.sleep(PAUSED_POLL_SECONDS)
 
     def after_trial(
         self,

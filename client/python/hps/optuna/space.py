@@ -8,6 +8,7 @@ that a trial never asked for cannot have changed its result.
 import json
 import math
 import re
+import warnings
 import zlib
 from typing import Any
 
@@ -17,6 +18,7 @@ from optuna.trial import FrozenTrial, TrialState
 _MOST_PARENT_VALUES = 32
 # The daemon's limits.
 _LONGEST_NAME, _MOST_CHOICES, _LARGEST_INTEGER = 200, 10_000, 2**52
+_MOST_PARAMETERS, _FINEST_RELATIVE_STEP = 1000, 1e-12
 
 
 def _hps_name(name: str) -> str:
@@ -70,6 +72,7 @@ class _Parameter:
             "type": "int" if isinstance(distribution, IntDistribution) else "float",
             **{key: getattr(distribution, key) for key in ("low", "high", "log", "step")},
         }
+        self.widen(distribution)
 
     def widen(self, distribution: Any) -> None:
         entry = self.entry
@@ -80,6 +83,9 @@ class _Parameter:
             entry["step"] = None
         entry["low"] = min(entry["low"], distribution.low)
         entry["high"] = max(entry["high"], distribution.high)
+        finest = _FINEST_RELATIVE_STEP * max(-entry["low"], entry["high"])
+        if entry["type"] == "float" and (entry["step"] or 0) < finest:
+            entry["step"] = None
 
     def levels(self) -> list[Any]:
         """All its values, if they are few enough for it to be a condition."""
@@ -100,17 +106,26 @@ class _Parameter:
 
 def admits(distribution: Any, value: Any) -> bool:
     """A trial's range may be narrower than the union, as in `suggest_int("b", 0, a)`."""
-    if isinstance(distribution, CategoricalDistribution):
-        return True
-    offset = (value - distribution.low) / distribution.step if distribution.step else 0
-    return bool(
-        distribution.low <= value <= distribution.high and abs(offset - round(offset)) < 1e-8
+    return isinstance(distribution, CategoricalDistribution) or bool(
+        distribution.low <= value <= distribution.high
     )
+
+
+def nearest_step(distribution: Any, value: Any) -> Any:
+    """The daemon searches without a step if that is very fine, or differs between trials."""
+    if not (step := getattr(distribution, "step", None)):
+        return value
+    level = round((value - distribution.low) / step)
+    nearest = min(distribution.low + level * step, distribution.high)
+    # The daemon's 0.3 is kept, where the sum would give 0.30000000000000004.
+    noise = 4 * math.ulp(max(-distribution.low, distribution.high))
+    return value if isinstance(value, float) and abs(value - nearest) <= noise else nearest
 
 
 class LearntSpace:
     def __init__(self) -> None:
         self.parameters: dict[str, _Parameter] = {}
+        self._has_overflowed = False
         # For each set of names that complete trials had, each one's values in them, as JSON.
         self._branches: dict[frozenset[str], dict[str, set[str]]] = {}
 
@@ -120,8 +135,15 @@ class LearntSpace:
                 continue
             if name in self.parameters:
                 self.parameters[name].widen(distribution)
-            else:
+            elif len(self.parameters) < _MOST_PARAMETERS:
                 self.parameters[name] = _Parameter(name, distribution)
+            elif not self._has_overflowed:
+                self._has_overflowed = True
+                warnings.warn(
+                    f"hps searches the first {_MOST_PARAMETERS} parameters; "
+                    f"{name!r} and all later ones are drawn at random",
+                    stacklevel=1,
+                )
         # Any other trial may have stopped before it asked for all its values.
         if state == TrialState.COMPLETE:
             params = self.params_of(trial)
@@ -136,7 +158,7 @@ class LearntSpace:
                 value, trial.distributions[name]
             )
             for name, value in trial.params.items()
-            if _is_searchable(trial.distributions[name])
+            if name in self.parameters and _is_searchable(trial.distributions[name])
         }
 
     def _values(self, parent: str, child: str, with_child: bool) -> set[str]:
