@@ -6,6 +6,7 @@
 #include "core/lines.h"
 #include "core/output.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Of a long log, the reports at each end are shown. */
@@ -92,6 +93,20 @@ static void list_report(struct listing *listing, const struct goals *goals, cons
     listing_add(listing, STYLE_DIM, "%s", line ? line : "");
 }
 
+static void warn_of_unsound_steps(const struct spec *spec, const json_t *reports)
+{
+    double previous = NAN;
+    for (size_t i = 0; i < json_array_size(reports); i++) {
+        double step = number_at(json_array_get(reports, i), "step");
+        struct error fault;
+        if (!report_step_is_sound(step, previous, (int64_t)i + 1, spec->max_steps, &fault)) {
+            say("Warning: pruning would be switched off, since this run %s\n", fault.message);
+            return;
+        }
+        previous = step;
+    }
+}
+
 void rehearsal_print(const struct spec *spec, const json_t *findings)
 {
     const json_t *reports = json_object_get(findings, "reports");
@@ -110,7 +125,6 @@ void rehearsal_print(const struct spec *spec, const json_t *findings)
     listing_destroy(listing);
     show("\nThe trial's result would be that of step %g:\n", number_at(result, "step"));
     print_members(json_object_get(result, "metrics"), "  ");
-    if (spec->max_steps && (double)count > spec->max_steps)
-        say("Warning: more reports than max_steps (%g) would switch pruning off.\n",
-            spec->max_steps);
+    if (spec->pruner == PRUNER_AUTO ? spec->max_steps > 0 : spec->pruner != PRUNER_NONE)
+        warn_of_unsound_steps(spec, reports);
 }

@@ -2,13 +2,35 @@
 
 #include "core/memory.h"
 
+#include <inttypes.h>
 #include <math.h>
+
+/* Fractional steps are often sums, perhaps in single precision. */
+static const double rounding = 1e-6;
 
 void report_clear(struct report *report)
 {
     json_decref(report->metrics);
     free(report->line);
     *report = (struct report){0};
+}
+
+bool report_step_is_sound(double step, double previous, int64_t count, double max_steps,
+                          struct error *error)
+{
+    if (step < previous)
+        return fail(error, "reported step %g after step %g", step, previous);
+    if (!max_steps)
+        return true;
+    if (step > max_steps * (1 + rounding))
+        return fail(error, "reported step %g, past max_steps (%g); set that to a trial's last step",
+                    step, max_steps);
+    /* Many programs evaluate once more at their last step, and some count steps from 0. */
+    bool is_at_end = step >= max_steps - 1 && step > max_steps / 2;
+    return step != previous || (double)count <= max_steps || is_at_end ||
+           fail(error,
+                "made more reports than max_steps (%g) allows: number %" PRId64 ", at step %g",
+                max_steps, count, step);
 }
 
 static size_t leading_objective(const struct goals *goals)

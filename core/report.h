@@ -11,6 +11,11 @@ struct report {
 
 void report_clear(struct report *report);
 
+/* Whether a trial's `count`th report, at `step` after one at `previous` (or NaN), fits `max_steps`
+ * (or 0). If not, the error says what the trial did, as the predicate of a sentence. */
+bool report_step_is_sound(double step, double previous, int64_t count, double max_steps,
+                          struct error *error);
+
 /* Starts as {0}, but for `goals`. */
 struct reduction {
     const struct goals *goals;

@@ -11,9 +11,6 @@
 
 enum { TRIALS_REPLAYED = 2000 };
 
-/* Fractional steps are often sums, perhaps in single precision. */
-static const double rounding = 1e-6;
-
 struct pruning {
     struct spec *spec;
     struct pruner *pruner; /* NULL if the spec wants none */
@@ -84,21 +81,12 @@ static struct pruning *current_pruning(struct change *change)
 static bool steps_are_sound(struct change *change, const struct trial *trial, double step,
                             int64_t reports)
 {
-    char *warning = change->progress.warning;
-    size_t size = sizeof change->progress.warning;
-    double most = change->spec->max_steps;
-    /* Many programs evaluate once more at their last step, and some count steps from 0. */
-    bool is_at_end = step >= most - 1 && step > most / 2;
-    if (step < trial->step)
-        snprintf(warning, size, "pruning is off: trial %" PRId64 " reported step %g after step %g",
-                 trial->number, step, trial->step);
-    else if (most && (step > most * (1 + rounding) ||
-                      (step == trial->step && (double)reports > most && !is_at_end)))
-        snprintf(warning, size,
-                 "pruning is off: trial %" PRId64 " made more reports than max_steps (%g) allows: "
-                 "number %" PRId64 ", at step %g",
-                 trial->number, most, reports, step);
-    return !*warning;
+    struct error fault;
+    if (report_step_is_sound(step, trial->step, reports, change->spec->max_steps, &fault))
+        return true;
+    snprintf(change->progress.warning, sizeof change->progress.warning,
+             "pruning is off: trial %" PRId64 " %.150s", trial->number, fault.message);
+    return false;
 }
 
 static void take_report(struct trial *trial, const struct report *report)

@@ -390,6 +390,7 @@ def test_reports_of_a_script_that_never_flushes_arrive_at_once(hps):
         ("- - - -", 3, False),
         ("1 1 1 1 2", 3, False),
         ("1 2 3 4", 3, False),
+        ("100 200", 3, False),
         ("1 2 3 -", 3, True),
         ("0 1 2 - -", 3, True),
         ("0.5 1 1.5 1.98 1.98", 2, True),
@@ -401,6 +402,10 @@ def test_only_steps_that_belie_max_steps_switch_pruning_off(hps, steps, max_step
     hps.create(**shell(script, max_steps=max_steps, **ONE))
     warning = hps.wait()["warning"]
     assert warning is None if is_sound else "max_steps" in warning
+    (hps.root / "space.json").write_text(json.dumps(hps.study()["spec"]))
+    log = hps.ctl("logs", "s", "0").stdout
+    foreseen = hps.ctl("check", "space.json", "--log", "-", input=log).stderr
+    assert "pruning" not in foreseen if is_sound else warning.partition("trial 0")[2] in foreseen
 
 
 def test_a_finished_study_runs_what_is_enqueued(hps):
