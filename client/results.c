@@ -67,7 +67,8 @@ static bool fail_without_best(const json_t *study, struct error *error)
                    counts.bytes);
 }
 
-static bool print_trials(struct client *client, const json_t *trials, struct error *error)
+static bool print_trials(struct client *client, const json_t *trials, int64_t limit,
+                         struct error *error)
 {
     AUTO_JSON json_t *study = NULL;
     struct spec *spec = client_spec(client, &study, error);
@@ -86,6 +87,9 @@ static bool print_trials(struct client *client, const json_t *trials, struct err
         show("%s", count > 1 ? "\n" : "");
         print_trial(client, spec, json_array_get(trials, 0));
     }
+    if (limit && (int64_t)count == limit && spec->goals.objective_count > 1)
+        say("The Pareto set may have more, which are worse in %s; leave out -n for all of it.\n",
+            goals_metric(&spec->goals, 0));
     spec_release(spec);
     return count || fail_without_best(study, error);
 }
@@ -95,5 +99,5 @@ bool print_best(struct client *client, int64_t limit, struct error *error)
     AUTO_JSON json_t *best = client_call_study(
         client, "study.best", limit ? json_pack("{sI}", "limit", (json_int_t)limit) : NULL, error);
     return best && (client_printed_json(client, best) ||
-                    print_trials(client, json_object_get(best, "trials"), error));
+                    print_trials(client, json_object_get(best, "trials"), limit, error));
 }

@@ -83,15 +83,31 @@ static void say_what_is_assumed(json_t *source, const json_t *study)
     spec_release(spec);
 }
 
+/* Without this, a study that was just updated would seem to have ignored that. */
+static void say_why_idle(const struct client *client, const json_t *study)
+{
+    struct progress progress = progress_of(study);
+    const char *state = string_at(study, "state"), *reason = string_at(study, "reason");
+    bool is_done = strcmp(state, "done") == 0;
+    bool is_spent = (progress.budget && progress.finished >= progress.budget) ||
+                    progress.seconds >= number_at(json_object_get(study, "budget"), "seconds");
+    AUTO_FREE char *best = client_suggest(client, "best");
+    AUTO_FREE char *resume = client_suggest(client, is_spent ? "resume --trials +20" : "resume");
+    say("It is %s%s%s\n", state, is_done ? ": " : "", is_done ? reason : "");
+    if (progress.complete)
+        say("See the result with: %s\n", best);
+    if (is_spent || !is_done)
+        say("Go on with: %s\n", resume);
+}
+
 static void announce(const struct client *client, const char *verb, const json_t *study,
                      const json_t *spec)
 {
     bool is_driven = !runs_trials(spec);
-    bool is_over = progress_of(study).is_over;
-    AUTO_FREE char *next = client_suggest(client, is_over ? "best" : is_driven ? "ask" : "watch");
+    AUTO_FREE char *next = client_suggest(client, is_driven ? "ask" : "watch");
     show("%s study %s\n", verb, client->study);
-    if (is_over)
-        say("It is %s. See the result with: %s\n", string_at(study, "state"), next);
+    if (strcmp(string_at(study, "state"), "running") != 0)
+        say_why_idle(client, study);
     else
         say("%s with: %s\n", is_driven ? "Get a trial" : "Follow it", next);
 }

@@ -173,6 +173,21 @@ def test_an_update_never_reaches_another_projects_study(hps):
     assert "--name" in hps.ctl("submit", "space.json", "--update", cwd=three, check=False).stderr
 
 
+def test_an_update_that_starts_nothing_says_how_to_go_on(hps):
+    def follow_the_hint():
+        said = hps.ctl("submit", "space.json", "--update").stderr
+        hps.ctl(*shlex.split(said.partition("Go on with: hpsctl")[2]))
+        assert hps.study("space")["state"] == "running"
+        return said
+
+    hps.ctl("submit", write(hps, budget={"trials": 1}))
+    for verb, state in [("pause", "paused"), ("cancel", "cancelled")]:
+        hps.ctl(verb, "space")
+        assert f"It is {state}" in follow_the_hint()
+    hps.optimize(lambda x: x, 1, "space")
+    assert "the budget of trials is used up" in follow_the_hint()
+
+
 def test_rerun_leaves_the_trials_own_files_alone(hps):
     script = 'echo "$HPS_TRIAL $HPS_SEED $1 $3" > "$2/saved"; echo loss=$1; exit ${3:-0}'
     hps.create(**shell(script, "{x}", "{trial_dir}", budget={"trials": 1}))
@@ -242,6 +257,8 @@ def test_best_shows_only_what_is_feasible_or_on_the_front(hps):
     hps.create("two", objective=[LOSS, {"metric": "speed", "goal": "maximize"}])
     rows = [{"params": {"x": 0.5}, "value": value} for value in ([1, 1], [2, 2], [3, 0])]
     hps.call("trial.add", study="two", trials=rows)
+    assert "may have more" in hps.ctl("best", "two", "-n", 1).stderr
+    assert "may have more" not in hps.ctl("best", "two", "-n", 3).stderr
     assert "the Pareto set: hpsctl best two" in hps.ctl("status", "two").stdout
     assert {line.split()[0] for line in hps.ctl("best", "two").stdout.splitlines()} == {
         "trial",
