@@ -13,7 +13,7 @@
 
 /* Titles that name no metric. In our own export any name does, whatever it means to others. */
 static const char nameless[] = "@(|unnamed:*)";
-static const char bookkeeping[] = "@(number|index|datetime_*|system_attrs_*)";
+static const char bookkeeping[] = "@(number|index|datetime_*|system_attrs_!(constraints))";
 
 struct search {
     const struct table *table;
@@ -89,9 +89,11 @@ static void claim_own(struct search *search, struct sheet_columns *columns, bool
 static bool fail_without(const struct table *table, const char *what, const char *name,
                          struct error *error)
 {
-    fail_unknown(error, "column", name, table->names, table->columns);
-    const char *hint = strchr(error->message + strlen(name), ';');
-    return fail(error, "no column holds the %s \"%s\"%s", what, name, hint ? hint : "");
+    const char *nearest = nearest_name(name, table->names, table->columns);
+    fail(error, "no column holds the %s \"%s\"", what, name);
+    if (nearest)
+        return fail(error, "%s; did you mean \"%s\"?", error->message, nearest);
+    return fail(error, "%s; give that title to the column that does", error->message);
 }
 
 static bool name_goals(struct sheet_columns *columns, const struct goals *goals, const int *found,

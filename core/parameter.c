@@ -109,6 +109,8 @@ bool parameter_from_json(const struct parameter *parameter, const json_t *json, 
         double nearest = parameter_from_level(parameter, parameter_to_level(parameter, number));
         if (fabs(nearest - number) <= level_tolerance * parameter->step)
             number = nearest;
+        else if (parameter->type == PARAMETER_INT && number != floor(number))
+            return fail(error, "expected a whole number, got %.15g", number);
         else if (number <= parameter->high)
             return fail(error, "%.15g is not %.15g plus a multiple of %.15g", number,
                         parameter->low, parameter->step);

@@ -144,7 +144,7 @@ def test_a_bad_file_adds_nothing(hps):
         (CLEAN.replace("loss\n", "loss\n-,name,-,-,%\n"), "if this line holds units"),
         (CLEAN.replace("0.125", ""), "line 3: lr: has no value"),
         (CLEAN.replace("loss", "los"), 'no column holds the metric "loss"; did you mean "los"'),
-        (CLEAN.replace("lr,", "rate,"), 'no column holds the parameter "lr"'),
+        (CLEAN.replace("lr,", "rate,"), 'no column holds the parameter "lr"; give that title'),
         (CLEAN.replace("momentum", "loss"), 'two columns are named "loss"'),
         (CLEAN.replace("momentum", "params_beta"), 'unknown parameter "beta"'),
     ]:
@@ -327,6 +327,13 @@ def test_further_columns_are_kept_or_named(hps):
     assert hps.trial(0)["seconds"] == 3662.5
     assert 'Left out the text in column "model"' in done.stderr
     assert 'line 2: "5 min"' in load(hps, "x,value,duration\n0.2,1,5 min\n").stderr
+
+
+def test_optunas_constraints_are_not_dropped_unsaid(hps):
+    hps.create()
+    header = "value,params_x,system_attrs_constraints,system_attrs_grid\n"
+    said = load(hps, header + '1,0.5,"(0.2,)",a\n').stderr
+    assert "system_attrs_constraints" in said and "grid" not in said
 
 
 def test_listed_values_are_read_as_python_prints_them(hps):

@@ -309,6 +309,12 @@ def test_an_update_may_spell_the_same_objective_another_way(hps):
         assert "cannot change" in refusal(hps, "study.update", study="s", spec=spec(other))[1]
 
 
+def test_a_fraction_for_an_int_is_called_that(hps):
+    hps.create(parameters={"n": {"type": "int", "low": 1, "high": 5}})
+    trials = [{"params": {"n": 2.5}, "value": 1}]
+    assert "a whole number, got 2.5" in refusal(hps, "trial.add", study="s", trials=trials)[1]
+
+
 def test_names_attach_or_are_numbered(hps):
     assert not hps.create()["attached"] and hps.create()["attached"]
     spec = {"parameters": {"x": UNIT}}
