@@ -15,7 +15,7 @@ enum { FEWEST_STARTS = 4, MOST_FRONT = 96 };
 
 /* The reference point of a hypervolume, on the scale of targets_unwarp. It lies well beyond the
  * results so far, or there would be no gain in making the front longer. */
-static const double reference = 1.4;
+static const double reference = 1.6;
 
 /* Unwarping may squash a deviation to nothing. */
 static const double least_deviation = 1e-12;
@@ -23,16 +23,18 @@ static const double least_deviation = 1e-12;
 /* A kernel fitted to few trials is too sure of itself: at this many, its variances are doubled. */
 static const double unsure_trials = 10;
 
-/* A front can always be filled in further, so it never runs out of small, sure gains. To find
- * another elsewhere, some trials take the variances to be this much larger. */
+/* A front can always be filled in further, so it never runs out of small, sure gains. To lengthen
+ * it, or find another elsewhere, some trials are bold: they hope to beat each objective's best
+ * value, and take the variances to be larger. Those double by this many trials, up to a limit. */
 enum { BOLD_EVERY = 5 };
-static const double boldness = 12;
+static const double restless_trials = 35, most_boldness = 12;
 
 struct acquisition {
     const struct surrogate *surrogate;
     struct region *region; /* NULL while no result meets the constraints */
     struct bias *bias;
     double inflation;
+    bool is_bold;
 };
 
 /* The results at the surrogate's rows, and how they compare. */
@@ -116,8 +118,9 @@ static double log_promise(const struct acquisition *acquisition, const double *m
                           const double *deviations)
 {
     const struct surrogate *surrogate = acquisition->surrogate;
-    double sum =
-        acquisition->region ? region_log_improvement(acquisition->region, means, deviations) : 0;
+    double sum = acquisition->region ? region_log_improvement(acquisition->region, means,
+                                                              deviations, acquisition->is_bold)
+                                     : 0;
     for (size_t k = surrogate->objective_count; k < surrogate->output_count; k++)
         sum += log_normal_cdf((surrogate->outputs[k].targets->bound - means[k]) / deviations[k]);
     return sum;
@@ -150,10 +153,10 @@ static void score(void *context, const double *units, size_t count, double *scor
     }
 }
 
-static double inflation(const struct surrogate *surrogate, int64_t trial)
+static double inflation(size_t trials, bool is_bold)
 {
-    bool is_bold = surrogate->objective_count > 1 && trial % BOLD_EVERY == 0;
-    return (is_bold ? boldness : 1) * (1 + unsure_trials / (double)surrogate->digest->count);
+    double boldness = fmin(1 + pow((double)trials / restless_trials, 2), most_boldness);
+    return (is_bold ? boldness : 1) * (1 + unsure_trials / (double)trials);
 }
 
 void acquisition_maximize(const struct surrogate *surrogate, const struct question *question,
@@ -174,9 +177,10 @@ void acquisition_maximize(const struct surrogate *surrogate, const struct questi
             if (beaten_by[i] == rank)
                 starts[start_count++] = digest->members[i]->unit;
 
+    bool is_bold = surrogate->objective_count > 1 && question->trial % BOLD_EVERY == 0;
     struct acquisition acquisition = {surrogate, undominated_region(&results),
                                       bias_create(question, digest),
-                                      inflation(surrogate, question->trial)};
+                                      inflation(digest->count, is_bold), is_bold};
     struct random random = question_random(question);
     climb(&(struct climb){score, &acquisition, starts, start_count, guide}, question, &random,
           point);

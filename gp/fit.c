@@ -38,10 +38,9 @@ static double log_likelihood(struct problem *problem)
 static double log_posterior(unsigned size, const double *latent, double *gradient, void *data)
 {
     struct problem *problem = data;
-    size_t trials = problem->targets->count;
-    prior_set_parameters(problem->kernel, trials, latent);
+    prior_set_parameters(problem->kernel, problem->targets, latent);
     double value = log_likelihood(problem);
-    prior_pull_back(problem->kernel, &problem->gradient, trials, latent, gradient);
+    prior_pull_back(problem->kernel, &problem->gradient, problem->targets->count, latent, gradient);
     for (unsigned i = 0; i < size; i++) {
         double deviation = latent[i] - problem->latent_means[i];
         value -= deviation * deviation / 2;
@@ -61,11 +60,11 @@ struct posterior *kernel_condition(const struct kernel *kernel, const double *ro
 void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targets)
 {
     size_t size = prior_latent_count(kernel);
-    AUTO_FREE double *means = prior_means(kernel, targets);
+    AUTO_FREE double *means = prior_means(kernel, targets->count);
     double *latent = kernel->latents = xrealloc(kernel->latents, size, sizeof *latent);
     for (size_t i = 0; i < size; i++)
         latent[i] = means[i] = fmin(fmax(means[i], -latent_bound), latent_bound);
-    prior_set_parameters(kernel, targets->count, latent);
+    prior_set_parameters(kernel, targets, latent);
     AUTO_FREE struct axis *axes = NEW(struct axis, kernel->axis_count);
     struct problem problem = {
         .kernel = kernel,
@@ -77,6 +76,6 @@ void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targe
     ascend(&(struct ascent){log_posterior, &problem, (unsigned)size, MOST_EVALUATIONS, latent_bound,
                             tolerance},
            latent);
-    prior_set_parameters(kernel, targets->count, latent);
+    prior_set_parameters(kernel, targets, latent);
     posterior_destroy(problem.posterior);
 }

@@ -144,14 +144,14 @@ void region_cut(struct region *region, const double *result)
 }
 
 double region_log_improvement(const struct region *region, const double *means,
-                              const double *deviations)
+                              const double *deviations, bool is_hopeful)
 {
     size_t objectives = region->objectives;
     if (objectives == 1)
         return log(*deviations) + log_expected_gain((*region->best - *means) / *deviations);
 
     AUTO_FREE double *gains = NEW(double, region->edge_count *objectives);
-    for (size_t k = 0; k < objectives; k++) {
+    for (size_t k = 0; !is_hopeful && k < objectives; k++) {
         double lead = region->best[k] - means[k];
         gains[k] = deviations[k] * expected_gain(lead / deviations[k]) - fmax(lead, 0);
     }

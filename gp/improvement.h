@@ -1,6 +1,7 @@
 /* How much a result with a Gaussian uncertainty is expected to improve on those in hand. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The logarithm of E[max(z - Z, 0)] for a standard normal Z, accurate far into the tail. */
@@ -16,8 +17,9 @@ void region_destroy(struct region *region);
 /* Takes away what a result dominates. */
 void region_cut(struct region *region, const double *result);
 
-/* For a result whose objectives are independent. With several, it gets credit for beating the best
- * value of one only as far as its mean does. That value is often a floor, such as no errors or no
- * layers, and the hope of getting under it would draw trial after trial. */
+/* For a result whose objectives are independent. With several, and unless `is_hopeful`, it gets
+ * credit for beating the best value of one only as far as its mean does. That value is often a
+ * floor, such as no errors or no layers, and the hope of getting under it would draw every trial.
+ */
 double region_log_improvement(const struct region *region, const double *means,
-                              const double *deviations);
+                              const double *deviations, bool is_hopeful);

@@ -6,22 +6,28 @@
 
 #include <math.h>
 
-/* Each parameter's median, and the deviations of its logarithm. The medians of relevance and weight
- * are sums over the axes. `linked` ties an axis's weight to its relevance. */
-static const double relevance_total = 17;
+/* Those of relevance and weight are sums over the axes. */
+struct medians {
+    double relevance, weight, sharpness, noise;
+};
+
+/* A lone loss is modelled for its best point, where detail counts. A front or a bound runs far
+ * across the space, so there the broad shape counts: smooth effects that mostly add up. */
+static const struct medians lone = {17, 3.5, 1.4, 0.008};
+static const struct medians traded = {1.6, 30, 0.7, 0.0003};
+
+/* The other medians, and the deviations of each parameter's logarithm. `linked` ties an axis's
+ * weight to its relevance. */
 static const double relevance_own = 1.2;
 static const double relevance_common = 0.45;
-static const double weight_total = 3.5;
 static const double weight_own = 0.4;
 static const double weight_linked = 0.6;
 static const double weight_common = 1.4;
-static const double sharpness = 1.4;
 static const double sharpness_own = 0.45;
 static const double sharpness_common = 0.9;
 static const double roughness = 0.002;
 static const double roughness_own = 0.5;
 static const double roughness_common = 2;
-static const double noise = 0.008;
 static const double noise_spread = 1.6;
 static const double bend = 0.6;
 static const double bend_spread = 3;
@@ -35,12 +41,6 @@ static const double shear_axes = 5;
 static const double shear_decay = 0.75;
 static const double shear_trials = 30;
 static const double shear_tail = 0.2;
-
-/* What is traded against a loss, a size or a time say, is mostly exact and a sum of effects. And
- * along a front or a bound, small differences count. */
-static const double traded_noise = -2.5;
-static const double traded_weight = 1;
-static const double traded_sharpness = 1;
 
 /* A study with `warm_start` is expected to have the earlier one's latent variables, but to be
  * rougher and noisier: what the earlier one's predictions leave unexplained is mostly detail. */
@@ -83,18 +83,11 @@ void prior_inherit(struct kernel *kernel, const struct kernel *earlier, double s
     means->noise += share * heir_noise;
 }
 
-double *prior_means(const struct kernel *kernel, const struct targets *targets)
+double *prior_means(const struct kernel *kernel, size_t trials)
 {
     double *means = NEW(double, prior_latent_count(kernel));
     for (size_t i = 0; kernel->latent_means && i < prior_latent_count(kernel); i++)
-        means[i] = kernel->latent_means[i] / (1 + pow((double)targets->count / heredity_trials, 2));
-    if (targets->is_traded) {
-        struct latent *latent = (struct latent *)means;
-        latent->noise += traded_noise;
-        latent->common.weight += traded_weight;
-        latent->common.sharpness += traded_sharpness;
-    }
-
+        means[i] = kernel->latent_means[i] / (1 + pow((double)trials / heredity_trials, 2));
     return means;
 }
 
@@ -112,8 +105,10 @@ static void set_slopes(struct shear *shear, const double *latent, double spread)
                 j == k ? 0 : spread * *latent * (1 + shear_tail * *latent * *latent);
 }
 
-void prior_set_parameters(struct kernel *kernel, size_t trials, const double *latents)
+void prior_set_parameters(struct kernel *kernel, const struct targets *targets,
+                          const double *latents)
 {
+    const struct medians *medians = targets->is_traded ? &traded : &lone;
     const struct latent *latent = (const struct latent *)latents;
     double axes = (double)kernel->axis_count;
     const struct axis *common = &latent->common;
@@ -121,19 +116,20 @@ void prior_set_parameters(struct kernel *kernel, size_t trials, const double *la
         const struct axis *own = &latent->own[j];
         kernel->axes[j] = (struct axis){
             exp(relevance_own * own->relevance + relevance_common * common->relevance) *
-                relevance_total / axes,
+                medians->relevance / axes,
             exp(weight_own * own->weight + weight_linked * own->relevance +
                 weight_common * common->weight) *
-                weight_total / axes,
-            exp(sharpness_own * own->sharpness + sharpness_common * common->sharpness) * sharpness,
+                medians->weight / axes,
+            exp(sharpness_own * own->sharpness + sharpness_common * common->sharpness) *
+                medians->sharpness,
             exp(roughness_own * own->roughness + roughness_common * common->roughness) * roughness,
         };
     }
-    kernel->noise = noise * exp(noise_spread * latent->noise);
+    kernel->noise = medians->noise * exp(noise_spread * latent->noise);
     kernel->offset = offset;
     kernel->bend = bend + bend_spread * latent->bend;
     set_slopes(&kernel->shear, latents + first_shear_latent(kernel),
-               slope_spread(&kernel->shear, trials));
+               slope_spread(&kernel->shear, targets->count));
 }
 
 static void pull_back_slopes(const struct shear *by_slopes, size_t count, const double *latent,

@@ -11,10 +11,11 @@ size_t prior_latent_count(const struct kernel *kernel);
 void prior_inherit(struct kernel *kernel, const struct kernel *earlier, double share);
 
 /* Of the latent variables. The caller frees them. */
-double *prior_means(const struct kernel *kernel, const struct targets *targets);
+double *prior_means(const struct kernel *kernel, size_t trials);
 
-/* `trials` is the number that the kernel is fitted to. */
-void prior_set_parameters(struct kernel *kernel, size_t trials, const double *latents);
+/* For the targets that the kernel is fitted to. */
+void prior_set_parameters(struct kernel *kernel, const struct targets *targets,
+                          const double *latents);
 
 /* The chain rule through that: turns posterior_likelihood's gradient into one by the latents. */
 void prior_pull_back(const struct kernel *kernel, const struct kernel *by_parameters, size_t trials,

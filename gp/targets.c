@@ -19,7 +19,7 @@ static const double forecast_doubt = 4;
 /* The first trials show what is usual, as the search has not yet bunched them. */
 enum { FIRST_TRIALS = 12 };
 static const double usual_share = 0.7;
-static const double outlier_factor = 5;
+static const double outlier_factor = 9;
 
 static double usual_at_first(const double *values, size_t count)
 {

@@ -228,7 +228,20 @@ static void hypervolume_improvement_agrees_with_sampling(void **state)
             chance *= !(front[i][0] <= z[0] && front[i][1] <= z[1] && front[i][2] <= z[2]);
         hits += chance;
     }
-    assert_near(region_log_improvement(region, means, deviations), log(hits / SAMPLES), 0.02);
+    assert_near(region_log_improvement(region, means, deviations, false), log(hits / SAMPLES),
+                0.02);
+    region_destroy(region);
+}
+
+/* The result ties with the best on the first objective, and is surely worse on the second. */
+static void only_a_hopeful_result_gets_credit_for_passing_a_floor(void **state)
+{
+    const double means[] = {0, 0.5}, deviations[] = {0.1, 1e-6};
+    struct region *region = region_create(1, 2);
+    region_cut(region, (double[]){0, 0});
+    assert_near(exp(region_log_improvement(region, means, deviations, true)),
+                0.5 * 0.1 / sqrt(2 * M_PI), 1e-9);
+    assert_near(exp(region_log_improvement(region, means, deviations, false)), 0, 1e-9);
     region_destroy(region);
 }
 
@@ -307,6 +320,7 @@ int main(void)
         cmocka_unit_test(a_fit_finds_which_parameters_trade_off),
         cmocka_unit_test(expected_gain_is_right_far_into_the_tail),
         cmocka_unit_test(hypervolume_improvement_agrees_with_sampling),
+        cmocka_unit_test(only_a_hopeful_result_gets_credit_for_passing_a_floor),
         cmocka_unit_test(openblas_serves_the_matrix_products),
         cmocka_unit_test(a_stalled_search_makes_detours_unless_it_is_noisy),
         cmocka_unit_test(a_study_of_equal_results_gives_no_hint),
