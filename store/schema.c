@@ -59,6 +59,8 @@ static const char *const migrations[] = {
     "  SELECT name AS study, trial, params, value, loss, metrics, seconds\n"
     "  FROM trials JOIN studies ON studies.id = trials.study\n"
     "  WHERE loss IS NOT NULL AND name IS NOT NULL;\n",
+
+    "ALTER TABLE progress ADD COLUMN space_since INTEGER NOT NULL DEFAULT 0;",
 };
 
 const int64_t schema_version = COUNT(migrations);

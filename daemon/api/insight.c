@@ -12,7 +12,7 @@ struct insight {
     struct errand errand;
     struct spec *spec;
     struct history *history;
-    int64_t latest;
+    int64_t latest, space_since;
     int objective;
     void (*think)(void *insight);
     json_t *result; /* or NULL, and the call's error */
@@ -21,7 +21,8 @@ struct insight {
 static void think_advice(void *context)
 {
     struct insight *insight = context;
-    insight->result = json_pack("{so}", "advice", advice_compute(insight->spec, insight->history));
+    insight->result = json_pack(
+        "{so}", "advice", advice_compute(insight->spec, insight->history, insight->space_since));
 }
 
 static void think_importance(void *context)
@@ -94,6 +95,7 @@ static bool begin(struct call *call, void (*think)(void *insight), int64_t lates
         .spec = spec,
         .history = history_create(spec->space, &spec->goals),
         .latest = latest,
+        .space_since = call->study->progress.space_since,
         .objective = objective,
         .think = think,
     };

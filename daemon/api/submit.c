@@ -157,6 +157,8 @@ static bool replace_spec(struct change *change, void *context, struct error *err
     *progress->warning = '\0';
     if (differs(old, next, "budget"))
         budget_reset(progress, next);
+    if (differs(old, next, "parameters"))
+        progress->space_since = budget_trials_made(progress);
     if (differs(old, next, "constraints"))
         rank_again(change);
     cancel_queued_outside(change);

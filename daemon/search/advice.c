@@ -52,11 +52,13 @@ static bool is_result(const struct history *history, const struct observation *o
     return observation->state == TRIAL_COMPLETE;
 }
 
-static size_t count_tried(const struct history *history, size_t from)
+/* From a place in the history on, and of those with a number from `first_trial` on. */
+static size_t count_tried(const struct history *history, size_t from, int64_t first_trial)
 {
     size_t count = 0;
     for (size_t i = from; i < history->count; i++)
-        count += history->observations[i].state != TRIAL_CANCELLED;
+        count += history->observations[i].state != TRIAL_CANCELLED &&
+                 history->observations[i].trial >= first_trial;
     return count;
 }
 
@@ -136,7 +138,7 @@ static json_t *edge_advice(const struct parameter *parameter, bool upper)
 static void advise_on_edges(json_t *advice, const struct spec *spec, const struct history *history)
 {
     const struct space *space = history->space;
-    size_t tried = count_tried(history, 0), objectives = history->objective_count;
+    size_t tried = count_tried(history, 0, 0), objectives = history->objective_count;
     if (tried < EARLY_RESULTS)
         return;
     size_t wanted = (size_t)fmin(fmax(tried / 20.0, LEAST_LEADERS), MOST_LEADERS);
@@ -199,10 +201,10 @@ static size_t last_progress_of_any_kind(const struct history *history)
     return MAX(latest, last_progress(balance, history->count));
 }
 
-static void advise_on_stalling(json_t *advice, const struct history *history)
+static void advise_on_stalling(json_t *advice, const struct history *history, int64_t space_since)
 {
     size_t latest = last_progress_of_any_kind(history);
-    if (count_tried(history, latest + 1) <
+    if (count_tried(history, latest + 1, space_since) <
         MAX(LEAST_PATIENCE, PATIENCE_A_PARAMETER * history->space->count))
         return;
     /* By number, since the history of a long study has gaps. */
@@ -211,16 +213,17 @@ static void advise_on_stalling(json_t *advice, const struct history *history)
         now = MAX(now, history->observations[i].trial);
     if (now - then < stalled_share * now)
         return;
-    AUTO_FREE char *message = xasprintf("the search has stopped improving: no real gain since "
-                                        "trial %" PRId64 "; stop it, or change the space",
-                                        then);
+    AUTO_FREE char *message = xasprintf(
+        "the search has stopped improving: no real gain since "
+        "trial %" PRId64 "; more trials are unlikely to help, unless you change the space",
+        then);
     json_array_append_new(advice, json_pack("{s:s, s:s}", "kind", "stalled", "message", message));
 }
 
-json_t *advice_compute(const struct spec *spec, const struct history *history)
+json_t *advice_compute(const struct spec *spec, const struct history *history, int64_t space_since)
 {
     json_t *advice = json_array();
     advise_on_edges(advice, spec, history);
-    advise_on_stalling(advice, history);
+    advise_on_stalling(advice, history, space_since);
     return advice;
 }

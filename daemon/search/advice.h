@@ -8,5 +8,6 @@
 bool importance_compute(const struct history *history, size_t objective, double *shares,
                         struct error *error);
 
-/* A list, often empty, of {"kind": "edge" or "stalled", "message", and for an edge "parameter"}. */
-json_t *advice_compute(const struct spec *spec, const struct history *history);
+/* A list, often empty, of {"kind": "edge" or "stalled", "message", and for an edge "parameter"}.
+ * `space_since` is the number of the first trial that was made in the present space. */
+json_t *advice_compute(const struct spec *spec, const struct history *history, int64_t space_since);

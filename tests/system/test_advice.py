@@ -59,3 +59,17 @@ def test_status_says_when_the_search_has_stopped_improving(hps):
     hps.optimize(lambda x: (x - 0.4) ** 2, 45)
     assert advice(hps) == [("stalled", None)]
     assert "stopped improving" in hps.ctl("status", "s").stdout
+
+
+def test_a_changed_space_gets_its_own_chance_to_improve(hps):
+    hps.create(seed=1)
+    hps.optimize(lambda x: (x - 0.4) ** 2, 60)
+    same = {"name": "s", "seed": 2, "parameters": {"x": UNIT}}
+    hps.call("study.update", study="s", spec=same)
+    assert advice(hps) == [("stalled", None)]
+    hps.call("study.update", study="s", spec=same | {"parameters": {"x": UNIT | {"high": 3}}})
+    hps.stop()
+    hps.start().optimize(lambda x: (x - 0.4) ** 2, 20)
+    assert advice(hps) == []
+    hps.optimize(lambda x: (x - 0.4) ** 2, 20)
+    assert advice(hps) == [("stalled", None)]
