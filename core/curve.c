@@ -128,3 +128,9 @@ double curve_at(const struct curve *curve, size_t objective, double step)
         return INFINITY;
     return from + (to - from) * (step - before[0]) / (after[0] - before[0]);
 }
+
+double curve_gap(const struct curve *curve, const struct curve *other, size_t objective,
+                 double step)
+{
+    return curve_at(curve, objective, step) - curve_at(other, objective, step);
+}

@@ -31,3 +31,7 @@ bool curve_covers(const struct curve *curve, bool is_complete, double step);
 
 /* A curve is level before its first step and after its last. */
 double curve_at(const struct curve *curve, size_t objective, double step);
+
+/* How far it is behind another there. */
+double curve_gap(const struct curve *curve, const struct curve *other, size_t objective,
+                 double step);

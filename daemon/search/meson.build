@@ -1,6 +1,6 @@
 # Without their own folder on the include path, where search.h would hide the C library's.
 advice_library = static_library('advice',
-  'advice.c', 'importance.c', 'landscape.c', 'precedents.c', 'prune_auto.c',
+  'advice.c', 'importance.c', 'kinds.c', 'landscape.c', 'precedents.c', 'prune_auto.c',
   'prune_baselines.c', 'pruner.c', 'runs.c',
   implicit_include_directories: false,
   dependencies: gp)

@@ -1,5 +1,6 @@
 /* Stops a trial that is behind the best finisher, is not catching up, and has lost most of the
  * promise that a fresh trial has. */
+#include "daemon/search/kinds.h"
 #include "daemon/search/prune_rule.h"
 
 #include <math.h>
@@ -19,18 +20,14 @@ static const double novice_doubt = 1.2, ample_space = 3000, by_size = 0.5;
 /* Forecasts are made against this many members of the Pareto set. */
 enum { MOST_RIVALS = 3 };
 
-/* A value of a categorical with no more than this is a kind of trial: an optimizer or a schedule
- * can be slow to start in a way that no other trial gives a hint of. */
-enum { FEW_KINDS = 6 };
-
 static bool is_catching_up(const struct curve *curve, const struct curve *rival, size_t objective)
 {
     double step = curve_last_step(curve);
     double from = fmax(step / 2, fmax(curve_first_step(curve), curve_first_step(rival)));
     if (from >= step)
         return false;
-    double gap = curve_at(curve, objective, step) - curve_at(rival, objective, step);
-    double closed = curve_at(curve, objective, from) - curve_at(rival, objective, from) - gap;
+    double gap = curve_gap(curve, rival, objective, step);
+    double closed = curve_gap(curve, rival, objective, from) - gap;
     return gap < closing_pace * closed * log(curve->spec->max_steps / step) / log(step / from);
 }
 
@@ -87,7 +84,7 @@ static bool will_end_behind(struct precedents *precedents, const struct curve *c
     double log_share = log_least_promise(precedents, curve);
     for (size_t i = 0; i < precedents->spec->goals.objective_count; i++)
         if (!is_fixed_tie(curve, rival, i) &&
-            (is_catching_up(curve, rival, i) ||
+            (is_catching_up(curve, rival, i) || kinds_excuse_gap(precedents, curve, rival, i) ||
              !has_lost_promise(precedents_outlook(precedents, i), curve, rival, log_share)))
             return false;
     return true;
@@ -125,34 +122,10 @@ static bool has_diverged(const struct precedents *precedents, const struct curve
     return precedents->finishers.count > 0;
 }
 
-static bool any_completed(const struct runs *runs, size_t parameter, double unit)
-{
-    for (size_t i = 0; i < runs->count; i++)
-        if (runs->items[i]->state == TRIAL_COMPLETE &&
-            runs->items[i]->curve->unit[parameter] == unit)
-            return true;
-    return false;
-}
-
-/* Whether a trial of each of its kinds has been seen to the end. Pruning hides the ends of all
- * others, so there is no other way to learn of a slow start. */
-static bool is_of_known_kinds(const struct precedents *precedents, const struct curve *curve)
-{
-    const struct space *space = precedents->spec->space;
-    for (size_t i = 0; i < space->count; i++) {
-        const struct parameter *parameter = &space->parameters[i];
-        if (!parameter_is_ordered(parameter) && parameter->levels <= FEW_KINDS &&
-            !isnan(curve->unit[i]) && !any_completed(&precedents->finishers, i, curve->unit[i]) &&
-            !any_completed(&precedents->recent, i, curve->unit[i]))
-            return false;
-    }
-    return true;
-}
-
 static bool should_stop(struct precedents *precedents, const struct run *run, double checkpoint)
 {
     return has_diverged(precedents, run->curve) ||
-           (is_of_known_kinds(precedents, run->curve) && is_outdone(precedents, run));
+           (kinds_are_known(precedents, run->curve) && is_outdone(precedents, run));
 }
 
 const struct prune_rule prune_auto = {

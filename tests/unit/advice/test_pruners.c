@@ -261,6 +261,24 @@ static void auto_does_not_stop_a_kind_for_being_slow(void **state)
     assert_auto_is_not_misled(KINDS ", " LENGTH, slow_kind, 0.01);
 }
 
+/* The same wait, but the slow kind is only a little better than the other. */
+static void slow_rival_kind(const double *point, double share, double *losses)
+{
+    double progress = point[1] ? fmax(share - 0.4, 0) / 0.6 : share;
+    double final = 0.2 * point[0] + (point[1] ? 0 : 0.02);
+    losses[0] = final + (1 - final) * exp(-10 * progress);
+}
+
+static void auto_waits_for_a_slow_kind_whose_first_trial_ended_poorly(void **state)
+{
+    AUTO_RUN struct run run = run_of("auto", KINDS ", " LENGTH ", 'sampler': 'random'");
+    run_trial(&run, slow_rival_kind, (double[]){0.9, 1});
+    for (int i = 10; i--;)
+        run_trial(&run, slow_rival_kind, (double[]){0.1 * i, 0});
+    assert_near(run_trial(&run, slow_rival_kind, (double[]){0.05, 1}), STEPS, 0);
+    assert_true(run_trial(&run, slow_rival_kind, (double[]){1, 1}) < STEPS);
+}
+
 static void erratic(const double *point, double share, double *losses)
 {
     losses[0] = point[0] + 0.1 / share + 0.2 * sin(1e4 * point[1] * share);
@@ -316,6 +334,7 @@ int main(void)
         cmocka_unit_test(auto_forgets_what_a_restart_would_not_replay),
         cmocka_unit_test(auto_backs_off_where_early_ranks_mislead),
         cmocka_unit_test(auto_does_not_stop_a_kind_for_being_slow),
+        cmocka_unit_test(auto_waits_for_a_slow_kind_whose_first_trial_ended_poorly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
