@@ -14,18 +14,19 @@ enum { OPENING_BITS = 8, REDRAWS = 32 };
 
 static const struct entry {
     const struct sampler_type *type;
-    size_t opening;      /* the trials that are spread out before a model takes over */
-    size_t warm_opening; /* the same with `warm_start` */
+    size_t opening;         /* the trials that are spread out before a model takes over */
+    size_t warm_opening;    /* the same with `warm_start` */
+    size_t guessed_opening; /* the same with the user's defaults */
     bool may_repeat;
 } samplers[SAMPLER_KINDS] = {
-    [SAMPLER_AUTO] = {.type = &sampler_auto, .opening = 3, .warm_opening = 2},
-    [SAMPLER_TPE] = {.type = &sampler_tpe, .opening = 4, .warm_opening = 5},
-    [SAMPLER_GP] = {.type = &sampler_gp, .opening = 3, .warm_opening = 2},
-    [SAMPLER_LINEAR] = {.type = &sampler_linear, .opening = 5, .warm_opening = 5},
-    [SAMPLER_RANDOM] = {.type = &sampler_random, .may_repeat = true},
-    [SAMPLER_SOBOL] = {.type = &sampler_sobol},
-    [SAMPLER_GRID] = {.type = &sampler_grid},
-    [SAMPLER_MANUAL] = {.type = &sampler_manual, .may_repeat = true},
+    [SAMPLER_AUTO] = {&sampler_auto, .opening = 3, .warm_opening = 2, .guessed_opening = 2},
+    [SAMPLER_TPE] = {&sampler_tpe, .opening = 4, .warm_opening = 5, .guessed_opening = 2},
+    [SAMPLER_GP] = {&sampler_gp, .opening = 3, .warm_opening = 2, .guessed_opening = 2},
+    [SAMPLER_LINEAR] = {&sampler_linear, .opening = 5, .warm_opening = 5, .guessed_opening = 5},
+    [SAMPLER_RANDOM] = {&sampler_random, .may_repeat = true},
+    [SAMPLER_SOBOL] = {&sampler_sobol},
+    [SAMPLER_GRID] = {&sampler_grid},
+    [SAMPLER_MANUAL] = {&sampler_manual, .may_repeat = true},
 };
 
 struct search {
@@ -67,14 +68,21 @@ static void make_new(const struct question *question, double *point)
     grid_skip_to_new(question, point);
 }
 
+static size_t opening_length(const struct entry *sampler, const struct question *question,
+                             bool is_guessed)
+{
+    if (question->related_count)
+        return sampler->warm_opening;
+    return is_guessed ? sampler->guessed_opening : sampler->opening;
+}
+
 void search_propose(struct search *search, const struct question *question, double *point)
 {
     bool may_repeat = search->sampler->may_repeat;
-    if (question_guess(question, point) &&
-        (may_repeat ? question->trial == 0 : question_is_new(question, point)))
+    bool is_guessed = question_guess(question, point);
+    if (is_guessed && (may_repeat ? question->trial == 0 : question_is_new(question, point)))
         return;
-    size_t opening =
-        question->related_count ? search->sampler->warm_opening : search->sampler->opening;
+    size_t opening = opening_length(search->sampler, question, is_guessed);
     if (!opening || !opening_propose(search->sobol, opening, question, point))
         search->sampler->type->propose(search->state, question, point);
     if (!may_repeat)
