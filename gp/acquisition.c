@@ -105,6 +105,9 @@ static struct region *undominated_region(const struct results *results)
     struct region *region = region_create(objectives == 1 ? INFINITY : reference, objectives);
     for (size_t i = 0; i < count; i++)
         region_cut(region, front[i]);
+    for (size_t i = 0; i < results->count; i++)
+        if (!results->violation[i])
+            region_tally(region, results->values + i * objectives);
     return region;
 }
 

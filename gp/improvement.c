@@ -19,6 +19,9 @@ static const double tail = -20;
 /* For weighing a box that is open below: how far past the best result it is taken to reach. */
 static const double open_depth = 0.1;
 
+/* Results are on a scale of about 1, and have been rounded on their way there. */
+static const double tie_tolerance = 1e-9;
+
 /* Corners are indices into the region's edges. */
 struct box {
     uint16_t low[MOST_OBJECTIVES], high[MOST_OBJECTIVES];
@@ -28,7 +31,7 @@ struct region {
     size_t objectives;
     double *edges; /* minus infinity, the reference, then each result; a row for each */
     size_t edge_count, edge_capacity;
-    double best[MOST_OBJECTIVES];
+    double best[MOST_OBJECTIVES], ties[MOST_OBJECTIVES];
     struct box *boxes;
     size_t box_count;
 };
@@ -143,6 +146,21 @@ void region_cut(struct region *region, const double *result)
         keep_largest(region);
 }
 
+void region_tally(struct region *region, const double *result)
+{
+    for (size_t k = 0; k < region->objectives; k++)
+        region->ties[k] += result[k] < region->best[k] + tie_tolerance;
+}
+
+/* The part of the expected gain over an objective's best value that earns no credit. */
+static double gain_withheld(const struct region *region, size_t objective, double mean,
+                            double deviation, bool is_hopeful)
+{
+    double lead = region->best[objective] - mean, ties = fmax(region->ties[objective], 1);
+    double gain = deviation * expected_gain(lead / deviation);
+    return gain - (is_hopeful ? gain : fmax(lead, 0)) / (ties * ties);
+}
+
 double region_log_improvement(const struct region *region, const double *means,
                               const double *deviations, bool is_hopeful)
 {
@@ -151,10 +169,8 @@ double region_log_improvement(const struct region *region, const double *means,
         return log(*deviations) + log_expected_gain((*region->best - *means) / *deviations);
 
     AUTO_FREE double *gains = NEW(double, region->edge_count *objectives);
-    for (size_t k = 0; !is_hopeful && k < objectives; k++) {
-        double lead = region->best[k] - means[k];
-        gains[k] = deviations[k] * expected_gain(lead / deviations[k]) - fmax(lead, 0);
-    }
+    for (size_t k = 0; k < objectives; k++)
+        gains[k] = gain_withheld(region, k, means[k], deviations[k], is_hopeful);
     for (size_t i = 1; i < region->edge_count; i++)
         for (size_t k = 0; k < objectives; k++)
             gains[i * objectives + k] =

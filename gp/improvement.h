@@ -17,9 +17,12 @@ void region_destroy(struct region *region);
 /* Takes away what a result dominates. */
 void region_cut(struct region *region, const double *result);
 
-/* For a result whose objectives are independent. With several, and unless `is_hopeful`, it gets
- * credit for beating the best value of one only as far as its mean does. That value is often a
+/* After the cuts, counts a result in hand, dominated or not, wherever it has the best value. */
+void region_tally(struct region *region, const double *result);
+
+/* For a result whose objectives are independent. With several, the best value of one is often a
  * floor, such as no errors or no layers, and the hope of getting under it would draw every trial.
- */
+ * So unless `is_hopeful`, there is credit for that only as far as the mean does it; and the more
+ * results tie there, the less there is at all. */
 double region_log_improvement(const struct region *region, const double *means,
                               const double *deviations, bool is_hopeful);

@@ -245,6 +245,20 @@ static void only_a_hopeful_result_gets_credit_for_passing_a_floor(void **state)
     region_destroy(region);
 }
 
+static void results_that_tie_at_the_best_value_show_a_floor(void **state)
+{
+    const double means[] = {-0.2, 0.5}, deviations[] = {1e-6, 1e-6};
+    struct region *region = region_create(1, 2);
+    region_cut(region, (double[]){0, 0});
+    region_tally(region, (double[]){0, 0});
+    region_tally(region, (double[]){0.1, 0.7});
+    assert_near(exp(region_log_improvement(region, means, deviations, false)), 0.2 * 0.5, 1e-9);
+    for (int i = 0; i < 9; i++)
+        region_tally(region, (double[]){1e-17, 0.7});
+    assert_true(exp(region_log_improvement(region, means, deviations, true)) < 0.002);
+    region_destroy(region);
+}
+
 /* GSL brings a slow BLAS of its own, which wins if it is linked first. */
 static void openblas_serves_the_matrix_products(void **state)
 {
@@ -321,6 +335,7 @@ int main(void)
         cmocka_unit_test(expected_gain_is_right_far_into_the_tail),
         cmocka_unit_test(hypervolume_improvement_agrees_with_sampling),
         cmocka_unit_test(only_a_hopeful_result_gets_credit_for_passing_a_floor),
+        cmocka_unit_test(results_that_tie_at_the_best_value_show_a_floor),
         cmocka_unit_test(openblas_serves_the_matrix_products),
         cmocka_unit_test(a_stalled_search_makes_detours_unless_it_is_noisy),
         cmocka_unit_test(a_study_of_equal_results_gives_no_hint),
