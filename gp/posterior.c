@@ -104,6 +104,17 @@ void posterior_refresh(struct posterior *posterior)
     posterior->scale = (misfit + scale_confidence * usual_scale) / (known + scale_confidence);
 }
 
+/* Shears a row into `moved`, which starts as its copy. Writes its covariances with the points, as
+ * kernel_row does, and returns its mean. */
+static double mean_at(const struct posterior *posterior, const double *row, double *moved,
+                      double *cross, double *decay)
+{
+    const struct columns *points = &posterior->points;
+    shear_apply(&posterior->kernel->shear, row, moved);
+    kernel_row(posterior->kernel, points, points->count, moved, cross, decay);
+    return cblas_ddot((int)points->count, cross, 1, posterior->weights, 1);
+}
+
 void posterior_predict(const struct posterior *posterior, const double *rows, size_t count,
                        double *means, double *variances)
 {
@@ -114,12 +125,9 @@ void posterior_predict(const struct posterior *posterior, const double *rows, si
     size_t width = row_width(kernel);
     AUTO_FREE double *cross = xaligned((count + 1) * stride, sizeof *cross);
     AUTO_FREE double *moved = xmemdup(rows, count * width * sizeof *rows);
-    for (size_t i = 0; i < count; i++) {
-        shear_apply(&kernel->shear, rows + i * width, moved + i * width);
-        kernel_row(kernel, &posterior->points, known, moved + i * width, cross + i * stride,
-                   cross + count * stride);
-        means[i] = cblas_ddot((int)known, cross + i * stride, 1, posterior->weights, 1);
-    }
+    for (size_t i = 0; i < count; i++)
+        means[i] = mean_at(posterior, rows + i * width, moved + i * width, cross + i * stride,
+                           cross + count * stride);
     if (!variances)
         return;
     cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (int)count,
@@ -138,12 +146,11 @@ double posterior_tangent(const struct posterior *posterior, const double *row, d
     AUTO_FREE double *moved = xmemdup(row, row_width(kernel) * sizeof *row);
     AUTO_FREE double *cross = xaligned(2 * points->stride, sizeof *cross);
     double *decay = cross + points->stride;
-    shear_apply(&kernel->shear, row, moved);
-    kernel_row(kernel, points, points->count, moved, cross, decay);
+    double mean = mean_at(posterior, row, moved, cross, decay);
     for (size_t j = 0; j < kernel->shear.count; j++)
         slopes[j] = kernel_row_slope(kernel, points, moved, posterior->weights, decay,
                                      kernel->shear.axes[j]);
-    return cblas_ddot((int)points->count, cross, 1, posterior->weights, 1);
+    return mean;
 }
 
 /* The likelihood's derivative by each covariance in the lower triangle, with zeros above it. */

@@ -21,13 +21,18 @@ bool question_is_new(const struct question *question, const double *point)
     return !history_contains(question->history, point);
 }
 
-void question_centre(const struct question *question, double *point)
+void question_centre(const struct question *question, const double *unlike, double *point)
 {
     const struct space *space = question->spec->space;
     struct random random = random_stream((uint64_t)question->seed, UINT64_MAX);
     AUTO_FREE double *unit = NEW(double, space->count);
-    for (size_t i = 0; i < space->count; i++)
-        unit[i] = parameter_is_ordered(&space->parameters[i]) ? 0.5 : random_unit(&random);
+    for (size_t i = 0; i < space->count; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        double taken = unlike ? parameter_to_unit(parameter, unlike[i]) : NAN;
+        unit[i] = parameter_is_ordered(parameter) ? 0.5
+                  : isnan(taken)                  ? random_unit(&random)
+                                                  : choice_draw_other(parameter, taken, &random);
+    }
     space_from_unit(space, unit, point);
 }
 
@@ -40,7 +45,7 @@ bool question_guess(const struct question *question, double *point)
         guesses[i] = space->parameters[i].guess;
         any |= !isnan(guesses[i]);
     }
-    question_centre(question, point);
+    question_centre(question, NULL, point);
     space_pin(space, guesses, point);
     return any;
 }

@@ -12,8 +12,9 @@ static inline struct random question_random(const struct question *question)
 /* Whether a point is neither tried nor pending. */
 bool question_is_new(const struct question *question, const double *point);
 
-/* The centre of the space. A choice has none, so the seed picks one. */
-void question_centre(const struct question *question, double *point);
+/* The centre of the space. A choice has none, so the seed picks one: another than that of
+ * `unlike`, which may be NULL or `point` itself. */
+void question_centre(const struct question *question, const double *unlike, double *point);
 
 /* The user's defaults, and the centre for the rest. Returns whether there are any defaults. */
 bool question_guess(const struct question *question, double *point);

@@ -54,21 +54,8 @@ static bool inherit(const struct history *history, double *point)
 /* After an inherited point, the centre makes the other choices, in case those no longer hold. */
 static void find_centre(const struct question *question, double *point)
 {
-    if (!question->related_count || !inherit(question->related[0], point)) {
-        question_centre(question, point);
-        return;
-    }
-    const struct space *space = question->spec->space;
-    struct random random = random_stream((uint64_t)question->seed, UINT64_MAX);
-    AUTO_FREE double *unit = NEW(double, space->count);
-    point_to_unit(space, point, unit);
-    for (size_t i = 0; i < space->count; i++) {
-        const struct parameter *parameter = &space->parameters[i];
-        unit[i] = parameter_is_ordered(parameter) ? 0.5
-                  : isnan(unit[i])                ? random_unit(&random)
-                                                  : choice_draw_other(parameter, unit[i], &random);
-    }
-    space_from_unit(space, unit, point);
+    bool is_heir = question->related_count && inherit(question->related[0], point);
+    question_centre(question, is_heir ? point : NULL, point);
 }
 
 static size_t count_uses(const struct question *question, size_t index, double value)
