@@ -17,6 +17,7 @@ struct digest *digest_create(size_t capacity);
 
 /* One that shares its forecasts with another, which outlives it and digests the same lengths. */
 struct digest *digest_create_beside(size_t capacity, const struct digest *other);
+
 void digest_destroy(struct digest *digest);
 
 /* Digests the first `length` observations, which may not be fewer than before. Cancelled trials

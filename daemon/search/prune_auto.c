@@ -1,5 +1,5 @@
-/* Stops a trial that is behind the best finisher, is not catching up, and has lost most of the
- * promise that a fresh trial has. */
+/* Stops a trial that is behind the best finisher, is not catching up, is not of a kind that starts
+ * slowly, and has lost most of the promise that a fresh trial has. */
 #include "daemon/search/kinds.h"
 #include "daemon/search/prune_rule.h"
 
