@@ -23,10 +23,10 @@ static const struct entry {
     [SAMPLER_TPE] = {&sampler_tpe, .opening = 4, .warm_opening = 5, .guessed_opening = 2},
     [SAMPLER_GP] = {&sampler_gp, .opening = 3, .warm_opening = 2, .guessed_opening = 2},
     [SAMPLER_LINEAR] = {&sampler_linear, .opening = 5, .warm_opening = 5, .guessed_opening = 5},
-    [SAMPLER_RANDOM] = {&sampler_random, .may_repeat = true},
-    [SAMPLER_SOBOL] = {&sampler_sobol},
-    [SAMPLER_GRID] = {&sampler_grid},
-    [SAMPLER_MANUAL] = {&sampler_manual, .may_repeat = true},
+    [SAMPLER_RANDOM] = {.type = &sampler_random, .may_repeat = true},
+    [SAMPLER_SOBOL] = {.type = &sampler_sobol},
+    [SAMPLER_GRID] = {.type = &sampler_grid},
+    [SAMPLER_MANUAL] = {.type = &sampler_manual, .may_repeat = true},
 };
 
 struct search {
