@@ -125,6 +125,6 @@ void rehearsal_print(const struct spec *spec, const json_t *findings)
     listing_destroy(listing);
     show("\nThe trial's result would be that of step %g:\n", number_at(result, "step"));
     print_members(json_object_get(result, "metrics"), "  ");
-    if (spec->pruner == PRUNER_AUTO ? spec->max_steps > 0 : spec->pruner != PRUNER_NONE)
+    if (spec_prunes(spec))
         warn_of_unsound_steps(spec, reports);
 }

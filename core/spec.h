@@ -72,6 +72,12 @@ static inline bool spec_runs_trials(const struct spec *spec)
     return spec->trainer || spec->command;
 }
 
+/* Whether any trial may be stopped early. `auto` cannot forecast without the full length. */
+static inline bool spec_prunes(const struct spec *spec)
+{
+    return spec->pruner == PRUNER_AUTO ? spec->max_steps > 0 : spec->pruner != PRUNER_NONE;
+}
+
 /* Reads a member that is to be a study's name. */
 bool spec_read_name(const struct fields *fields, const char *key, const char **name);
 

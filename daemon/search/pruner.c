@@ -35,9 +35,9 @@ static struct run *find_running(const struct pruner *pruner, int64_t trial)
 
 struct pruner *pruner_create(const struct spec *spec)
 {
-    const struct prune_rule *rule = rules[spec->pruner];
-    if (!rule || (rule->forecasts && !spec->max_steps))
+    if (!spec_prunes(spec))
         return NULL;
+    const struct prune_rule *rule = rules[spec->pruner];
     struct pruner *pruner = NEW(struct pruner, 1);
     pruner->rule = rule;
     precedents_init(&pruner->precedents, spec, rule->forecasts);

@@ -229,12 +229,17 @@ static void reversed(const double *point, double share, double *losses)
     losses[0] = point[0] * (2 * share - 1) + 2 * (1 - share);
 }
 
-/* The better kind shows nothing for two fifths of its length. */
-static void slow_kind(const double *point, double share, double *losses)
+/* The second kind shows nothing for two fifths of its length. */
+static double loss_of_kind(const double *point, double share, double final)
 {
     double progress = point[1] ? fmax(share - 0.4, 0) / 0.6 : share;
-    double final = point[1] ? 0.1 * point[0] : 0.2 + 0.1 * point[0];
-    losses[0] = final + (1 - final) * exp(-10 * progress);
+    return final + (1 - final) * exp(-10 * progress);
+}
+
+/* The slow kind is always the better. */
+static void slow_kind(const double *point, double share, double *losses)
+{
+    losses[0] = loss_of_kind(point, share, point[1] ? 0.1 * point[0] : 0.2 + 0.1 * point[0]);
 }
 
 static void assert_auto_is_not_misled(const char *members, shape *curve, double most_regret)
@@ -261,12 +266,10 @@ static void auto_does_not_stop_a_kind_for_being_slow(void **state)
     assert_auto_is_not_misled(KINDS ", " LENGTH, slow_kind, 0.01);
 }
 
-/* The same wait, but the slow kind is only a little better than the other. */
+/* The slow kind is only a little better than the other. */
 static void slow_rival_kind(const double *point, double share, double *losses)
 {
-    double progress = point[1] ? fmax(share - 0.4, 0) / 0.6 : share;
-    double final = 0.2 * point[0] + (point[1] ? 0 : 0.02);
-    losses[0] = final + (1 - final) * exp(-10 * progress);
+    losses[0] = loss_of_kind(point, share, 0.2 * point[0] + (point[1] ? 0 : 0.02));
 }
 
 static void auto_waits_for_a_slow_kind_whose_first_trial_ended_poorly(void **state)
