@@ -203,6 +203,16 @@ def test_downpour_ends_although_a_replica_stays_stalled():
     assert len(run("predict --model model --data spirals").stdout.split()) == 2500
 
 
+def test_no_rank_waits_in_mpi_finalize_for_a_stalled_one():
+    options = f"{SPIRALS} --distribute downpour --epochs 100 --server-timeout 1"
+    with started(options, 3, "mpirun --enable-recovery") as job:
+        job.signal(2, signal.SIGSTOP)
+        eventually(lambda: dict(job.find_ranks()).keys() <= {2})
+        job.signal(2, signal.SIGCONT)
+        assert job.finish() == 0
+    assert len(job.lines) == 100
+
+
 def test_downpour_resumes_from_its_checkpoint_after_losing_rank_0():
     with started(f"{ENDLESS} --save model", 3) as job:
         eventually(lambda: job.read(5)["val_error"] < 0.1)

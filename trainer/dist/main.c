@@ -117,10 +117,10 @@ int main(int argc, char **argv)
     int status = done || world.rank != speaker ? EXIT_SUCCESS : error_exit_status(&error);
     if (status != EXIT_SUCCESS)
         fprintf(stderr, "hpstrain: %s\n", error.message);
-    if (world.broken) {
+    if (world.broken && rank == 0)
         fprintf(stderr, "hpstrain: note: the training is over, and some ranks do not answer\n");
+    if (world.broken)
         MPI_Abort(MPI_COMM_WORLD, status);
-    }
     MPI_Finalize();
     return status;
 }

@@ -145,20 +145,28 @@ static void tell_others(struct post *post, uint32_t kind)
         post_tell(post, rank, (struct heading){.kind = kind});
 }
 
-/* Every rank keeps receiving until all have sent their last, or those sends could not finish. */
+/* Every rank keeps receiving until all have sent their last, or those sends could not finish.
+ *
+ * Rank 0 says goodbye only once all others have, and until then they stay out of MPI_Finalize:
+ * Open MPI 4.1's mpirun may crash or hang if it has to kill a rank in there. */
+static bool part(struct post *post)
+{
+    double seconds = patiences_to_part * post->world->patience;
+    if (post->world->rank) {
+        if (drain(post, KIND_STOP, 0, seconds))
+            post_tell(post, 0, (struct heading){.kind = KIND_GOODBYE});
+        return drain(post, KIND_GOODBYE, 1, 2 * seconds);
+    }
+    tell_others(post, KIND_STOP);
+    if (!drain(post, KIND_GOODBYE, post->world->ranks - 1, seconds))
+        return false;
+    tell_others(post, KIND_GOODBYE);
+    return drain(post, KIND_STOP, 0, seconds);
+}
+
 void post_close(struct post *post)
 {
-    struct world *world = post->world;
-    double parting_seconds = patiences_to_part * world->patience;
-    if (world->rank == 0) {
-        tell_others(post, KIND_STOP);
-        world->broken = !drain(post, KIND_GOODBYE, world->ranks - 1, parting_seconds);
-        tell_others(post, KIND_GOODBYE);
-        drain(post, KIND_STOP, 0, world->broken ? 0 : parting_seconds);
-    } else if (drain(post, KIND_STOP, 0, parting_seconds)) {
-        post_tell(post, 0, (struct heading){.kind = KIND_GOODBYE});
-        drain(post, KIND_GOODBYE, 1, 2 * parting_seconds);
-    }
+    post->world->broken = !part(post);
     /* Letters that are still under way stay allocated: MPI may yet touch them. */
     for (struct letter *letter; (letter = TAILQ_FIRST(&post->spare));) {
         TAILQ_REMOVE(&post->spare, letter, link);
