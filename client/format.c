@@ -4,6 +4,7 @@
 #include "core/memory.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -34,6 +35,17 @@ double round_to_digits(double number, int digits)
     char text[32];
     snprintf(text, sizeof text, "%.*g", digits, number);
     return strtod(text, NULL);
+}
+
+bool is_rounded(double shown, double exact, int fewest_digits)
+{
+    const double noise = 1e-13; /* of 15 digits, and of parsers that are not exact */
+    if (isnan(shown) || isnan(exact))
+        return isnan(shown) == isnan(exact);
+    for (int digits = fewest_digits; digits < DBL_DIG; digits++)
+        if (fabs(shown - exact) <= noise * fabs(exact) || shown == round_to_digits(exact, digits))
+            return true;
+    return false;
 }
 
 struct duration format_duration(double seconds)

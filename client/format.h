@@ -12,6 +12,9 @@ void text_add_figure(struct text *text, const json_t *value, bool exact);
 /* The number with only so many significant digits. */
 double round_to_digits(double number, int digits);
 
+/* Whether a spreadsheet may show the one for the other, with at least so many digits. */
+bool is_rounded(double shown, double exact, int fewest_digits);
+
 /* "9.4s", "3m32s", "2h05m" or "3d04h". Use as format_duration(seconds).text. */
 struct duration {
     char text[32];

@@ -7,7 +7,6 @@
 #include "core/hash.h"
 #include "core/memory.h"
 
-#include <float.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
@@ -88,17 +87,6 @@ bool known_fetch(struct known *known, struct client *client, struct error *error
     return pages_each(client, query, learn, known, error);
 }
 
-static bool is_rounded(double shown, double exact)
-{
-    const double noise = 1e-13; /* of 15 digits, and of parsers that are not exact */
-    if (isnan(shown) || isnan(exact))
-        return isnan(shown) == isnan(exact);
-    for (int digits = FEWEST_DIGITS; digits < DBL_DIG; digits++)
-        if (fabs(shown - exact) <= noise * fabs(exact) || shown == round_to_digits(exact, digits))
-            return true;
-    return false;
-}
-
 bool known_take(struct known *known, const json_t *trial, double number)
 {
     if (!known->count)
@@ -108,6 +96,6 @@ bool known_take(struct known *known, const json_t *trial, double number)
     bool is_same = number >= 0 && number < (double)known->count;
     const double *exact = is_same ? known->figures + (size_t)number * known->width : NULL;
     for (size_t i = 0; is_same && i < known->width; i++)
-        is_same = is_rounded(figures[i], exact[i]);
+        is_same = is_rounded(figures[i], exact[i], FEWEST_DIGITS);
     return (is_same && tally(known, exact, -1)) || tally(known, figures, -1);
 }

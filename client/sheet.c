@@ -2,6 +2,7 @@
 
 #include "client/cell.h"
 #include "client/sheet_columns.h"
+#include "client/summary_rows.h"
 #include "client/terminal.h"
 #include "core/clock.h"
 #include "core/fields.h"
@@ -18,6 +19,7 @@ struct sheet {
     const struct spec *spec;
     const struct table *table;
     struct sheet_columns columns;
+    bool *is_summary;   /* for each row */
     const char **cells; /* of the row being read */
     size_t line;        /* of that row */
     bool is_exported;   /* by hpsctl, and not added to its file later */
@@ -40,10 +42,12 @@ struct sheet *sheet_create(const struct spec *spec, const struct table *table, s
     struct sheet *sheet = NEW(struct sheet, 1);
     *sheet = (struct sheet){.spec = spec,
                             .table = table,
+                            .is_summary = NEW(bool, table->rows),
                             .cells = NEW(const char *, table->columns),
                             .point = NEW(double, spec->space->count),
                             .remarks = json_object()};
-    if (sheet_columns_find(&sheet->columns, spec, table, error))
+    if (sheet_columns_find(&sheet->columns, spec, table, error) &&
+        summary_rows_find(spec->space, table, &sheet->columns, sheet->is_summary, error))
         return sheet;
     sheet_destroy(sheet);
     return NULL;
@@ -54,6 +58,7 @@ void sheet_destroy(struct sheet *sheet)
     if (!sheet)
         return;
     sheet_columns_clear(&sheet->columns);
+    free(sheet->is_summary);
     free(sheet->cells);
     free(sheet->point);
     json_decref(sheet->remarks);
@@ -273,6 +278,11 @@ static void add_outcome(struct sheet *sheet, enum trial_state state, json_t *met
         json_object_set_new(trial, "step", json_real(step));
 }
 
+bool sheet_is_summary(const struct sheet *sheet, size_t row)
+{
+    return sheet->is_summary[row];
+}
+
 json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
 {
     table_row(sheet->table, row, sheet->cells);
@@ -316,6 +326,9 @@ void sheet_say_remarks(const struct sheet *sheet)
     json_t *text;
     json_object_foreach (sheet->remarks, subject, text)
         say("%s\n", json_string_value(text));
+    for (size_t row = 0; row < sheet->table->rows; row++)
+        if (sheet->is_summary[row])
+            say("Skipped line %zu, a summary of other rows\n", table_line(sheet->table, row));
 }
 
 size_t sheet_row_size(const struct sheet *sheet)

@@ -11,6 +11,9 @@ struct sheet;
 struct sheet *sheet_create(const struct spec *spec, const struct table *table, struct error *error);
 void sheet_destroy(struct sheet *sheet);
 
+/* Such a row, an average or a total, is not to be read. */
+bool sheet_is_summary(const struct sheet *sheet, size_t row);
+
 /* A row as trial.add takes it, or JSON null for one with no result, such as a running trial. */
 json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error);
 

@@ -30,6 +30,8 @@ static bool has_number(const struct table *table, size_t row)
 static bool check_rows(struct sheet *sheet, const struct table *table, struct error *error)
 {
     for (size_t row = 0; row < table->rows; row++) {
+        if (sheet_is_summary(sheet, row))
+            continue;
         AUTO_JSON json_t *trial = sheet_read_row(sheet, row, error);
         if (trial)
             continue;
@@ -68,6 +70,8 @@ static bool send_rows(struct import *import, struct sheet *sheet, const struct t
                       struct error *error)
 {
     for (size_t row = 0; row < table->rows; row++) {
+        if (sheet_is_summary(sheet, row))
+            continue;
         AUTO_JSON json_t *trial = sheet_read_row(sheet, row, error);
         if (json_is_null(trial))
             import->unfinished++;

@@ -169,6 +169,62 @@ def test_listed_text_changes_no_number_and_drops_no_row(hps):
     assert [trial["value"] for trial in hps.trials()] == [1.234, 2.345, 1.001]
 
 
+RUNS = "run,x,kind,value\nfirst,0.1,a,4\nsecond,0.2,mean,1\nthird,0.7,a,2\n"
+RUNS_SPACE = {"x": UNIT, "kind": ["a", "mean"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (RUNS + "Average,0.333,a,2.33\n", [5]),
+        (RUNS + "mean of 3 runs,,,2.3333333333\n", [5]),
+        (RUNS + "Average,0.33,a,2.3\n", [5]),
+        (RUNS + ",Avg.,,2.33\n", [5]),
+        (RUNS + "Mean:,0.333,a,2.33\nSD,0.32,a,1.5\nMin,0.1,a,1\nTotal,1,a,7\n", [5, 6, 7]),
+        (RUNS.replace("third", "Subtotal,0.3,a,5\nthird"), [4]),
+        ("x,kind,value,\n0.1,a,4,\n0.2,a,1,\n0.7,a,2,note\n1,a,7,TOTAL\n", [5]),
+        ("seed,x,kind,value\n1,0.1,a,4\n2,0.2,a,1\n3,0.7,a,2\nMedian,0.2,a,2\n", [5]),
+    ],
+)
+def test_a_summary_is_no_trial(hps, text, lines):
+    hps.create(parameters=RUNS_SPACE)
+    said = load(hps, text).stderr
+    assert [trial["value"] for trial in hps.trials()] == [4, 1, 2]
+    assert [f"Skipped line {line}," in said for line in lines] == [True] * len(lines)
+
+
+def test_a_row_that_may_be_a_summary_is_refused(hps):
+    hps.create(parameters=RUNS_SPACE)
+    for text, message in [
+        (RUNS + "Average,0.5,a,2.5\n", 'line 5: "Average"'),
+        (RUNS + "Mean,0.33,a,2.3\nMean,1,a,9\nx,1,a,3\nMean,0,a,0\n", 'line 8: "Mean"'),
+        (RUNS + "Best,0.2,mean,1\n", 'line 5: "Best"'),
+        (RUNS + "Mean loss,0.5,a,2.33\n", 'line 5: "Mean loss"'),
+        (RUNS + "Mittelwert,0.333,a,2.33\nStreuung,0.32,a,1.5\n", 'line 5: "Mittelwert"'),
+        (RUNS.replace("first", "Average,0.333,a,2.33\nfirst"), 'line 2: "Average"'),
+    ]:
+        done = load(hps, text, check=False)
+        assert (done.returncode, hps.trials()) == (2, [])
+        assert f"{message} may mark a summary" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ["", "average", "total failure", "best"],
+        ["best so far", "", "", "mean pooling"],
+        ["mean", "max", "max", "mean"],
+        ["10", "20", "30", "max"],
+    ],
+)
+def test_a_trial_with_a_note_is_no_summary(hps, notes):
+    hps.create(parameters=RUNS_SPACE)
+    rows = ["0.1,a,1", "0.2,a,2", "0.3,a,3", "0.9,mean,0.5"]
+    lines = [f"{row},{note}\n" for row, note in zip(rows, notes, strict=True)]
+    load(hps, "x,kind,value,note\n" + "".join(lines))
+    assert [trial["value"] for trial in hps.trials()] == [1, 2, 3, 0.5]
+
+
 def test_a_bool_is_read_however_it_is_written(hps):
     hps.create(parameters={"flag": {"type": "bool"}, "count": [0, 1, "all"]})
     words = ["TRUE", "1", "1.0", "yes", "On", "False", "0", "0.0", "NO", "off"]
