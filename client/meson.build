@@ -6,7 +6,7 @@ client = declare_dependency(
     'arguments.c', 'cell.c', 'client.c', 'columns.c', 'describe.c', 'draft.c', 'follow.c',
     'format.c', 'known.c', 'listing.c', 'pages.c', 'plot.c', 'progress.c', 'rehearsal.c',
     'results.c', 'scores.c', 'sheet.c', 'sheet_columns.c', 'subcommand.c', 'summary_rows.c',
-    'terminal.c',
+    'terminal.c', 'two_headers.c',
     'commands/ask.c', 'commands/backup.c', 'commands/best.c', 'commands/cancel.c',
     'commands/check.c', 'commands/dashboard.c', 'commands/delete.c', 'commands/import.c',
     'commands/importance.c', 'commands/init.c', 'commands/kill.c', 'commands/logs.c',

@@ -326,6 +326,10 @@ void sheet_say_remarks(const struct sheet *sheet)
     json_t *text;
     json_object_foreach (sheet->remarks, subject, text)
         say("%s\n", json_string_value(text));
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (sheet->columns.has_unit[i])
+            say("Took the brackets in \"%s\" for a unit, and converted nothing\n",
+                sheet->table->names[i]);
     for (size_t row = 0; row < sheet->table->rows; row++)
         if (sheet->is_summary[row])
             say("Skipped line %zu, a summary of other rows\n", table_line(sheet->table, row));

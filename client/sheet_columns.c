@@ -17,73 +17,99 @@ static const char bookkeeping[] = "@(number|index|datetime_*|system_attrs_!(cons
 
 struct search {
     const struct table *table;
-    bool *claimed;
-    const char *twice; /* a title that two columns have */
+    bool *claimed, *has_unit;
+    const char *rivals[2]; /* titles of two columns that would hold the same */
 };
 
-static int find(struct search *search, const char *title, bool exactly)
+/* How closely a column's title must resemble the one that is sought. */
+enum fit { EXACT, LOOSE, WITH_UNIT, WITH_SECONDS };
+
+static bool matches(const char *pattern, const char *title)
+{
+    return fnmatch(pattern, title, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+static bool fits(const char *name, const char *title, enum fit fit)
+{
+    /* With a digit, as in "lr (log10)" or "loss (x100)", it is a scale that changes the values. */
+    static const char *const units[] = {
+        [WITH_UNIT] = "[[(]+([!][()0-9])[])]", [WITH_SECONDS] = "[[(]s?(ec?(ond)?(s))[])]"};
+    if (fit == EXACT)
+        return cell_spells(name, title);
+    if (fit == LOOSE)
+        return table_compare_names(name, title) == 0;
+    const char *unit = strpbrk(name, "[(");
+    if (!unit || !matches(units[fit], unit))
+        return false;
+    AUTO_FREE char *bare = xasprintf("%.*s", (int)(unit - name), name);
+    return table_compare_names(bare, title) == 0;
+}
+
+static int find(struct search *search, const char *title, enum fit fit)
 {
     int found = NO_COLUMN;
     for (size_t i = 0; i < search->table->columns; i++) {
-        const char *name = search->table->names[i];
-        if (search->claimed[i] ||
-            !(exactly ? cell_spells(name, title) : table_compare_names(name, title) == 0))
+        if (search->claimed[i] || !fits(search->table->names[i], title, fit))
             continue;
-        if (found != NO_COLUMN)
-            search->twice = name;
+        if (found != NO_COLUMN) {
+            search->rivals[0] = search->table->names[found];
+            search->rivals[1] = search->table->names[i];
+        }
         found = (int)i;
     }
     return found;
 }
 
 /* Unless `*column` is known already, claims the one with this title. */
-static PRINTF_LIKE(4) void claim(struct search *search, int *column, bool exactly,
+static PRINTF_LIKE(4) void claim(struct search *search, int *column, enum fit fit,
                                  const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     AUTO_FREE char *title = xvasprintf(format, arguments);
     va_end(arguments);
-    if (*column == NO_COLUMN && (*column = find(search, title, exactly)) != NO_COLUMN)
-        search->claimed[*column] = true;
+    if (*column != NO_COLUMN || (*column = find(search, title, fit)) == NO_COLUMN)
+        return;
+    search->claimed[*column] = true;
+    search->has_unit[*column] = fit == WITH_UNIT;
 }
 
 static void claim_goal(struct search *search, const struct goals *goals, size_t index, int *column,
-                       bool exactly)
+                       enum fit fit)
 {
     const char *metric = goals_metric(goals, index);
-    claim(search, column, exactly, "metrics.%s", metric);
-    claim(search, column, exactly, "%s", metric);
-    claim(search, column, exactly, "value%s_%s", goals->objective_count > 1 ? "s" : "", metric);
+    claim(search, column, fit, "metrics.%s", metric);
+    claim(search, column, fit, "%s", metric);
+    claim(search, column, fit, "value%s_%s", goals->objective_count > 1 ? "s" : "", metric);
     if (index < goals->objective_count && goals->objective_count > 1)
-        claim(search, column, exactly, "values_%zu", index);
-    claim(search, column, exactly, "user_attrs_%s", metric);
+        claim(search, column, fit, "values_%zu", index);
+    claim(search, column, fit, "user_attrs_%s", metric);
 }
 
 static void claim_named(struct search *search, const struct spec *spec, int *parameters, int *goals,
-                        bool exactly)
+                        enum fit fit)
 {
     const struct space *space = spec->space;
     for (size_t i = 0; i < space->count; i++) {
-        claim(search, &parameters[i], exactly, "params.%s", space->names[i]);
-        claim(search, &parameters[i], exactly, "params_%s", space->names[i]);
+        claim(search, &parameters[i], fit, "params.%s", space->names[i]);
+        claim(search, &parameters[i], fit, "params_%s", space->names[i]);
     }
     for (size_t i = 0; i < goals_count(&spec->goals); i++)
-        claim_goal(search, &spec->goals, i, &goals[i], exactly);
+        claim_goal(search, &spec->goals, i, &goals[i], fit);
     for (size_t i = 0; i < space->count; i++)
-        claim(search, &parameters[i], exactly, "%s", space->names[i]);
+        claim(search, &parameters[i], fit, "%s", space->names[i]);
 }
 
-static void claim_own(struct search *search, struct sheet_columns *columns, bool exactly)
+static void claim_own(struct search *search, struct sheet_columns *columns, enum fit fit)
 {
-    claim(search, &columns->trial, exactly, "trial");
-    claim(search, &columns->state, exactly, "state");
-    claim(search, &columns->state, exactly, "status");
-    claim(search, &columns->seconds, exactly, "seconds");
-    claim(search, &columns->seconds, exactly, "duration");
-    claim(search, &columns->step, exactly, "step");
-    claim(search, &columns->error, exactly, "error");
-    claim(search, &columns->error, exactly, "system_attrs_fail_reason");
+    claim(search, &columns->trial, fit, "trial");
+    claim(search, &columns->state, fit, "state");
+    claim(search, &columns->state, fit, "status");
+    claim(search, &columns->seconds, fit, "seconds");
+    claim(search, &columns->seconds, fit, "duration");
+    claim(search, &columns->step, fit, "step");
+    claim(search, &columns->error, fit, "error");
+    claim(search, &columns->error, fit, "system_attrs_fail_reason");
 }
 
 static bool fail_without(const struct table *table, const char *what, const char *name,
@@ -112,11 +138,6 @@ static bool name_goals(struct sheet_columns *columns, const struct goals *goals,
         columns->roles[found[i]] = i < goals->objective_count ? ROLE_OBJECTIVE : ROLE_CONSTRAINT;
     }
     return true;
-}
-
-static bool matches(const char *pattern, const char *title)
-{
-    return fnmatch(pattern, title, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 static bool is_export(const struct table *table)
@@ -182,6 +203,7 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
                                       .metrics = NEW(char *, table->columns),
                                       .roles = NEW(enum role, table->columns),
                                       .former = NEW(char *, table->columns),
+                                      .has_unit = NEW(bool, table->columns),
                                       .count = table->columns};
     columns->trial = columns->state = columns->seconds = columns->feasible = NO_COLUMN;
     columns->step = columns->error = columns->other = NO_COLUMN;
@@ -189,20 +211,26 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
         return fail(error, "the first row must name the columns");
     AUTO_FREE bool *claimed = NEW(bool, table->columns);
     AUTO_FREE int *goals = no_columns(goals_count(&spec->goals));
-    struct search search = {.table = table, .claimed = claimed};
-    claim_named(&search, spec, columns->parameters, goals, true);
-    claim_named(&search, spec, columns->parameters, goals, false);
+    struct search search = {.table = table, .claimed = claimed, .has_unit = columns->has_unit};
+    claim_named(&search, spec, columns->parameters, goals, EXACT);
+    claim_named(&search, spec, columns->parameters, goals, LOOSE);
     if (spec->goals.objective_count == 1)
-        claim(&search, &goals[0], false, "value");
+        claim(&search, &goals[0], LOOSE, "value");
     columns->is_export = is_export(table);
     if (columns->is_export) {
-        claim(&search, &columns->other, true, "other");
-        claim(&search, &columns->feasible, true, "feasible");
+        claim(&search, &columns->other, EXACT, "other");
+        claim(&search, &columns->feasible, EXACT, "feasible");
     }
-    claim_own(&search, columns, true);
-    claim_own(&search, columns, false);
-    if (search.twice)
-        return fail(error, "two columns are named \"%s\"; rename or remove one", search.twice);
+    claim_own(&search, columns, EXACT);
+    claim_own(&search, columns, LOOSE);
+    claim_named(&search, spec, columns->parameters, goals, WITH_UNIT);
+    if (spec->goals.objective_count == 1)
+        claim(&search, &goals[0], WITH_UNIT, "value");
+    claim(&search, &columns->seconds, WITH_SECONDS, "seconds");
+    claim(&search, &columns->seconds, WITH_SECONDS, "duration");
+    if (search.rivals[0])
+        return fail(error, "two columns are named alike, \"%s\" and \"%s\"; rename or remove one",
+                    search.rivals[0], search.rivals[1]);
     return name_goals(columns, &spec->goals, goals, table, error) &&
            name_the_rest(columns, &search, spec->space, error);
 }
@@ -214,6 +242,7 @@ void sheet_columns_clear(struct sheet_columns *columns)
         free(columns->former[i]);
     }
     free(columns->former);
+    free(columns->has_unit);
     free(columns->metrics);
     free(columns->roles);
     free(columns->parameters);

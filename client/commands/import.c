@@ -5,6 +5,7 @@
 #include "client/known.h"
 #include "client/sheet.h"
 #include "client/terminal.h"
+#include "client/two_headers.h"
 
 /* Even with all its text escaped, a request stays well below the daemon's limit. */
 enum { BATCH_BYTES = 1 << 20 };
@@ -122,7 +123,7 @@ static bool run(struct client *client, struct error *error)
     AUTO_JSON json_t *batch = json_array();
     struct import import = {
         .client = client, .spec = spec, .known = known_create(spec), .batch = batch};
-    struct table *table = table_read(path, error);
+    struct table *table = two_headers_read(path, spec->space, error);
     if (!table)
         error->kind = ERROR_INVALID;
     bool is_done = table && import_table(&import, table, path, error);

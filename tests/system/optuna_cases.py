@@ -217,6 +217,10 @@ def its_data_frame_is_imported_and_ours_is_read_by_pandas():
     assert [(t["params"], t["value"]) for t in ours.trials()] == [
         (t.params, t.value) for t in theirs.trials
     ]
+    theirs.trials_dataframe(multi_index=True).to_csv("stacked.csv")
+    stacked = hps.create_study("stacked", space)
+    subprocess.check_call(["hpsctl", "import", "stacked", "stacked.csv"])
+    assert stacked.rows() == ours.rows()
     ours.add({"lr": numpy.float32(0.5), "optimizer": "adam"}, numpy.array(3))
     exported = subprocess.check_output(["hpsctl", "trials", "imported", "--csv"])
     columns = ["trial", "value", *space]

@@ -14,6 +14,12 @@ SPACE = {
     "batch_size": [32, 1024],
 }
 CLEAN = "lr,optimizer,momentum,batch_size,loss\n0.01,sgd,0.3,32,0.5\n0.125,adam,,1024,0.25\n"
+TWO_HEADERS = (
+    ",number,value,params,params,params,params,state\n"
+    ",,,batch_size,lr,momentum,optimizer,\n"
+    "0,0,0.5,32,0.01,0.3,sgd,COMPLETE\n"
+    "1,1,0.25,1024,0.125,,adam,COMPLETE\n"
+)
 EXPECTED = [
     ({"lr": 0.01, "optimizer": "sgd", "momentum": 0.3, "batch_size": 32}, 0.5),
     ({"lr": 0.125, "optimizer": "adam", "batch_size": 1024}, 0.25),
@@ -116,6 +122,9 @@ def test_reading_ahead_skips_and_repeats_nothing(hps):
         "1,1,,0 days 00:00:00.1,,0.5,,,FAIL\n"
         "2,2,,,32,0.5,,adam,RUNNING\n"
         "3,3,0.25,0 days 01:00:00,1024,0.125,,adam,COMPLETE\n",
+        TWO_HEADERS,
+        "\ufeff" + TWO_HEADERS.replace(",", ";").replace("\n", "\r\n"),
+        CLEAN.replace("loss", "Loss (nats)").replace("batch_size", "batch size[rows]"),
     ],
     ids=[
         "clean",
@@ -127,6 +136,9 @@ def test_reading_ahead_skips_and_repeats_nothing(hps):
         "gaps",
         "computed",
         "optuna",
+        "two headers",
+        "two headers resaved",
+        "units in titles",
     ],
 )
 def test_files_as_people_save_them_read_the_same(hps, text):
@@ -145,7 +157,10 @@ def test_a_bad_file_adds_nothing(hps):
         (CLEAN.replace("0.125", ""), "line 3: lr: has no value"),
         (CLEAN.replace("loss", "los"), 'no column holds the metric "loss"; did you mean "los"'),
         (CLEAN.replace("lr,", "rate,"), 'no column holds the parameter "lr"; give that title'),
-        (CLEAN.replace("momentum", "loss"), 'two columns are named "loss"'),
+        (CLEAN.replace("momentum", "loss"), 'two columns are named alike, "loss" and "loss"'),
+        (CLEAN.replace("momentum", "loss (a)").replace("loss\n", "loss (b)\n"), '"loss (a)" and'),
+        (CLEAN.replace("lr", "lr (log10)"), 'no column holds the parameter "lr"'),
+        (TWO_HEADERS.replace("adam", "adma"), "line 4: optimizer: unknown value"),
         (CLEAN.replace("momentum", "params_beta"), 'unknown parameter "beta"'),
     ]:
         done = load(hps, text, check=False)
@@ -383,6 +398,15 @@ def test_further_columns_are_kept_or_named(hps):
     assert hps.trial(0)["seconds"] == 3662.5
     assert 'Left out the text in column "model"' in done.stderr
     assert 'line 2: "5 min"' in load(hps, "x,value,duration\n0.2,1,5 min\n").stderr
+
+
+def test_a_unit_in_a_title_is_dropped_only_where_that_changes_nothing(hps):
+    hps.create()
+    said = load(hps, "x [m],value (sd),value,duration (min),params\n0.1,2,3,4,5\n").stderr
+    assert hps.trial(0)["metrics"] == {"value": 3, "value (sd)": 2, "duration (min)": 4, "params": 5}
+    assert said == 'Took the brackets in "x [m]" for a unit, and converted nothing\n'
+    load(hps, "x,value,duration [s]\n0.2,3,4\n")
+    assert [trial["seconds"] for trial in hps.trials()] == [None, 4]
 
 
 def test_optunas_constraints_are_not_dropped_unsaid(hps):
