@@ -13,7 +13,8 @@ import hps
 import numpy
 import optuna
 import pandas
-from hps.optuna import HpsSampler
+from hps.optuna import HpsSampler, mirror
+from hps.optuna import space as limits
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -172,6 +173,31 @@ def it_takes_more_parameters_and_constraints_than_the_daemon():
     assert ["'x1000' and all later ones" in str(each.message) for each in said] == [True]
     assert [trial["feasible"] for trial in twin().trials()] == [True, False] * 2
     assert_mirrored(study)
+
+
+def its_limits_are_the_daemons():
+    """The sampler repeats them, since the API does not tell them."""
+
+    def takes(parameters, **keys):
+        try:
+            hps.create_study("limits", parameters, **keys).delete()
+        except hps.InvalidInput:
+            return False
+        return True
+
+    unit = hps.Float(0, 1)
+    for beyond in (0, 1):
+        bounds = [{"metric": f"c{i}", "max": 0} for i in range(mirror._MOST_CONSTRAINTS + beyond)]
+        step = limits._FINEST_RELATIVE_STEP * (1 - beyond / 100)
+        taken = {
+            "name": takes({"x" * (limits._LONGEST_NAME + beyond): unit}),
+            "choices": takes({"x": list(range(limits._MOST_CHOICES + beyond))}),
+            "integer": takes({"x": hps.Int(0, limits._LARGEST_INTEGER + beyond)}),
+            "parameters": takes({f"x{i}": unit for i in range(limits._MOST_PARAMETERS + beyond)}),
+            "step": takes({"x": hps.Float(0, 1, step=step)}),
+            "constraints": takes({"x": unit}, constraints=bounds),
+        }
+        assert set(taken.values()) == {not beyond}, taken
 
 
 def its_rows_come_back_through_pandas():

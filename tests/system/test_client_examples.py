@@ -92,7 +92,7 @@ def test_example_script(hps, script, least, most):
 @needs_peers
 def test_with_real_optuna_and_pandas(hps):
     done = hps.run(PEER_PYTHON, ROOT / "tests/system/optuna_cases.py", env=users_environment(hps))
-    assert len(re.findall("^its?_", done.stdout, re.MULTILINE)) == 13
+    assert len(re.findall("^its?_", done.stdout, re.MULTILINE)) == 14
 
 
 def test_the_docs_links_lead_somewhere():
