@@ -42,6 +42,8 @@ bool is_rounded(double shown, double exact, int fewest_digits)
     const double noise = 1e-13; /* of 15 digits, and of parsers that are not exact */
     if (isnan(shown) || isnan(exact))
         return isnan(shown) == isnan(exact);
+    if (fabs(shown - exact) > fabs(exact) * pow(10, 1 - fewest_digits)) /* spares the printing */
+        return false;
     for (int digits = fewest_digits; digits < DBL_DIG; digits++)
         if (fabs(shown - exact) <= noise * fabs(exact) || shown == round_to_digits(exact, digits))
             return true;

@@ -99,14 +99,14 @@ static bool holds_result(const struct sheet *sheet, int column)
     return *cell_in(sheet, column) && number_in(sheet, column, &(double){0}) != CELL_PLACEHOLDER;
 }
 
-/* A row that has neither a result nor an error is a plan. As a failure it would teach the sampler
+/* A row that lacks an objective and has no error is a plan. As a failure it would teach the sampler
  * to avoid values that nobody has tried. */
 static enum trial_state implied_state(const struct sheet *sheet)
 {
     for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->columns.roles[i] && holds_result(sheet, (int)i))
-            return TRIAL_COMPLETE;
-    return is_blank(sheet, sheet->columns.error) ? TRIAL_QUEUED : TRIAL_FAILED;
+        if (sheet->columns.roles[i] == ROLE_OBJECTIVE && !holds_result(sheet, (int)i))
+            return is_blank(sheet, sheet->columns.error) ? TRIAL_QUEUED : TRIAL_FAILED;
+    return TRIAL_COMPLETE;
 }
 
 static bool read_state(const struct sheet *sheet, enum trial_state *state, struct error *error)
@@ -225,9 +225,15 @@ static json_t *read_metrics(struct sheet *sheet, enum trial_state state, json_t 
             fail(error, "%s: expected a number, got \"%.80s\"", name, sheet->cells[i]);
             return NULL;
         }
-        /* An export leaves the cell of a constraint empty if that came after the trial. */
-        bool is_later = role == ROLE_CONSTRAINT && sheet->is_exported && is_blank(sheet, (int)i);
-        bool is_needed = role && state == TRIAL_COMPLETE && !is_later;
+        /* A constraint that was not measured, or came after the trial, makes no failure of it. */
+        bool is_unmeasured =
+            role == ROLE_CONSTRAINT && state == TRIAL_COMPLETE &&
+            (sheet->is_exported ? is_blank(sheet, (int)i) : !holds_result(sheet, (int)i));
+        if (is_unmeasured)
+            remark(sheet, name,
+                   "Kept trials without %s, as on line %zu; they do not meet its constraint", name,
+                   sheet->line);
+        bool is_needed = role && state == TRIAL_COMPLETE && !is_unmeasured;
         if (is_needed || (isfinite(number) && !json_object_get(metrics, name)))
             json_object_set_new(metrics, name, metric_to_json(sheet->cells[i], number));
         const char *title = sheet->table->names[i];

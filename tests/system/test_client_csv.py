@@ -383,6 +383,19 @@ def test_a_row_without_a_result_is_no_failure_unless_it_says_so(hps):
     ]
 
 
+def test_a_gap_among_the_results_is_no_failure(hps):
+    goals = [LOSS, {"metric": "time", "goal": "minimize"}]
+    hps.create(objective=goals, constraints=[{"metric": "size", "max": 5}])
+    rows = "0.1,1,2,\n0.2,1,,3\n0.3,,,3\n0.4,1,2,nan\n0.5,1,2,3\n"
+    done = load(hps, "x,loss,time,size\n" + rows)
+    assert "without size, as on line 2" in done.stderr and "2 that did not finish" in done.stdout
+    assert [(t["params"]["x"], t["state"], bool(t["feasible"])) for t in hps.trials()] == [
+        (0.1, "complete", False),
+        (0.4, "failed", False),
+        (0.5, "complete", True),
+    ]
+
+
 def test_a_status_keeps_unfinished_runs_from_winning(hps):
     hps.create()
     rows = "FINISHED,0.1,3\nFAILED,0.2,0\nRUNNING,0.3,1\nKILLED,0.4,2\n"
