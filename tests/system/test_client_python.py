@@ -36,9 +36,10 @@ def test_optimize_finds_the_optimum_and_rows_are_flat(hps):
     assert create(hps, goal="maximize", seed=1).status()["counts"]["complete"] == 20
 
 
-def test_a_pair_is_not_taken_for_two_values_when_a_range_may_be_meant(hps):
+@pytest.mark.parametrize("entry", [(0.001, 0.1), (0.001, 0.1, "log-uniform")])
+def test_a_tuple_is_not_taken_for_a_list_when_a_range_may_be_meant(hps, entry):
     with pytest.raises(package.InvalidInput, match=r"parameters.lr: write hps.Float\(0.001, 0.1"):
-        package.create_study("s", {"lr": (0.001, 0.1)}, folder=hps.folder)
+        package.create_study("s", {"lr": entry}, folder=hps.folder)
 
 
 def test_every_way_out_of_a_trial_ends_it(hps):

@@ -145,6 +145,14 @@ class Study:
         self.call("study.delete")
 
 
+def _may_be_range(entry: Any) -> bool:
+    """Other libraries take (0.001, 0.1) and (0.001, 0.1, "log-uniform") so; JSON makes a list."""
+    match entry:
+        case tuple((Real(), _) | (Real(), Real(), str())):
+            return True
+    return False
+
+
 def create_study(
     name: str,
     parameters: Mapping[str, Any],
@@ -161,11 +169,10 @@ def create_study(
     """
     spec |= {"name": name, "parameters": dict(parameters)}
     for key, entry in parameters.items():
-        # Other libraries take (0.001, 0.1) for a range, and JSON would make it a list of two.
-        if isinstance(entry, tuple) and len(entry) == 2 and isinstance(entry[0], Real):
+        if _may_be_range(entry):
             raise InvalidInput(
-                f"parameters.{key}: write hps.Float{entry} or hps.Int for a range, "
-                f"or {list(entry)} for just these two values"
+                f"parameters.{key}: write hps.Float{entry[:2]} or hps.Int for a range, "
+                f"or {list(entry)} for just these values"
             )
     if goal and "objective" in spec:
         raise InvalidInput("goal: put it into the objective")
