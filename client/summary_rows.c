@@ -20,7 +20,7 @@ enum { DIGITS_WITH_LABEL = 2, DIGITS_WITHOUT = 3, MOST_FOOTER_ROWS = 5 };
 static const char label[] = "?(grand |overall )@(" STATISTIC ")?(s)?([.:]| @(of |over |\\()*)";
 static const char hint[] = "?(* )@(" STATISTIC "|@(min|max)?(imum)|best|worst)?([ .:]*)";
 
-enum { MEAN = 1, SUM = 2, LEAST = 4, MOST = 8, UNTESTED = ~0 };
+enum { MEAN = 1, SUM = 2, LEAST = 4, MOST = 8, ANY = ~0 };
 
 enum verdict { TRIAL, SUMMARY, DOUBTFUL, DOUBTFUL_IF_LAST };
 
@@ -31,10 +31,8 @@ struct tally {
 struct scan {
     const struct table *table;
     const struct sheet_columns *columns;
-    size_t trials;   /* above the present row */
-    json_t *labels;  /* that those have; true for one that only a single trial has */
-    json_t *skipped; /* the labels of summaries */
-    int digits;
+    bool *is_summary;
+    size_t trials; /* above the present row */
     /* Each has an entry a column. */
     const struct parameter **parameters;
     const char **cells;
@@ -43,26 +41,32 @@ struct scan {
 };
 
 /* What the row's results, or else its parameters, all are of the numbers above them. */
-static int statistics_of(const struct scan *scan, const struct tally *tallies, bool of_results)
+static int statistics_of(const struct scan *scan, const struct tally *tallies, bool of_results,
+                         int digits)
 {
-    int shared = UNTESTED;
+    int shared = ANY;
     for (size_t i = 0; i < scan->table->columns; i++) {
         const struct tally *above = &tallies[i];
         double number = scan->numbers[i];
         bool is_wanted =
             of_results ? scan->columns->roles[i] == ROLE_OBJECTIVE : scan->parameters[i] != NULL;
         if (is_wanted && !isnan(number) && above->least < above->most)
-            shared &= MEAN * is_rounded(number, above->sum / above->count, scan->digits) |
-                      SUM * is_rounded(number, above->sum, scan->digits) |
+            shared &= MEAN * is_rounded(number, above->sum / above->count, digits) |
+                      SUM * is_rounded(number, above->sum, digits) |
                       LEAST * (number == above->least) | MOST * (number == above->most);
     }
-    return of_results && shared == UNTESTED ? 0 : shared;
+    return of_results && shared == ANY ? 0 : shared;
 }
 
-static int row_statistics(const struct scan *scan, const struct tally *tallies)
+/* What both are, of all trials above or of the group. */
+static int row_statistics(const struct scan *scan, int digits)
 {
-    int of_results = statistics_of(scan, tallies, true);
-    return of_results ? of_results & statistics_of(scan, tallies, false) : 0;
+    const struct tally *const spans[] = {scan->all, scan->group};
+    int found = 0;
+    for (size_t i = 0; i < COUNT(spans); i++)
+        found |= statistics_of(scan, spans[i], true, digits) &
+                 statistics_of(scan, spans[i], false, digits);
+    return found;
 }
 
 /* Finds the first column with such text, other than a parameter's listed value. */
@@ -81,28 +85,56 @@ static bool find_text(const struct scan *scan, const char *pattern, size_t *colu
     return false;
 }
 
-/* `column` is set to the one whose text raised the question. */
-static enum verdict judge(struct scan *scan, size_t row, bool follows_summary, size_t *column)
+/* The nearest row in a direction with the same text in this column; else beyond the table. */
+static size_t find_alike(const struct scan *scan, size_t row, size_t column, int direction)
 {
-    bool has_label = find_text(scan, label, column);
-    scan->digits = has_label ? DIGITS_WITH_LABEL : DIGITS_WITHOUT;
-    int statistics = row_statistics(scan, scan->all) | row_statistics(scan, scan->group);
-    bool adds_up = statistics & (MEAN | SUM);
-    if (has_label) {
-        const char *text = scan->cells[*column];
-        bool is_new = !json_object_get(scan->labels, text);
-        bool is_under_numbers = scan->trials && scan->all[*column].count == (double)scan->trials;
-        if (is_new && (adds_up || is_under_numbers || follows_summary)) {
-            json_object_set_new_nocheck(scan->skipped, text, json_true());
-            return SUMMARY;
-        }
-        json_object_set_new_nocheck(scan->labels, text, json_boolean(is_new));
-        return json_object_get(scan->skipped, text) ? DOUBTFUL : is_new ? DOUBTFUL_IF_LAST : TRIAL;
-    }
+    const char *text = table_cell(scan->table, row, column);
+    do
+        row += (size_t)direction;
+    while (row < scan->table->rows && strcmp(table_cell(scan->table, row, column), text) != 0);
+    return row;
+}
+
+static bool has_numeric_parameter(const struct scan *scan)
+{
+    for (size_t i = 0; i < scan->table->columns; i++)
+        if (scan->parameters[i] && scan->all[i].least < scan->all[i].most)
+            return true;
+    return false;
+}
+
+static enum verdict judge_labelled(const struct scan *scan, size_t row, size_t column)
+{
+    size_t rows = scan->table->rows, alike = find_alike(scan, row, column, -1);
+    if (alike < rows && !scan->is_summary[alike])
+        return TRIAL;
+    if (row == 0)
+        return find_alike(scan, row, column, +1) < rows ? TRIAL : DOUBTFUL;
+    bool adds_up = row_statistics(scan, DIGITS_WITH_LABEL) & (MEAN | SUM);
+    bool is_under_numbers = scan->all[column].count == (double)scan->trials;
+    if ((adds_up && has_numeric_parameter(scan)) || is_under_numbers || scan->is_summary[row - 1])
+        return SUMMARY;
+    return adds_up || alike < rows ? DOUBTFUL : DOUBTFUL_IF_LAST;
+}
+
+/* `column` is set to the one whose text raised the question. */
+static enum verdict judge(const struct scan *scan, size_t row, size_t *column)
+{
+    if (find_text(scan, label, column))
+        return judge_labelled(scan, row, *column);
+    int statistics = row_statistics(scan, DIGITS_WITHOUT);
+    if (!statistics && !statistics_of(scan, scan->all, true, DIGITS_WITHOUT))
+        return TRIAL;
     /* A result alone, or the third of three round numbers, adds up by chance too often. */
-    adds_up = adds_up && scan->trials > 2 && statistics_of(scan, scan->all, false) != UNTESTED;
-    if ((statistics || statistics_of(scan, scan->all, true)) && find_text(scan, hint, column))
-        return statistics && follows_summary ? SUMMARY : adds_up ? DOUBTFUL : DOUBTFUL_IF_LAST;
+    bool adds_up = statistics & (MEAN | SUM) && scan->trials > 2 && has_numeric_parameter(scan);
+    if (find_text(scan, hint, column)) {
+        size_t alike = find_alike(scan, row, *column, -1);
+        if (alike < row && !scan->is_summary[alike])
+            return TRIAL;
+        if (statistics && scan->is_summary[row - 1])
+            return SUMMARY;
+        return adds_up ? DOUBTFUL : DOUBTFUL_IF_LAST;
+    }
     /* The label may be in any language. */
     bool is_late = row + MOST_FOOTER_ROWS >= scan->table->rows;
     return adds_up && is_late && find_text(scan, "*", column) ? DOUBTFUL : TRIAL;
@@ -120,48 +152,40 @@ static void count_trial(const struct scan *scan, struct tally *tallies)
     }
 }
 
-static bool fail_in_doubt(const struct table *table, size_t row, size_t column, struct error *error)
+static bool is_exported(const struct scan *scan)
 {
-    return fail(error,
-                "line %zu: \"%.80s\" may mark a summary of the other rows; if it does, remove the "
-                "line, and if this is a trial, clear that cell",
-                table_line(table, row), table_cell(table, row, column));
+    const struct sheet_columns *columns = scan->columns;
+    return columns->is_export && columns->trial != NO_COLUMN && columns->state != NO_COLUMN &&
+           !isnan(scan->numbers[columns->trial]) && *scan->cells[columns->state];
 }
 
-static bool scan_rows(struct scan *scan, bool *is_summary, struct error *error)
+static bool scan_rows(struct scan *scan, struct error *error)
 {
     const struct table *table = scan->table;
-    const struct sheet_columns *columns = scan->columns;
-    bool doubts_last = false;
-    size_t first_column = table->columns; /* of a label in the first row */
+    bool is_in_doubt = false;
     for (size_t row = 0, column = 0; row < table->rows; row++) {
         table_row(table, row, scan->cells);
         for (size_t i = 0; i < table->columns; i++)
             cell_read(scan->cells[i], table->decimal_mark, &scan->numbers[i]);
-        bool is_ours = columns->is_export && columns->trial != NO_COLUMN &&
-                       !isnan(scan->numbers[columns->trial]) && columns->state != NO_COLUMN &&
-                       *scan->cells[columns->state];
-        enum verdict verdict =
-            is_ours ? TRIAL : judge(scan, row, row && is_summary[row - 1], &column);
-        if (verdict == DOUBTFUL || (verdict == DOUBTFUL_IF_LAST && !doubts_last))
-            fail_in_doubt(table, row, column, error);
-        if (verdict == DOUBTFUL)
-            return false;
-        if ((is_summary[row] = verdict == SUMMARY)) {
+        enum verdict verdict = is_exported(scan) ? TRIAL : judge(scan, row, &column);
+        if (verdict == SUMMARY) {
+            scan->is_summary[row] = true;
             memset(scan->group, 0, table->columns * sizeof *scan->group);
             continue;
         }
-        doubts_last = verdict == DOUBTFUL_IF_LAST;
-        if (row == 0 && doubts_last)
-            first_column = column;
+        if (verdict == DOUBTFUL || (verdict == DOUBTFUL_IF_LAST && !is_in_doubt))
+            fail(error,
+                 "line %zu: \"%.80s\" may mark a summary of the other rows; if it does, remove "
+                 "the line, and if this is a trial, clear that cell",
+                 table_line(table, row), scan->cells[column]);
+        if (verdict == DOUBTFUL)
+            return false;
+        is_in_doubt = verdict == DOUBTFUL_IF_LAST;
         scan->trials++;
         count_trial(scan, scan->all);
         count_trial(scan, scan->group);
     }
-    if (first_column < table->columns &&
-        json_is_true(json_object_get(scan->labels, table_cell(table, 0, first_column))))
-        return fail_in_doubt(table, 0, first_column, error);
-    return !doubts_last;
+    return !is_in_doubt;
 }
 
 bool summary_rows_find(const struct space *space, const struct table *table,
@@ -172,12 +196,9 @@ bool summary_rows_find(const struct space *space, const struct table *table,
     AUTO_FREE double *numbers = NEW(double, table->columns);
     AUTO_FREE struct tally *all = NEW(struct tally, table->columns);
     AUTO_FREE struct tally *group = NEW(struct tally, table->columns);
-    AUTO_JSON json_t *labels = json_object();
-    AUTO_JSON json_t *skipped = json_object();
     for (size_t i = 0; i < space->count; i++)
         if (columns->parameters[i] != NO_COLUMN)
             parameters[columns->parameters[i]] = &space->parameters[i];
-    struct scan scan = {table,      columns, 0,       labels, skipped, 0,
-                        parameters, cells,   numbers, all,    group};
-    return scan_rows(&scan, is_summary, error);
+    struct scan scan = {table, columns, is_summary, 0, parameters, cells, numbers, all, group};
+    return scan_rows(&scan, error);
 }

@@ -240,6 +240,15 @@ def test_a_trial_with_a_note_is_no_summary(hps, notes):
     assert [trial["value"] for trial in hps.trials()] == [1, 2, 3, 0.5]
 
 
+def test_a_setting_or_a_lone_result_that_adds_up_by_chance_drops_no_trial(hps):
+    hps.create()
+    rows = "0.1,1,max\n0.2,2,mean\n0.6,6,max\n0.3,3,max\n0.3,3,mean\n0.6,6,max\n"
+    assert "Added 6" in load(hps, "x,value,pooling\n" + rows).stdout
+    hps.create("words", parameters={"kind": ["a", "b"]})
+    done = load(hps, "kind,value,pooling\na,1,max\nb,3,max\na,2,mean\n", "words", check=False)
+    assert 'line 4: "mean" may mark a summary' in done.stderr
+
+
 def test_a_bool_is_read_however_it_is_written(hps):
     hps.create(parameters={"flag": {"type": "bool"}, "count": [0, 1, "all"]})
     words = ["TRUE", "1", "1.0", "yes", "On", "False", "0", "0.0", "NO", "off"]
@@ -416,7 +425,12 @@ def test_further_columns_are_kept_or_named(hps):
 def test_a_unit_in_a_title_is_dropped_only_where_that_changes_nothing(hps):
     hps.create()
     said = load(hps, "x [m],value (sd),value,duration (min),params\n0.1,2,3,4,5\n").stderr
-    assert hps.trial(0)["metrics"] == {"value": 3, "value (sd)": 2, "duration (min)": 4, "params": 5}
+    assert hps.trial(0)["metrics"] == {
+        "value": 3,
+        "value (sd)": 2,
+        "duration (min)": 4,
+        "params": 5,
+    }
     assert said == 'Took the brackets in "x [m]" for a unit, and converted nothing\n'
     load(hps, "x,value,duration [s]\n0.2,3,4\n")
     assert [trial["seconds"] for trial in hps.trials()] == [None, 4]
