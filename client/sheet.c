@@ -83,7 +83,8 @@ static PRINTF_LIKE(3) void remark(struct sheet *sheet, const char *subject, cons
 
 static enum cell_kind number_in(const struct sheet *sheet, int column, double *number)
 {
-    return cell_read(cell_in(sheet, column), sheet->table->decimal_mark, number);
+    bool has_commas = column != NO_COLUMN && sheet->table->decimal_marks[column] == ',';
+    return cell_read(cell_in(sheet, column), has_commas ? ',' : '.', number);
 }
 
 /* Where there is nothing, R writes NA, pandas nan or NaT, and people a dash. */

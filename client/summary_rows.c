@@ -166,7 +166,7 @@ static bool scan_rows(struct scan *scan, struct error *error)
     for (size_t row = 0, column = 0; row < table->rows; row++) {
         table_row(table, row, scan->cells);
         for (size_t i = 0; i < table->columns; i++)
-            cell_read(scan->cells[i], table->decimal_mark, &scan->numbers[i]);
+            cell_read(scan->cells[i], table->decimal_marks[i], &scan->numbers[i]);
         enum verdict verdict = is_exported(scan) ? TRIAL : judge(scan, row, &column);
         if (verdict == SUMMARY) {
             scan->is_summary[row] = true;

@@ -1,5 +1,5 @@
 /* Bytes become text, text becomes records (records.c), and the table is found among them
- * (layout.c). The decimal mark is decided last, by the cells of the data alone. */
+ * (layout.c). Decimal marks are decided last, by the cells of the data alone. */
 #include "core/table.h"
 
 #include "core/gzip.h"
@@ -31,10 +31,11 @@ static bool has_column_of_points(const struct table *table)
     return false;
 }
 
-/* Cells such as 1,234 follow the cells that leave no doubt. */
-static bool find_decimal_mark(struct table *table, char separator, struct error *error)
+/* Cells such as 1,234 follow the cells that leave no doubt: those of their column, or else all. */
+static bool find_decimal_marks(struct table *table, char separator, struct error *error)
 {
     AUTO_FREE const char **cells = NEW(const char *, table->columns);
+    AUTO_FREE ptrdiff_t *lead_of_commas = NEW(ptrdiff_t, table->columns);
     size_t points = 0, commas = 0, doubts = 0;
     for (size_t row = 0; row < table->rows; row++) {
         table_row(table, row, cells);
@@ -42,6 +43,7 @@ static bool find_decimal_mark(struct table *table, char separator, struct error 
             char mark = cell_decimal_mark(cells[column]);
             points += mark == '.';
             commas += mark == ',';
+            lead_of_commas[column] += (mark == ',') - (mark == '.');
             if (mark == '?' && !doubts++)
                 fail(error,
                      "line %zu, column %zu: the comma in \"%s\" may mark decimals or thousands; "
@@ -49,12 +51,14 @@ static bool find_decimal_mark(struct table *table, char separator, struct error 
                      table_line(table, row), column + 1, cells[column]);
         }
     }
-    if ((commas > points || !points) && separator == ',' && has_column_of_points(table))
-        return true;
+    bool has_points =
+        (commas > points || !points) && separator == ',' && has_column_of_points(table);
     /* Spreadsheets separate with semicolons where the comma marks decimals. */
-    if (commas > points || (doubts && !points && separator == ';'))
-        table->decimal_mark = ',';
-    return !doubts || points || table->decimal_mark == ',';
+    bool has_commas = !has_points && (commas > points || (doubts && !points && separator == ';'));
+    for (size_t column = 0; column < table->columns; column++)
+        if (lead_of_commas[column] ? lead_of_commas[column] > 0 : has_commas)
+            table->decimal_marks[column] = ',';
+    return !doubts || points || has_points || has_commas;
 }
 
 static bool lay_out(struct table *table, const struct records *records, struct error *error)
@@ -72,7 +76,8 @@ static bool lay_out(struct table *table, const struct records *records, struct e
             table->names[0] += 2;
     }
     memmove(table->records, layout.first, table->rows * sizeof *table->records);
-    return !records->has_comma || find_decimal_mark(table, records->separator, error);
+    table->decimal_marks = memset(NEW(char, table->columns), '.', table->columns);
+    return !records->has_comma || find_decimal_marks(table, records->separator, error);
 }
 
 static bool parse(struct table *table, size_t size, struct error *error)
@@ -93,7 +98,6 @@ struct table *table_parse(char *text, size_t size, struct error *error)
 {
     struct table *table = NEW(struct table, 1);
     table->text = text;
-    table->decimal_mark = '.';
     if (parse(table, size, error))
         return table;
     table_destroy(table);
@@ -117,6 +121,7 @@ void table_destroy(struct table *table)
     if (!table)
         return;
     free(table->names);
+    free(table->decimal_marks);
     free(table->records);
     free(table->text);
     free(table);

@@ -1,6 +1,6 @@
 /* A CSV or TSV file, as people save it, turned into a header and rows of cells.
  *
- * The separator (comma, semicolon, tab, bar or spaces) and the decimal mark are found from the
+ * The separator (comma, semicolon, tab, bar or spaces) and the decimal marks are found from the
  * content. Byte-order marks, empty rows, empty last columns, titles above the header, units below
  * it, and totals or notes under the data are left out. Cells come trimmed and unquoted. */
 #pragma once
@@ -12,9 +12,9 @@
 
 struct table {
     size_t rows, columns;
-    const char **names; /* [columns]; NULL if the file has no header */
-    char decimal_mark;  /* for cell_read */
-    size_t left_out;    /* lines of titles, units, totals and notes */
+    const char **names;  /* [columns]; NULL if the file has no header */
+    char *decimal_marks; /* [columns]; for cell_read */
+    size_t left_out;     /* lines of titles, units, totals and notes */
 
     char *text;
     struct record *records;

@@ -12,7 +12,7 @@ struct delimited {
 static struct value read_cell(const struct table *table, const char *cell, size_t column)
 {
     struct value value = {.column = (uint32_t)column, .text = cell};
-    value.kind = cell_read(cell, table->decimal_mark, &value.number);
+    value.kind = cell_read(cell, table->decimal_marks[column], &value.number);
     return value;
 }
 

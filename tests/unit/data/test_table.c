@@ -23,7 +23,7 @@ static char *describe(const char *text, size_t size)
             const char *cell = table_cell(table, row, column);
             double number;
             fputc(column ? '|' : '/', stream);
-            if (cell_read(cell, table->decimal_mark, &number) == CELL_NUMBER)
+            if (cell_read(cell, table->decimal_marks[column], &number) == CELL_NUMBER)
                 fprintf(stream, "%g", number);
             else
                 fputs(cell, stream);
@@ -102,6 +102,13 @@ static void text_values_change_no_number_and_drop_no_row(void **state)
     expect("pool,y\nmean,4\nmax,2\nSum,6\n", "pool|y/mean|4/max|2");
 }
 
+static void a_column_keeps_its_own_decimal_mark(void **state)
+{
+    expect("a;b;y\n0.1;0.2;0,5\n0.3;0.4;1,251\n", "a|b|y/0.1|0.2|0.5/0.3|0.4|1.251");
+    expect("a;b;y\n0,1;0,2;0.5\n0,3;0,4;1.251\n", "a|b|y/0.1|0.2|0.5/0.3|0.4|1.251");
+    expect("a,y\n0.1,\"0,5\"\n0.3,\"1,251\"\n", "a|y/0.1|0.5/0.3|1.251");
+}
+
 static void tells_units_from_a_first_row_without_numbers(void **state)
 {
     expect("x,y\n-,kg\n1,2\n", "x|y/1|2");
@@ -157,6 +164,7 @@ int main(void)
         cmocka_unit_test(reads_utf16),
         cmocka_unit_test(tells_a_header_from_data),
         cmocka_unit_test(text_values_change_no_number_and_drop_no_row),
+        cmocka_unit_test(a_column_keeps_its_own_decimal_mark),
         cmocka_unit_test(tells_units_from_a_first_row_without_numbers),
         cmocka_unit_test(keeps_quoted_text_whole),
         cmocka_unit_test(faults_have_a_line_and_a_column),
