@@ -131,6 +131,17 @@ void store_each_trial(struct store *store, int64_t study, int64_t after, enum tr
     }
 }
 
+void store_each_point(struct store *store, int64_t study,
+                      void (*visit)(void *context, const json_t *params), void *context)
+{
+    struct row row =
+        QUERY(store, "SELECT DISTINCT params FROM trials WHERE study = ?", INTEGER(study));
+    while (next_row(&row)) {
+        AUTO_JSON json_t *params = column_json(&row);
+        visit(context, params);
+    }
+}
+
 void store_finished_after(struct store *store, int64_t study, int64_t order, int64_t limit,
                           struct trials *found)
 {

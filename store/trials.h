@@ -31,6 +31,10 @@ int64_t store_find_token(struct store *store, int64_t study, const char *token);
 void store_each_trial(struct store *store, int64_t study, int64_t after, enum trial_state state,
                       bool (*visit)(void *context, const struct trial *trial), void *context);
 
+/* Visits the values of all trials, and those that several have only once. */
+void store_each_point(struct store *store, int64_t study,
+                      void (*visit)(void *context, const json_t *params), void *context);
+
 /* Each of these appends to `found`. */
 void store_finished_after(struct store *store, int64_t study, int64_t order, int64_t limit,
                           struct trials *found);

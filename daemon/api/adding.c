@@ -65,6 +65,7 @@ bool api_trial_add(struct change *change, const struct fields *params)
                        leeway))
             return false;
     }
+    change_count_points(change);
     change->result = xasprintf("{\"added\":%zu,\"first\":%" PRId64 "}", json_array_size(trials),
                                change->first_new_trial);
     return true;

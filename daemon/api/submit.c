@@ -154,6 +154,7 @@ static bool replace_spec(struct change *change, void *context, struct error *err
     store_update_spec(change->store, change->study->record.id, next->source, change->seed);
     progress->revision++;
     progress->used_up = false;
+    change_count_points(change);
     *progress->warning = '\0';
     if (differs(old, next, "budget"))
         budget_reset(progress, next);

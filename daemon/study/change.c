@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "daemon/study/budget.h"
+#include "daemon/study/digest.h"
 #include "daemon/study/proposer.h"
 #include "daemon/study/pruning.h"
 #include "daemon/study/upkeep.h"
@@ -67,6 +68,14 @@ void change_save_trial(struct change *change, struct trial *trial, enum trial_st
         trials_add(&change->moved, trial);
     (is_new ? store_insert_trial : store_update_trial)(change->store, change->study->record.id,
                                                        &change->spec->goals, trial);
+}
+
+void change_count_points(struct change *change)
+{
+    struct progress *progress = &change->progress;
+    if (!progress->used_up && (double)budget_trials_made(progress) >= change->spec->space->size)
+        progress->used_up =
+            digest_fills_space(change->store, change->study->record.id, change->spec);
 }
 
 void change_cancel_trials(struct change *change)

@@ -49,6 +49,9 @@ struct trial *change_new_trial(struct change *change, json_t *params);
 /* Writes the trial in its new state, which may be the one it has. */
 void change_save_trial(struct change *change, struct trial *trial, enum trial_state state);
 
+/* Notes whether the trials now fill a finite space. That may take a look at all of them. */
+void change_count_points(struct change *change);
+
 /* Cancels every queued and running trial. */
 void change_cancel_trials(struct change *change);
 

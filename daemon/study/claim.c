@@ -47,10 +47,18 @@ static struct trial *take_trial(struct change *change, const struct claim *claim
         struct trial *trial = change_load_trial(change, claim->queued, error);
         return trial && trial->state == TRIAL_QUEUED ? trial : NULL;
     }
-    change->progress.used_up |= !claim->enqueue && claim->proposal.is_last;
     if (!claim->enqueue && claim->proposal.is_repeat)
         return NULL;
     return change_new_trial(change, space_to_json(change->spec->space, claim->proposal.point));
+}
+
+static void save_trial(struct change *change, const struct claim *claim, struct trial *trial)
+{
+    free(trial->token);
+    trial->token = xstrdup(claim->token);
+    if (claim->equip)
+        claim->equip(claim->context, change, trial);
+    change_save_trial(change, trial, claim->enqueue ? TRIAL_QUEUED : TRIAL_RUNNING);
 }
 
 /* If it leaves `claim->trial` NULL, the claim is planned afresh. */
@@ -66,14 +74,12 @@ static bool apply(struct change *change, void *context, struct error *error)
     if (!admits(claim, change->spec, &change->progress, error))
         return false;
     struct trial *trial = take_trial(change, claim, error);
-    if (!trial)
-        return true;
-    free(trial->token);
-    trial->token = xstrdup(claim->token);
-    if (claim->equip)
-        claim->equip(claim->context, change, trial);
-    change_save_trial(change, trial, claim->enqueue ? TRIAL_QUEUED : TRIAL_RUNNING);
+    if (trial)
+        save_trial(change, claim, trial);
     claim->trial = trial;
+    /* A proposal counts on the claims before it, which may have made no trial after all. */
+    if (claim->enqueue || claim->proposal.is_last)
+        change_count_points(change);
     return true;
 }
 

@@ -54,3 +54,20 @@ void digest_load(struct history *history, struct store *store, int64_t study,
         digest_add(history, spec, goals, trials.items[i]);
     trials_clear(&trials);
 }
+
+static void add_point(void *context, const json_t *params)
+{
+    struct history *history = context;
+    AUTO_FREE double *point = NEW(double, history->space->count);
+    if (space_place(history->space, params, point))
+        history_append(history, point, true);
+}
+
+bool digest_fills_space(struct store *store, int64_t study, const struct spec *spec)
+{
+    struct history *history = history_create(spec->space, &spec->goals);
+    store_each_point(store, study, add_point, history);
+    bool is_full = (double)history_distinct(history) >= spec->space->size;
+    history_destroy(history);
+    return is_full;
+}

@@ -17,3 +17,6 @@ void digest_read_curve(struct observation *observation, struct store *store, int
 /* Appends a study's best trials and its `latest`: what stands for a history of any length. */
 void digest_load(struct history *history, struct store *store, int64_t study,
                  const struct spec *spec, const struct goals *goals, int64_t latest);
+
+/* Whether every point of the spec's space has a trial, in whatever state. */
+bool digest_fills_space(struct store *store, int64_t study, const struct spec *spec);

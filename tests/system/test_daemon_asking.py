@@ -1,9 +1,11 @@
 """Studies that the caller drives by ask and tell."""
 
 import json
+import os
 import random
+import signal
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from harness import CONFLICT, INVALID, LOSS, NOT_FOUND, OVER, UNIT, RpcError, eventually
@@ -84,11 +86,44 @@ def test_a_finite_space_is_used_up(hps, sampler, in_flight):
     assert hps.study()["state"] == "done"
 
 
-def test_a_space_used_up_by_added_results_gives_no_repeat(hps):
+def test_added_results_use_a_space_up(hps):
     hps.create(parameters={"n": [1, 2]})
-    hps.call("trial.add", study="s", trials=[{"params": {"n": n}, "value": n} for n in (1, 2)])
+    for n, state in [(1, "running"), (1, "running"), (3, "running"), (2, "done")]:
+        hps.call("trial.add", study="s", trials=[{"params": {"n": n}, "value": n}], outside=True)
+        assert hps.study()["state"] == state
     assert refusal(hps, "trial.ask", study="s")[0] == OVER
-    assert hps.study()["state"] == "done"
+
+
+@pytest.mark.parametrize("sampler", ["auto", "manual"])
+def test_enqueued_trials_use_a_space_up(hps, sampler):
+    hps.create(parameters={"n": [1, 2]}, sampler=sampler)
+    for n, state in [(1, "running"), (1, "running"), (2, "done")]:
+        hps.call("trial.enqueue", study="s", params={"n": n})
+        tell(hps, ask(hps), value=n)
+        assert hps.study()["state"] == state
+
+
+def test_an_update_tells_at_once_whether_a_point_is_left(hps):
+    hps.create(parameters={"n": [1, 2]})
+    hps.optimize(lambda n: n, 2)
+    for values, state in [([2, 1], "done"), ([2, 3], "running"), ([2], "done")]:
+        spec = {"parameters": {"n": values}}
+        assert hps.call("study.update", study="s", spec=spec)["state"] == state
+
+
+def test_a_repeated_ask_costs_a_finite_space_no_point(hps):
+    hps.create(parameters={"n": [1, 2, 3]})
+    with ExitStack() as stack:
+        callers = [stack.enter_context(closing(hps.connect())) for _ in range(3)]
+        for caller in callers:
+            caller.call("daemon.status")
+        # The daemon finds all three waiting when it goes on.
+        os.kill(hps.pid, signal.SIGSTOP)
+        for caller, token in zip(callers, "aab", strict=True):
+            caller.send("trial.ask", study="s", token=token)
+        os.kill(hps.pid, signal.SIGCONT)
+        asked = [caller.receive()["result"] for caller in callers]
+    assert {trial["params"]["n"] for trial in [*asked, ask(hps)]} == {1, 2, 3}
 
 
 def test_nan_is_a_failure_and_never_the_best(hps):
