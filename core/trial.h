@@ -37,6 +37,9 @@ struct trial {
     double seconds;
 };
 
+/* How the error of a trial starts that failed only because it was lost too often. */
+#define LOST_TOO_OFTEN "lost "
+
 /* A queued trial. It takes over `params`. */
 struct trial *trial_create(int64_t number, char *params);
 void trial_destroy(struct trial *trial);
@@ -45,6 +48,9 @@ void trial_destroy(struct trial *trial);
 json_t *trial_params(const struct trial *trial);
 
 bool trial_may_become(enum trial_state from, enum trial_state to);
+
+/* Whether it failed by being lost, whatever "retries" has been changed to since. */
+bool trial_was_given_up(const struct trial *trial);
 
 static inline bool trial_is_finished(enum trial_state state)
 {

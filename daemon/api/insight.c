@@ -59,7 +59,7 @@ static bool load(void *context, struct store *store, struct error *error)
     struct insight *insight = context;
     struct history *history = insight->history;
     int64_t study = insight->call->study->record.id;
-    digest_load(history, store, study, insight->spec, &insight->spec->goals, insight->latest);
+    digest_load(history, store, study, &insight->spec->goals, insight->latest);
 
     /* One whole curve is enough to measure the pruned trials against. */
     struct observation *best = NULL;

@@ -34,9 +34,9 @@ static enum trial_state lose(struct change *change, struct trial *trial, const c
 {
     trial->lost += !is_blameless;
     if (!is_blameless && trial->lost > change->spec->retries) {
-        set_error(trial,
-                  xasprintf("lost %" PRId64 " times, which is more than \"retries\" allows: %s",
-                            trial->lost, reason));
+        set_error(trial, xasprintf(LOST_TOO_OFTEN
+                                   "%" PRId64 " times, which is more than \"retries\" allows: %s",
+                                   trial->lost, reason));
         return TRIAL_FAILED;
     }
     set_error(trial, xasprintf("lost, and queued again: %s", reason));

@@ -11,12 +11,11 @@ enum { BEST_KEPT = 100 };
 /* Only the first trials have curves. That bounds memory, and is the same after a restart. */
 enum { MOST_CURVES = 5000 };
 
-void digest_add(struct history *history, const struct spec *spec, const struct goals *goals,
-                const struct trial *trial)
+void digest_add(struct history *history, const struct goals *goals, const struct trial *trial)
 {
     struct trial seen = *trial;
     /* That it was lost too often says nothing about its parameters. */
-    if (trial->state == TRIAL_FAILED && trial->lost > spec->retries)
+    if (trial_was_given_up(trial))
         seen.state = TRIAL_CANCELLED;
     history_add_trial(history, goals, &seen);
 }
@@ -46,12 +45,12 @@ void digest_read_curve(struct observation *observation, struct store *store, int
 }
 
 void digest_load(struct history *history, struct store *store, int64_t study,
-                 const struct spec *spec, const struct goals *goals, int64_t latest)
+                 const struct goals *goals, int64_t latest)
 {
     struct trials trials = {0};
     store_digest(store, study, BEST_KEPT, latest, &trials);
     for (size_t i = 0; i < trials.count; i++)
-        digest_add(history, spec, goals, trials.items[i]);
+        digest_add(history, goals, trials.items[i]);
     trials_clear(&trials);
 }
 

@@ -4,9 +4,8 @@
 #include "core/history.h"
 #include "store/store.h"
 
-/* Appends a finished trial of the study that has this spec, as `goals` rate it. */
-void digest_add(struct history *history, const struct spec *spec, const struct goals *goals,
-                const struct trial *trial);
+/* Appends a finished trial, as `goals` rate it. */
+void digest_add(struct history *history, const struct goals *goals, const struct trial *trial);
 
 /* Whether its observation is to have a curve, which only the store can give. */
 bool digest_wants_curve(const struct spec *spec, const struct trial *trial);
@@ -16,7 +15,7 @@ void digest_read_curve(struct observation *observation, struct store *store, int
 
 /* Appends a study's best trials and its `latest`: what stands for a history of any length. */
 void digest_load(struct history *history, struct store *store, int64_t study,
-                 const struct spec *spec, const struct goals *goals, int64_t latest);
+                 const struct goals *goals, int64_t latest);
 
 /* Whether every point of the spec's space has a trial, in whatever state. */
 bool digest_fills_space(struct store *store, int64_t study, const struct spec *spec);

@@ -103,7 +103,7 @@ static void follow(struct proposer *proposer, const struct trial *trial, struct 
     bool has_curve = search_reads_history(spec) && digest_wants_curve(spec, trial);
     if (trial->order != (int64_t)proposer->history->count + 1 || (has_curve && !store))
         return;
-    digest_add(proposer->history, spec, &spec->goals, trial);
+    digest_add(proposer->history, &spec->goals, trial);
     if (has_curve)
         digest_read_curve(&proposer->history->observations[trial->order - 1], store,
                           proposer->study->record.id, spec);
@@ -124,6 +124,7 @@ static struct trial *outline(const struct trial *trial)
     copy->step = trial->step;
     copy->seconds = trial->seconds;
     copy->lost = trial->lost;
+    copy->error = xstrdup(trial->error);
     copy->order = trial->order;
     return copy;
 }
@@ -159,11 +160,10 @@ static bool read_page(void *context, struct store *store, struct error *error)
 static bool read_related(void *context, struct store *store, struct error *error)
 {
     struct proposer *proposer = context;
-    const struct spec *source = proposer->source_spec;
     struct goals goals;
-    goals_transfer(&proposer->spec->goals, &source->goals, &goals);
+    goals_transfer(&proposer->spec->goals, &proposer->source_spec->goals, &goals);
     struct history *history = history_create(proposer->spec->space, &goals);
-    digest_load(history, store, proposer->source, source, &goals, RELATED_TRIALS);
+    digest_load(history, store, proposer->source, &goals, RELATED_TRIALS);
     proposer->related[proposer->related_count++] = history;
     return true;
 }

@@ -326,6 +326,25 @@ def test_a_trial_that_is_always_lost_fails_after_its_retries(hps):
     assert (hps.root / "runs").read_text() == "run\nrun\n"
 
 
+@pytest.mark.parametrize(
+    ("mishap", "retries", "later"),
+    [("kill -9 $PPID", 0, 5), ("mkdir $HPS_STUDY$2 && kill -9 $PPID; exit 1", 5, 0)],
+    ids=["lost", "lost and then failed"],
+)
+def test_new_retries_do_not_change_what_a_failure_teaches(hps, mishap, retries, later):
+    script = f"case $2 in 1|3|5) {mishap}; exit;; esac; echo loss=$1"
+    spec = shell(script, "{x}", "{trial}", sampler="gp", seed=1, parallel=1, parameters={"x": UNIT})
+    proposed = []
+    for name, updated in [("same", retries), ("changed", later)]:
+        hps.create(name, **spec, retries=retries, budget={"trials": 6})
+        assert hps.wait(name)["counts"]["failed"] == 3
+        more = {"retries": updated, "budget": {"trials": 10}}
+        hps.call("study.update", study=name, spec=spec | more)
+        hps.wait(name)
+        proposed.append([trial["params"] for trial in hps.trials(name)])
+    assert proposed[0] == proposed[1]
+
+
 @pytest.mark.parametrize("how", ["stop", "crash"])
 def test_trials_outlive_the_daemon(hps, how):
     script = f"echo $$ >>pid$1; echo loss=5; test $1 = 0 && {AWAIT_GO}; while [ ! -e go$1 ]; do sleep 0.02; done; echo loss=$1"
