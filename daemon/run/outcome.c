@@ -8,19 +8,19 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Returns whether the trial is to stop, and then takes no further report. One that has ended
- * meanwhile keeps its result, unless a seed asks that nothing depend on such timing. */
-static bool take_reports(struct change *change, struct trial *trial, const json_t *entries)
+/* Returns the report at which the trial is to stop, if any, and takes none after it. One that has
+ * ended meanwhile keeps its result, unless a seed asks that nothing depend on such timing. */
+static const json_t *take_reports(struct change *change, struct trial *trial, const json_t *entries)
 {
     bool may_stop = change->spec->seed >= 0 || !job_find_entry(entries, "end");
     for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_object_get(json_array_get(entries, i), "report");
         struct report report = {0};
-        if (json_unpack(json_array_get(entries, i), "{s{sFso}}", "report", "step", &report.step,
-                        "metrics", &report.metrics) == 0 &&
+        if (json_unpack(entry, "{sFso}", "step", &report.step, "metrics", &report.metrics) == 0 &&
             json_is_object(report.metrics) && pruning_report(change, trial, &report) && may_stop)
-            return true;
+            return entry;
     }
-    return false;
+    return NULL;
 }
 
 static void set_error(struct trial *trial, char *error)
@@ -53,7 +53,6 @@ static void take_result(struct trial *trial, const json_t *end)
     json_decref(trial->metrics);
     trial->metrics = json_is_object(metrics) ? json_incref(metrics) : NULL;
     trial->step = json_number_or_nan(json_object_get(end, "step"));
-    trial->seconds = json_number_or_nan(json_object_get(end, "seconds"));
     trial->line = xstrdup(json_string_value(json_object_get(end, "line")));
 }
 
@@ -113,12 +112,17 @@ bool outcome_apply(struct change *change, struct attempt_record record,
     if (!trial || trial->state != TRIAL_RUNNING)
         return true;
     enum trial_state state = TRIAL_RUNNING;
-    if (take_reports(change, trial, sighting->entries)) {
+    const json_t *stop = take_reports(change, trial, sighting->entries);
+    if (stop) {
         pruning_reduce(change, trial, NULL);
         state = TRIAL_PRUNED;
     } else if (sighting->is_over) {
         state = conclude(change, trial, sighting);
     }
+    /* The time since the claim would include a queue, and any time without a daemon. */
+    const json_t *last = stop ? stop : job_find_entry(sighting->entries, "end");
+    if (trial_is_finished(state))
+        trial->seconds = json_number_or_nan(json_object_get(last, "seconds"));
     change_save_trial(change, trial, state);
     return true;
 }

@@ -25,6 +25,7 @@ enum {
 
 struct capture {
     const struct goals *goals;
+    double started;
     int journal;
     struct text unwritten; /* waits here while the disk is full */
     struct log_writer log;
@@ -64,7 +65,8 @@ static void take_report(void *context, const struct report *report)
     if (capture->reports >= ALL_REPORTS_UP_TO)
         capture->next_kept = capture->reports + capture->reports / THINNING;
     capture_note(capture, "report",
-                 json_pack("{sfsO}", "step", report->step, "metrics", report->metrics));
+                 json_pack("{sfsOsf}", "step", report->step, "metrics", report->metrics, "seconds",
+                           clock_round(clock_steady() - capture->started)));
 }
 
 static void take_line(void *context, const char *line)
@@ -87,6 +89,7 @@ struct capture *capture_create(const struct goals *goals, struct error *error)
     }
     struct capture *capture = NEW(struct capture, 1);
     capture->goals = goals;
+    capture->started = clock_steady();
     capture->journal = journal;
     capture->output = output_create(goals, take_report, capture);
     for (int i = 0; i < STREAMS; i++)

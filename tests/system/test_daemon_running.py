@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ from harness import (
     shell,
 )
 
+ROUNDING = 0.001  # of the times in a reply
 ONE = {"budget": {"trials": 1}}
 AWAIT_GO = "while [ ! -e go ]; do sleep 0.02; done"
 
@@ -483,6 +485,20 @@ def test_a_seed_gives_the_same_pruning_however_fast_the_trials_are(hps):
         assert hps.wait(name)["counts"]["pruned"]
         outcomes.append([(t["params"], t["state"], t["step"]) for t in hps.trials(name)])
     assert outcomes[0] == outcomes[1]
+
+
+def test_the_seconds_of_a_pruned_trial_end_before_the_daemon_is_back(hps):
+    script = f"test $1 = 6 && echo $PPID >pid && {AWAIT_GO}; seq 9 | sed s/.*/loss=$1/"
+    rest = {"pruner": "median", "max_steps": 9, "budget": {"trials": 7}}
+    hps.create(**shell(script, "{trial}", seed=1, parallel=1, **rest))
+    supervisor = hps.await_number("pid")
+    hps.crash()
+    (hps.root / "go").touch()
+    eventually(lambda: not is_alive(supervisor))
+    ended = time.time()
+    hps.start().wait()
+    trial = hps.trial(6)
+    assert trial["state"] == "pruned" and trial["started"] + trial["seconds"] < ended + ROUNDING
 
 
 def test_a_study_that_needs_all_gpus_gets_its_turn(stopped):
