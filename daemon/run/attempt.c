@@ -72,7 +72,7 @@ static void try_to_start(struct attempt *attempt)
             ? attempt->executor->start(attempt->executor_state, job, &attempt->start_error)
             : START_LATER;
     job->known_since = clock_steady();
-    attempt->has_started = attempt->start == START_DONE;
+    attempt->has_started = attempt->has_just_started = attempt->start == START_DONE;
     attempt->sighting.is_over = attempt->start == START_REFUSED;
     attempt->sighting.refusal = attempt->sighting.is_over ? attempt->start_error.message : NULL;
 }
@@ -135,6 +135,9 @@ static void after_look(void *context)
         !job_find_entry(sighting->entries, "end") &&
         (job_find_entry(sighting->entries, "report") ||
          (!attempt->has_read_all && sighting->journal_read > attempt->record.journal_read));
+    if (attempt->has_just_started)
+        study_set_obstacle(attempt->study, NULL);
+    attempt->has_just_started = false;
     if (attempt->start == START_SOON) {
         look_after(attempt, ending_seconds);
     } else if (attempt->start == START_LATER) {

@@ -195,6 +195,7 @@ static void follow(const struct change *change)
         spec_release(study->spec);
         study->spec = spec_retain(change->spec);
         study->record.seed = change->seed;
+        study_set_obstacle(study, NULL);
         live_place(&study->live, study->spec->space);
     }
     for (size_t i = 0; i < change->moved.count; i++) {

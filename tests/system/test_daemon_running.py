@@ -511,6 +511,22 @@ def test_a_study_that_needs_all_gpus_gets_its_turn(stopped):
     assert hps.wait("large", seconds=20)["counts"]["complete"] == 2
 
 
+def test_an_update_that_makes_trials_fit_clears_the_reason(hps):
+    spec = shell("sleep 999", parameters={"x": UNIT})
+    hps.create(**spec, resources={"cpus": 2})
+    hps.restart("--cpus", "1")
+    assert "resources.cpus" in hps.study()["reason"]
+    assert hps.call("study.update", study="s", spec=spec)["reason"] is None
+
+
+def test_a_trial_that_starts_at_last_clears_the_reason(hps):
+    (hps.folder / "trials").touch()
+    hps.create(**shell("sleep 999", **ONE))
+    eventually(lambda: "cannot make the folder" in (hps.study()["reason"] or ""))
+    (hps.folder / "trials").unlink()
+    eventually(lambda: hps.study()["reason"] is None, seconds=20)
+
+
 def test_deleting_spares_the_files_of_an_earlier_database(hps):
     checkpoint = Path(run_one(hps, 'echo loss=1; touch "$HPS_TRIAL_DIR/kept"')["dir"], "kept")
     hps.stop()
