@@ -110,9 +110,18 @@ void folder_unlock(int lock)
     close(lock);
 }
 
+/* Whether the folder was closed to its owner, as a copy of a read-only data set is, and is no more.
+ */
+static bool open_up(const char *folder)
+{
+    const int all = R_OK | W_OK | X_OK;
+    return access(folder, all) < 0 && chmod(folder, 0700) == 0 && access(folder, all) == 0;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
-    remove(path);
+    if (remove(path) < 0 && (type == FTW_DP || type == FTW_DNR) && open_up(path))
+        folder_remove(path, &(struct error){0});
     return 0;
 }
 

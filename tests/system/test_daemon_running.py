@@ -527,6 +527,19 @@ def test_a_trial_that_starts_at_last_clears_the_reason(hps):
     eventually(lambda: hps.study()["reason"] is None, seconds=20)
 
 
+def test_deleting_removes_read_only_folders_and_follows_no_link(stopped):
+    # Root would be let into any folder.
+    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    hps = stopped.start(prefix=as_a_user if os.geteuid() == 0 else [])
+    kept = hps.root / "kept"
+    kept.mkdir(0o500)
+    script = f"""cd "$HPS_TRIAL_DIR"; mkdir -p a/b/c; touch a/b/c/file; ln -s {kept} a/link
+        chmod 0 a/b/c; chmod 400 a/b; chmod 500 a . && echo loss=1"""
+    assert run_one(hps, script)["state"] == "complete"
+    hps.call("study.delete", study="s")
+    assert not any((hps.folder / "trials").iterdir()) and kept.stat().st_mode & 0o777 == 0o500
+
+
 def test_deleting_spares_the_files_of_an_earlier_database(hps):
     checkpoint = Path(run_one(hps, 'echo loss=1; touch "$HPS_TRIAL_DIR/kept"')["dir"], "kept")
     hps.stop()
