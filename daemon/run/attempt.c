@@ -59,7 +59,7 @@ static void after_commit(struct change *change, void *context, const struct erro
         scheduler_release(attempt->study->daemon->scheduler, attempt);
     } else {
         attempt->record.journal_read = attempt->sighting.journal_read;
-        attempt->looks_again |= !attempt->has_read_all;
+        attempt->looks_again |= !attempt->sighting.has_read_all;
         wait_for_news(attempt);
     }
 }
@@ -80,10 +80,10 @@ static void try_to_start(struct attempt *attempt)
 static bool read_journal(struct attempt *attempt)
 {
     struct sighting *sighting = &attempt->sighting;
-    attempt->has_read_all =
+    sighting->has_read_all =
         job_read_journal(&attempt->job, &sighting->journal_read, sighting->entries) ||
         job_find_entry(sighting->entries, "end");
-    return attempt->has_read_all;
+    return sighting->has_read_all;
 }
 
 static void inspect(struct attempt *attempt)
@@ -134,7 +134,7 @@ static void after_look(void *context)
     bool has_news =
         !job_find_entry(sighting->entries, "end") &&
         (job_find_entry(sighting->entries, "report") ||
-         (!attempt->has_read_all && sighting->journal_read > attempt->record.journal_read));
+         (!sighting->has_read_all && sighting->journal_read > attempt->record.journal_read));
     if (attempt->has_just_started)
         study_set_obstacle(attempt->study, NULL);
     attempt->has_just_started = false;

@@ -23,7 +23,7 @@ struct attempt {
     int open_handles;
 
     /* The pool's, during a look. */
-    bool kills, has_started, has_just_started, was_adopted, has_read_all;
+    bool kills, has_started, has_just_started, was_adopted;
     enum start start;
     struct error start_error;
     enum presence presence;

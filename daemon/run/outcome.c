@@ -10,9 +10,12 @@
 
 /* Returns the report at which the trial is to stop, if any, and takes none after it. One that has
  * ended meanwhile keeps its result, unless a seed asks that nothing depend on such timing. */
-static const json_t *take_reports(struct change *change, struct trial *trial, const json_t *entries)
+static const json_t *take_reports(struct change *change, struct trial *trial,
+                                  const struct sighting *sighting)
 {
-    bool may_stop = change->spec->seed >= 0 || !job_find_entry(entries, "end");
+    const json_t *entries = sighting->entries;
+    bool goes_on = sighting->has_read_all && !job_find_entry(entries, "end");
+    bool may_stop = goes_on || change->spec->seed >= 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_object_get(json_array_get(entries, i), "report");
         struct report report = {0};
@@ -112,7 +115,7 @@ bool outcome_apply(struct change *change, struct attempt_record record,
     if (!trial || trial->state != TRIAL_RUNNING)
         return true;
     enum trial_state state = TRIAL_RUNNING;
-    const json_t *stop = take_reports(change, trial, sighting->entries);
+    const json_t *stop = take_reports(change, trial, sighting);
     if (stop) {
         pruning_reduce(change, trial, NULL);
         state = TRIAL_PRUNED;

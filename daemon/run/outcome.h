@@ -8,6 +8,7 @@
 struct sighting {
     json_t *entries;      /* of the journal, since those that are stored */
     int64_t journal_read; /* up to their end */
+    bool has_read_all;    /* else the journal goes on, perhaps to its end */
     bool is_over;         /* no process is left, and the journal is read to its end */
     bool is_blameless;    /* if it is lost, that uses up no retry */
     struct verdict verdict;

@@ -487,17 +487,30 @@ def test_a_seed_gives_the_same_pruning_however_fast_the_trials_are(hps):
     assert outcomes[0] == outcomes[1]
 
 
-def test_the_seconds_of_a_pruned_trial_end_before_the_daemon_is_back(hps):
-    script = f"test $1 = 6 && echo $PPID >pid && {AWAIT_GO}; seq 9 | sed s/.*/loss=$1/"
-    rest = {"pruner": "median", "max_steps": 9, "budget": {"trials": 7}}
-    hps.create(**shell(script, "{trial}", seed=1, parallel=1, **rest))
+def lag_while_no_daemon_runs(hps, line, steps, **rest):
+    """The last trial, which prints a line for each step that is worse than any other's, and when
+    it had ended."""
+    script = f"test $1 = 6 && echo $PPID >pid && {AWAIT_GO}; yes {line} | head -{steps}"
+    rest |= {"pruner": "median", "max_steps": steps, "budget": {"trials": 7}}
+    hps.create(**shell(script, "{trial}", parallel=1, **rest))
     supervisor = hps.await_number("pid")
     hps.crash()
     (hps.root / "go").touch()
     eventually(lambda: not is_alive(supervisor))
     ended = time.time()
     hps.start().wait()
-    trial = hps.trial(6)
+    return hps.trial(6), ended
+
+
+@pytest.mark.parametrize("others", [0, 50])
+def test_a_trial_that_ended_meanwhile_keeps_its_result_however_much_it_reported(hps, others):
+    metrics = "".join(f', "another_metric_{number}": 0.5' for number in range(others))
+    trial, _ = lag_while_no_daemon_runs(hps, f"""'{{"loss": '$1'{metrics}}}'""", 300)
+    assert (trial["state"], len(trial["reports"])) == ("complete", 300)
+
+
+def test_the_seconds_of_a_pruned_trial_end_before_the_daemon_is_back(hps):
+    trial, ended = lag_while_no_daemon_runs(hps, "loss=$1", 9, seed=1)
     assert trial["state"] == "pruned" and trial["started"] + trial["seconds"] < ended + ROUNDING
 
 
