@@ -159,6 +159,14 @@ void store_latest_read(struct store *store, int64_t study, struct trials *found)
                 found);
 }
 
+void store_latest_failed(struct store *store, int64_t study, struct trials *found)
+{
+    read_trials(QUERY(store,
+                      SELECT_TRIALS "AND state = 'failed' ORDER BY finish_order DESC LIMIT 1",
+                      INTEGER(study)),
+                found);
+}
+
 void store_last_of_points(struct store *store, int64_t study, enum trial_state state,
                           struct trials *found)
 {

@@ -47,6 +47,9 @@ void store_last_of_points(struct store *store, int64_t study, enum trial_state s
 /* The latest complete trial whose result was read from a line of output, if there is one. */
 void store_latest_read(struct store *store, int64_t study, struct trials *found);
 
+/* The trial that failed last, if there is one. */
+void store_latest_failed(struct store *store, int64_t study, struct trials *found);
+
 /* Complete and feasible, best first; for several objectives, only those that none dominates. */
 void store_best(struct store *store, int64_t study, const struct goals *goals, int64_t limit,
                 struct trials *found);

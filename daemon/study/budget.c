@@ -58,11 +58,12 @@ void budget_extend(struct progress *progress, int64_t trials, double seconds)
         progress->budget_seconds = fmax(progress->budget_seconds, progress->seconds) + seconds;
 }
 
-/* Whether it has tried enough in vain to stop, once the trials that still run have ended too. */
+/* Whether it has tried enough in vain to stop, once the trials that still run have ended too.
+ * A pruned trial is no success: it may only have been stopped before the fault. */
 static bool only_fails(const struct spec *spec, const struct progress *progress)
 {
     const int64_t *counts = progress->counts;
-    return spec_runs_trials(spec) && !counts[TRIAL_COMPLETE] && !counts[TRIAL_PRUNED] &&
+    return spec_runs_trials(spec) && !counts[TRIAL_COMPLETE] &&
            counts[TRIAL_FAILED] - progress->forgiven >= FAILURES_TO_GIVE_UP;
 }
 

@@ -126,11 +126,12 @@ static void explain_failure(struct change *change)
 {
     struct progress *progress = &change->progress;
     struct trials latest = {0};
-    store_finished_after(change->store, change->study->record.id,
-                         budget_trials_finished(progress) - 1, 1, &latest);
+    store_latest_failed(change->store, change->study->record.id, &latest);
+    int64_t pruned = progress->counts[TRIAL_PRUNED];
     const char *cause = latest.count ? latest.items[0]->error : NULL;
-    snprintf(progress->reason, sizeof progress->reason, "all of its %" PRId64 " trials failed%s%s",
-             progress->counts[TRIAL_FAILED], cause ? "; the last with: " : "", cause ? cause : "");
+    snprintf(progress->reason, sizeof progress->reason,
+             "all of its %" PRId64 " trials failed%s%s%s", progress->counts[TRIAL_FAILED] + pruned,
+             pruned ? " or were pruned" : "", cause ? "; the last with: " : "", cause ? cause : "");
     trials_clear(&latest);
 }
 
@@ -145,7 +146,7 @@ static void settle(struct change *change)
     if (!spent || counts[TRIAL_QUEUED] || counts[TRIAL_RUNNING]) {
         progress->state = progress->state == STUDY_PAUSED ? STUDY_PAUSED : STUDY_RUNNING;
         *progress->reason = '\0';
-    } else if (counts[TRIAL_FAILED] && !counts[TRIAL_COMPLETE] && !counts[TRIAL_PRUNED]) {
+    } else if (counts[TRIAL_FAILED] && !counts[TRIAL_COMPLETE]) {
         progress->state = STUDY_FAILED;
         explain_failure(change);
     } else {

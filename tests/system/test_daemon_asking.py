@@ -274,6 +274,14 @@ def test_an_asked_trial_times_out_or_is_killed(hps):
     assert hps.call("trial.report", study="t", trial=0, step=1, value=1) == {"stop": True}
 
 
+def test_a_failed_study_names_the_cause_whichever_trial_ended_last(hps):
+    hps.create(budget={"trials": 1})
+    tell(hps, ask(hps), error="no such file")
+    hps.call("trial.enqueue", study="s", params={})
+    hps.call("trial.kill", study="s", trial=1)
+    assert hps.study()["reason"].endswith("the last with: no such file")
+
+
 def test_enqueued_values_come_next_and_turn_their_parents(hps):
     parameters = {"kind": ["a", "b", "c"], "x": UNIT | {"when": {"kind": ["c"]}}, "y": UNIT}
     hps.create(parameters=parameters, sampler="manual")

@@ -129,6 +129,16 @@ def test_a_study_that_only_fails_stops_early_and_can_be_resumed(hps):
     assert hps.trial(study["counts"]["failed"])["params"] == hps.trial(0)["params"]
 
 
+def test_pruned_trials_do_not_hide_that_all_others_fail(stopped):
+    hps = stopped.start("--cpus", "3")
+    hps.create(**shell(f"echo loss=$1; {AWAIT_GO}; exit 3", "{trial}", pruner="asha", max_steps=9))
+    eventually(lambda: hps.study()["counts"]["pruned"])
+    (hps.root / "go").touch()
+    study = hps.wait()
+    assert study["state"] == "failed" and study["counts"]["failed"] <= 10
+    assert "failed or were pruned; the last with: exit status 3" in study["reason"]
+
+
 def test_a_missing_program_is_refused_at_submit(hps):
     with pytest.raises(
         RpcError, match=r"command\[0\]: no-such-program is not on the PATH"
