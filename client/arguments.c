@@ -45,7 +45,7 @@ static int find_option(const struct known *known, const char *word, const char *
                        struct error *error)
 {
     if (word[1] != '-') {
-        *value = word[2] ? word + 2 : NULL;
+        *value = word[2] ? word + 2 : nullptr;
         for (size_t i = 0; i < known->count; i++)
             if (known->types[i]->letter == word[1])
                 return (int)i;
@@ -54,7 +54,7 @@ static int find_option(const struct known *known, const char *word, const char *
     }
     const char *end = strchrnul(word, '=');
     AUTO_FREE char *name = xasprintf("%.*s", (int)(end - word - 2), word + 2);
-    *value = *end ? end + 1 : NULL;
+    *value = *end ? end + 1 : nullptr;
     int index = name_index(name, known->names, known->count);
     if (index < 0)
         fail_unknown(error, "option", name, known->names, known->count);
@@ -107,7 +107,7 @@ bool arguments_parse(struct arguments *arguments, char **words, struct error *er
     while (words[count])
         count++;
     *arguments = (struct arguments){.operands = NEW(const char *, count + 1)};
-    struct known known = {0};
+    struct known known = {};
     learn(&known, common_options, COMMON_OPTIONS);
     if (!take_words(arguments, &known, words, error))
         return false;

@@ -5,7 +5,7 @@
 #include "client/subcommand.h"
 
 struct arguments {
-    const struct subcommand *subcommand; /* NULL only with `help` or `version` */
+    const struct subcommand *subcommand; /* nullptr only with `help` or `version` */
     const char *folder;
     bool json, help, version;
     bool options_ended; /* by -- */
@@ -18,7 +18,7 @@ struct arguments {
 bool arguments_parse(struct arguments *arguments, char **words, struct error *error);
 void arguments_clear(struct arguments *arguments);
 
-/* The value of one of the subcommand's options, "" for a flag, or NULL if it was not given. */
+/* The value of one of the subcommand's options, "" for a flag, or nullptr if it was not given. */
 const char *arguments_option(const struct arguments *arguments, const char *name);
 
 /* Each leaves `*value` as it is if the option was not given. */

@@ -18,7 +18,7 @@ static bool starts_formula(const char *string)
 /* One line of plain text. A space at either end is spelled out, since readers trim those. */
 static void add_defused(struct text *text, const char *string)
 {
-    AUTO_TEXT struct text line = {0};
+    AUTO_TEXT struct text line = {};
     for (const char *at = string; *at; at++) {
         if ((*at == ' ' || *at == '\n') && (at == string || !at[1]))
             text_printf(&line, "\\x%02x", *at);
@@ -35,7 +35,7 @@ void text_add_cell(struct text *text, const json_t *value)
         text_add_value(text, value);
         return;
     }
-    AUTO_TEXT struct text plain = {0}, field = {0};
+    AUTO_TEXT struct text plain = {}, field = {};
     text_add_value(&plain, value);
     add_defused(&field, plain.bytes);
     /* Spreadsheets in much of the world split at semicolons, so those are quoted too. */
@@ -53,7 +53,7 @@ bool cell_spells(const char *cell, const char *string)
 {
     if (strcmp(cell, string) == 0)
         return true;
-    AUTO_TEXT struct text defused = {0};
+    AUTO_TEXT struct text defused = {};
     add_defused(&defused, string);
     return strcmp(cell, defused.bytes) == 0;
 }
@@ -65,7 +65,7 @@ const char *cell_text(const char *cell)
 
 json_t *cell_as_written(const char *cell)
 {
-    json_t *value = json_loads(cell, JSON_DECODE_ANY, NULL);
+    json_t *value = json_loads(cell, JSON_DECODE_ANY, nullptr);
     if (!*cell || (value && !json_is_string(value)))
         return value;
     json_decref(value);
@@ -81,7 +81,7 @@ static bool is_whole(double number)
 static json_t *structure(const char *cell)
 {
     static const char python[] = "()'", json[] = "[]\"";
-    json_t *value = json_loads(cell, JSON_DECODE_ANY, NULL);
+    json_t *value = json_loads(cell, JSON_DECODE_ANY, nullptr);
     if (value)
         return value;
     AUTO_FREE char *copy = xstrdup(cell);
@@ -90,7 +90,7 @@ static json_t *structure(const char *cell)
             at[-1] = ' ';
         *at = json[strchr(python, *at) - python];
     }
-    return json_loads(copy, 0, NULL);
+    return json_loads(copy, 0, nullptr);
 }
 
 /* What the text means if it is not taken as a string. */
@@ -105,14 +105,14 @@ static json_t *literal(const char *cell, double number)
     return structure(cell);
 }
 
-/* The other ways of writing true and false; else NULL. */
+/* The other ways of writing true and false; else nullptr. */
 static json_t *truth(const char *cell, double number)
 {
     if (number == 1 || fnmatch("@(yes|on)", cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
         return json_true();
     if (number == 0 || fnmatch("@(no|off)", cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
         return json_false();
-    return NULL;
+    return nullptr;
 }
 
 static bool look_alike(const char *first, const char *second)
@@ -122,16 +122,16 @@ static bool look_alike(const char *first, const char *second)
     return one && other && strcmp((char *)one, (char *)other) == 0;
 }
 
-/* The one listed string that differs from the text only in case or Unicode form, or NULL. */
+/* The one listed string that differs from the text only in case or Unicode form, or nullptr. */
 static json_t *lookalike_string(const json_t *values, const char *cell)
 {
-    json_t *found = NULL, *value;
+    json_t *found = nullptr, *value;
     size_t index;
     json_array_foreach (values, index, value) {
         if (!json_is_string(value) || !look_alike(json_string_value(value), cell))
             continue;
         if (found)
-            return NULL;
+            return nullptr;
         found = value;
     }
     return found;
@@ -144,7 +144,7 @@ static json_t *spelled_string(const json_t *values, const char *cell)
     json_array_foreach (values, index, value)
         if (json_is_string(value) && cell_spells(cell, json_string_value(value)))
             return value;
-    return NULL;
+    return nullptr;
 }
 
 static json_t *same_value(const json_t *values, const json_t *meaning)
@@ -154,14 +154,14 @@ static json_t *same_value(const json_t *values, const json_t *meaning)
     json_array_foreach (values, index, value)
         if (json_same(value, meaning))
             return value;
-    return NULL;
+    return nullptr;
 }
 
 /* The surest reading comes first, since "1", "10%" or "NA" may themselves be listed. */
 static json_t *listed_value(const json_t *values, const char *cell, double number)
 {
     json_t *value = spelled_string(values, cell);
-    AUTO_JSON json_t *meaning = value ? NULL : literal(cell, number);
+    AUTO_JSON json_t *meaning = value ? nullptr : literal(cell, number);
     value = value ? value : same_value(values, meaning);
     value = value ? value : lookalike_string(values, cell);
     return value ? value : same_value(values, truth(cell, number));
@@ -170,7 +170,7 @@ static json_t *listed_value(const json_t *values, const char *cell, double numbe
 json_t *cell_to_value(const struct parameter *parameter, const char *cell, double number,
                       struct error *error)
 {
-    json_t *listed = parameter->values ? listed_value(parameter->values, cell, number) : NULL;
+    json_t *listed = parameter->values ? listed_value(parameter->values, cell, number) : nullptr;
     if (listed)
         return json_incref(listed);
     if (isfinite(number) && parameter->type == PARAMETER_FLOAT)
@@ -183,5 +183,5 @@ json_t *cell_to_value(const struct parameter *parameter, const char *cell, doubl
         fail(error, "expected a whole number, got %s", json_brief(string).text);
     else
         parameter_from_json(parameter, string, &(double){0}, error);
-    return NULL;
+    return nullptr;
 }

@@ -12,7 +12,7 @@ bool cell_spells(const char *cell, const char *string);
 /* A field without the apostrophe that kept it from being a formula. */
 const char *cell_text(const char *cell);
 
-/* What text_add_cell wrote, as far as the field alone tells. NULL for an empty one. */
+/* What text_add_cell wrote, as far as the field alone tells. nullptr for an empty one. */
 json_t *cell_as_written(const char *cell);
 
 /* The value of a parameter that the text stands for, given the `number` that the text reads as, or

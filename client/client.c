@@ -9,14 +9,14 @@
 void client_disconnect(struct client *client)
 {
     rpc_close(client->rpc);
-    client->rpc = NULL;
+    client->rpc = nullptr;
 }
 
 bool client_send(struct client *client, const char *method, json_t *params, struct error *error)
 {
     if (!client->rpc) {
         AUTO_FREE char *folder = state_folder(client->arguments.folder, error);
-        client->rpc = folder ? rpc_connect(folder, error) : NULL;
+        client->rpc = folder ? rpc_connect(folder, error) : nullptr;
     }
     if (client->rpc)
         rpc_send(client->rpc, method, params);
@@ -35,7 +35,7 @@ json_t *client_reply(struct client *client, struct error *error)
 
 json_t *client_call(struct client *client, const char *method, json_t *params, struct error *error)
 {
-    return client_send(client, method, params, error) ? client_reply(client, error) : NULL;
+    return client_send(client, method, params, error) ? client_reply(client, error) : nullptr;
 }
 
 json_t *client_add_study(const struct client *client, json_t *params)
@@ -59,15 +59,15 @@ json_t *client_call_trial(struct client *client, const char *method, json_int_t 
 
 struct spec *client_spec(struct client *client, json_t **study, struct error *error)
 {
-    AUTO_JSON json_t *found = client_call_study(client, "study.get", NULL, error);
+    AUTO_JSON json_t *found = client_call_study(client, "study.get", nullptr, error);
     if (study)
         *study = json_incref(found);
-    return found ? spec_parse(json_object_get(found, "spec"), error) : NULL;
+    return found ? spec_parse(json_object_get(found, "spec"), error) : nullptr;
 }
 
 static bool best_number(struct client *client, json_int_t *number, struct error *error)
 {
-    AUTO_JSON json_t *best = client_call_study(client, "study.best", NULL, error);
+    AUTO_JSON json_t *best = client_call_study(client, "study.best", nullptr, error);
     const json_t *trials = json_object_get(best, "trials");
     if (!best)
         return false;
@@ -84,7 +84,7 @@ bool client_trial_number(struct client *client, const char *operand, json_int_t 
 {
     if (strcmp(operand, "best") == 0)
         return best_number(client, number, error);
-    *number = strtoll(operand, NULL, 10);
+    *number = strtoll(operand, nullptr, 10);
     return (*operand && !operand[strspn(operand, "0123456789")]) ||
            fail(error, "expected a trial's number or \"best\", got \"%s\"", operand);
 }
@@ -100,7 +100,7 @@ bool client_printed_json(const struct client *client, const json_t *result)
 
 char *client_suggest(const struct client *client, const char *verb)
 {
-    struct text line = {0};
+    struct text line = {};
     text_add_string(&line, "hpsctl ");
     if (client->arguments.folder) {
         text_add_string(&line, "--dir ");
@@ -115,7 +115,7 @@ char *client_suggest(const struct client *client, const char *verb)
 bool client_change_study(struct client *client, const char *method, const char *outcome,
                          struct error *error)
 {
-    AUTO_JSON json_t *study = client_call_study(client, method, NULL, error);
+    AUTO_JSON json_t *study = client_call_study(client, method, nullptr, error);
     if (study && !client_printed_json(client, study))
         show("%s %s\n", client->study, outcome);
     return study;

@@ -14,12 +14,12 @@ struct client {
 
 void client_disconnect(struct client *client);
 
-/* Each takes over `params`, which may be NULL. The second adds the study to them. */
+/* Each takes over `params`, which may be nullptr. The second adds the study to them. */
 json_t *client_call(struct client *client, const char *method, json_t *params, struct error *error);
 json_t *client_call_study(struct client *client, const char *method, json_t *params,
                           struct error *error);
 
-/* Returns `params`, or a new object for NULL, with the study in it. */
+/* Returns `params`, or a new object for nullptr, with the study in it. */
 json_t *client_add_study(const struct client *client, json_t *params);
 
 /* The two halves of client_call. */
@@ -30,7 +30,7 @@ json_t *client_reply(struct client *client, struct error *error);
 json_t *client_call_trial(struct client *client, const char *method, json_int_t number,
                           struct error *error);
 
-/* The study's spec, and in `*study`, unless that is NULL, the study itself. */
+/* The study's spec, and in `*study`, unless that is nullptr, the study itself. */
 struct spec *client_spec(struct client *client, json_t **study, struct error *error);
 
 /* The number of the trial that an operand names: a number, or "best". */
@@ -47,7 +47,7 @@ char *client_suggest(const struct client *client, const char *verb);
 bool client_change_study(struct client *client, const char *method, const char *outcome,
                          struct error *error);
 
-/* Members of what the daemon sent: NULL, NaN or 0 where absent. */
+/* Members of what the daemon sent: nullptr, NaN or 0 where absent. */
 static inline const char *string_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

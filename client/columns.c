@@ -66,14 +66,14 @@ static bool any_has_error(const json_t *trials)
 
 struct columns columns_choose(const struct spec *spec, const json_t *trials, enum detail detail)
 {
-    struct columns columns = {0};
-    add(&columns, NULL, "trial");
+    struct columns columns = {};
+    add(&columns, nullptr, "trial");
     if (detail == DETAIL_RUNNING) {
-        add(&columns, NULL, "seconds");
-        add(&columns, NULL, "step");
+        add(&columns, nullptr, "seconds");
+        add(&columns, nullptr, "step");
     }
     if (detail >= DETAIL_USUAL)
-        add(&columns, NULL, "state");
+        add(&columns, nullptr, "state");
     for (size_t i = 0; i < goals_count(&spec->goals); i++)
         add(&columns, "metrics", goals_metric(&spec->goals, i));
     for (size_t i = 0; i < spec->space->count; i++)
@@ -81,14 +81,14 @@ struct columns columns_choose(const struct spec *spec, const json_t *trials, enu
     /* Only its title tells an import that a parameter which is gone was no metric. */
     add_seen(&columns, "params", trials, detail == DETAIL_ALL);
     if (detail != DETAIL_RUNNING)
-        add(&columns, NULL, "seconds");
+        add(&columns, nullptr, "seconds");
     if (detail == DETAIL_ALL) {
-        add(&columns, NULL, "step");
+        add(&columns, nullptr, "step");
         add_seen(&columns, "metrics", trials, false);
     }
     if (detail == DETAIL_ALL || any_has_error(trials) ||
         (detail == DETAIL_USUAL && json_array_size(trials) == PAGE_SIZE))
-        add(&columns, NULL, "error");
+        add(&columns, nullptr, "error");
     return columns;
 }
 
@@ -107,12 +107,12 @@ const json_t *column_value(const struct trial_column *column, const json_t *tria
         json_object_get(column->group ? json_object_get(trial, column->group) : trial, column->key);
     /* Only for a parameter is null a value like any other. */
     bool is_parameter = column->group && strcmp(column->group, "params") == 0;
-    return json_is_null(value) && !is_parameter ? NULL : value;
+    return json_is_null(value) && !is_parameter ? nullptr : value;
 }
 
 json_t *columns_leftovers(const struct columns *columns, const json_t *trial)
 {
-    json_t *leftovers = NULL;
+    json_t *leftovers = nullptr;
     for (size_t i = 0; i < COUNT(groups); i++) {
         const char *key;
         json_t *value;

@@ -10,7 +10,7 @@
 
 struct trial_column {
     char *title, *key;
-    const char *group; /* "params" or "metrics"; NULL for a member of the trial itself */
+    const char *group; /* "params" or "metrics"; nullptr for a member of the trial itself */
 };
 
 struct columns {
@@ -29,10 +29,11 @@ enum detail {
 struct columns columns_choose(const struct spec *spec, const json_t *trials, enum detail detail);
 void columns_clear(struct columns *columns);
 
-/* NULL where the trial has nothing to show. */
+/* nullptr where the trial has nothing to show. */
 const json_t *column_value(const struct trial_column *column, const json_t *trial);
 
-/* The parameters and metrics of a trial that no column shows, by group; NULL if there are none. */
+/* The parameters and metrics of a trial that no column shows, by group; nullptr if there are none.
+ */
 json_t *columns_leftovers(const struct columns *columns, const json_t *trial);
 
 struct listing *columns_listing(const struct columns *columns, struct terminal terminal);

@@ -47,7 +47,7 @@ static void print_parameters(const struct space *space)
 {
     AUTO_JSON json_t *ranges = json_object();
     for (size_t i = 0; i < space->count; i++) {
-        AUTO_TEXT struct text range = {0};
+        AUTO_TEXT struct text range = {};
         add_range(&range, &space->parameters[i]);
         add_notes(&range, space, &space->parameters[i]);
         json_object_set_new(ranges, space->names[i], json_string(range.bytes));
@@ -75,7 +75,7 @@ static void print_goals(const struct goals *goals)
 static void print_budget(const struct spec *spec)
 {
     const struct budget *budget = &spec->budget;
-    AUTO_TEXT struct text limits = {0};
+    AUTO_TEXT struct text limits = {};
     if (budget->trials)
         text_printf(&limits, ", or %lld trial%s", (long long)budget->trials,
                     plural(budget->trials));
@@ -92,7 +92,7 @@ void describe_unpassed(const struct spec *spec)
 {
     if (!spec->command || command_names(spec, "args"))
         return;
-    AUTO_TEXT struct text names = {0};
+    AUTO_TEXT struct text names = {};
     for (size_t i = 0; i < spec->space->count; i++)
         if (!command_names(spec, spec->space->names[i]))
             text_printf(&names, "%s%s", names.length ? ", " : "", spec->space->names[i]);
@@ -117,7 +117,7 @@ json_t *typical_trial(const struct spec *spec)
     json_t *params = space_to_json(space, point);
     struct invocation invocation = {.params = params, .trial_dir = "TRIAL_DIR"};
     return json_pack("{soso?}", "params", params, "command",
-                     spec_runs_trials(spec) ? command_build(spec, &invocation) : NULL);
+                     spec_runs_trials(spec) ? command_build(spec, &invocation) : nullptr);
 }
 
 void describe_spec(const struct spec *spec, const json_t *command)

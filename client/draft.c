@@ -22,7 +22,8 @@ static const char network_space[] =
 enum { DRAFT_EPOCHS = 20, DRAFT_TRIALS = 50 };
 
 /* How many times smaller and larger than today's value a range reaches. */
-static const double real_reach = 30, whole_reach = 4;
+constexpr double real_reach = 30;
+constexpr double whole_reach = 4;
 
 enum role { ROLE_SCALE, ROLE_SHARE, ROLE_FIXED, ROLE_LENGTH, ROLE_SEED, ROLE_FOLDER };
 
@@ -61,18 +62,18 @@ static json_t *log_range(double guess)
                      "high", round_to_digits(guess * real_reach, 1), "log", true, "default", guess);
 }
 
-/* A parameter around the value, or NULL if no sensible range follows from it. */
+/* A parameter around the value, or nullptr if no sensible range follows from it. */
 static json_t *range_around(const char *value, enum role role)
 {
     double guess;
     if (!number_from_text(value, &guess) || !(guess >= 0 && guess < 1e9))
-        return NULL;
+        return nullptr;
     if (role == ROLE_SHARE && guess < 1)
         return json_pack("{sssfsfsf}", "type", "float", "low", guess <= 0.5 ? 0 : 0.5, "high",
                          guess <= 0.5 ? 0.6 : round_to_digits(1 - (1 - guess) / 10, 6), "default",
                          guess);
     if (!guess)
-        return NULL;
+        return nullptr;
     if (value[strspn(value, "0123456789")])
         return log_range(guess);
     return json_pack("{sssIsIsbsI}", "type", "int", "low", (json_int_t)ceil(guess / whole_reach),
@@ -80,7 +81,7 @@ static json_t *range_around(const char *value, enum role role)
                      (json_int_t)guess);
 }
 
-/* What takes the place of an option's value, or NULL to keep it. */
+/* What takes the place of an option's value, or nullptr to keep it. */
 static char *replace_value(json_t *draft, const char *name, const char *value)
 {
     enum role role = role_of(name);
@@ -89,16 +90,16 @@ static char *replace_value(json_t *draft, const char *name, const char *value)
         return xstrdup("{seed}");
     if (role == ROLE_FOLDER) {
         if (fnmatch("@(true|false|yes|no|0|1)", value, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-            return NULL;
+            return nullptr;
         const char *file = basename(value);
         bool is_file = *file && strchr(file + 1, '.');
         return xasprintf("{trial_dir}%s%s", is_file ? "/" : "", is_file ? file : "");
     }
-    if (role == ROLE_LENGTH && strtol(value, NULL, 10) > 1)
-        json_object_set_new(draft, "max_steps", json_integer(strtol(value, NULL, 10)));
+    if (role == ROLE_LENGTH && strtol(value, nullptr, 10) > 1)
+        json_object_set_new(draft, "max_steps", json_integer(strtol(value, nullptr, 10)));
     if (role == ROLE_LENGTH || role == ROLE_FIXED || json_object_get(parameters, name) ||
         json_object_set_new(parameters, name, range_around(value, role)) < 0)
-        return NULL;
+        return nullptr;
     return xasprintf("{%s}", name);
 }
 
@@ -113,7 +114,7 @@ static size_t add_words(json_t *draft, const char *word, const char *next)
     AUTO_FREE char *name = xasprintf("%.*s", (int)(end - start), start);
     AUTO_FREE char *replacement = *name && (is_joined || is_apart)
                                       ? replace_value(draft, name, is_joined ? end + 1 : next)
-                                      : NULL;
+                                      : nullptr;
     if (replacement && is_joined) {
         json_array_append_new(command,
                               json_sprintf("%.*s=%s", (int)(end - word), word, replacement));
@@ -136,7 +137,7 @@ json_t *draft_for_command(const char *const *words, size_t count)
     else if (fnmatch("*.py", words[0], 0) == 0)
         json_array_append_new(command, json_string("python3"));
     for (size_t i = 0; i < count;)
-        i += add_words(draft, words[i], i + 1 < count ? words[i + 1] : NULL);
+        i += add_words(draft, words[i], i + 1 < count ? words[i + 1] : nullptr);
     if (!json_object_size(parameters)) {
         json_object_set_new(parameters, "lr", log_range(0.003));
         json_array_append_new(command, json_string("{args}"));
@@ -147,12 +148,12 @@ json_t *draft_for_command(const char *const *words, size_t count)
 json_t *draft_for_data(const char *data, const char *target)
 {
     return json_pack("{sns{soso*sssi}snsos{si}}", "name", "trainer", "data", json_lossy(data),
-                     "target", target ? json_lossy(target) : NULL, "optimizer", "adam", "epochs",
-                     DRAFT_EPOCHS, "objective", "parameters", json_loads(network_space, 0, NULL),
+                     "target", target ? json_lossy(target) : nullptr, "optimizer", "adam", "epochs",
+                     DRAFT_EPOCHS, "objective", "parameters", json_loads(network_space, 0, nullptr),
                      "budget", "trials", DRAFT_TRIALS);
 }
 
-json_t *draft_for_caller(void)
+json_t *draft_for_caller()
 {
     return json_pack("{snsns{s{sssisi}s[ss]}}", "name", "objective", "parameters", "x", "type",
                      "float", "low", -5, "high", 5, "method", "this", "that");
@@ -192,7 +193,7 @@ static void add_members(struct text *text, json_t *object, int indent)
 
 char *draft_text(json_t *draft)
 {
-    struct text text = {0};
+    struct text text = {};
     add_members(&text, draft, 0);
     text_add_string(&text, "\n");
     return text_take(&text);

@@ -3,7 +3,7 @@
 
 #include "core/json.h"
 
-/* For the bundled trainer. `target` may be NULL. */
+/* For the bundled trainer. `target` may be nullptr. */
 json_t *draft_for_data(const char *data, const char *target);
 
 /* For a command as the user runs it today: each option with a number becomes a parameter around
@@ -11,7 +11,7 @@ json_t *draft_for_data(const char *data, const char *target);
 json_t *draft_for_command(const char *const *words, size_t count);
 
 /* For ask and tell. */
-json_t *draft_for_caller(void);
+json_t *draft_for_caller();
 
 /* Laid out for editing, one parameter a line. The caller frees it. */
 char *draft_text(json_t *draft);

@@ -13,7 +13,9 @@
 enum { RETRY_MILLISECONDS = 100, INTERRUPTED_STATUS = 128 + SIGINT };
 
 /* Seconds between frames: at least, on a terminal; and at most, on one and in a log. */
-static const double frame_interval = 0.2, tick_interval = 1, log_interval = 30;
+constexpr double frame_interval = 0.2;
+constexpr double tick_interval = 1;
+constexpr double log_interval = 30;
 
 static volatile sig_atomic_t interrupted;
 
@@ -43,7 +45,7 @@ static void add_plain_frame(const struct follower *follower, struct text *frame)
 
 static void redraw(struct follower *follower)
 {
-    AUTO_TEXT struct text frame = {0}, screen = {0};
+    AUTO_TEXT struct text frame = {}, screen = {};
     if (follower->view)
         follower->view->draw(follower->view->context, follower->study, &frame);
     else
@@ -74,7 +76,7 @@ static void draw(struct follower *follower)
     if (terminal_of(follower->stream).width) {
         redraw(follower);
     } else if (is_worth_logging(follower)) {
-        AUTO_TEXT struct text frame = {0};
+        AUTO_TEXT struct text frame = {};
         add_plain_frame(follower, &frame);
         fputs(frame.bytes, follower->stream);
     } else {
@@ -105,7 +107,7 @@ static bool listen_a_while(struct follower *follower, struct error *error)
         double deadline = start + (follower->is_changed ? frame_interval : tick_interval);
         if (clock_steady() >= deadline)
             return follower->is_changed ||
-                   adopt(follower, client_call_study(watcher, "study.get", NULL, error));
+                   adopt(follower, client_call_study(watcher, "study.get", nullptr, error));
         AUTO_JSON json_t *message =
             rpc_receive(watcher->rpc, clock_milliseconds_until(deadline), error);
         if (!message) {
@@ -123,7 +125,7 @@ static bool listen_a_while(struct follower *follower, struct error *error)
 bool follow_may_retry(const struct client *client)
 {
     if (!client->rpc)
-        poll(NULL, 0, RETRY_MILLISECONDS);
+        poll(nullptr, 0, RETRY_MILLISECONDS);
     return !client->rpc;
 }
 
@@ -131,8 +133,9 @@ static bool advance(struct follower *follower, struct error *error)
 {
     struct client *watcher = &follower->watcher;
     bool was_connected = watcher->rpc;
-    if (was_connected ? listen_a_while(follower, error)
-                      : adopt(follower, client_call_study(watcher, "study.watch", NULL, error))) {
+    if (was_connected
+            ? listen_a_while(follower, error)
+            : adopt(follower, client_call_study(watcher, "study.watch", nullptr, error))) {
         draw(follower);
         return true;
     }
@@ -160,7 +163,7 @@ static json_t *follow_study(struct client *client, const struct view *view, stru
     bool going = advance(&follower, error);
     while (going && !interrupted && !progress_of(follower.study).is_over)
         going = advance(&follower, error);
-    sigaction(SIGINT, &before, NULL);
+    sigaction(SIGINT, &before, nullptr);
     client_disconnect(&follower.watcher);
     json_decref(follower.logged_best);
     if (interrupted)
@@ -168,7 +171,7 @@ static json_t *follow_study(struct client *client, const struct view *view, stru
     if (going)
         return follower.study;
     json_decref(follower.study);
-    return NULL;
+    return nullptr;
 }
 
 static bool fail_with_outcome(const struct client *client, const json_t *study, struct error *error)

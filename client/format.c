@@ -34,7 +34,7 @@ double round_to_digits(double number, int digits)
 {
     char text[32];
     snprintf(text, sizeof text, "%.*g", digits, number);
-    return strtod(text, NULL);
+    return strtod(text, nullptr);
 }
 
 bool is_rounded(double shown, double exact, int fewest_digits)
@@ -80,7 +80,7 @@ void text_add_shell_word(struct text *text, const char *word)
         text_add_string(text, word);
         return;
     }
-    AUTO_TEXT struct text visible = {0}, quoted = {0};
+    AUTO_TEXT struct text visible = {}, quoted = {};
     text_add_visible(&visible, word, "");
     /* $'...' reads \x1b back as the character that it stands for. */
     bool has_controls = strcmp(visible.bytes, word) != 0;
@@ -99,7 +99,7 @@ void text_add_shell_word(struct text *text, const char *word)
 
 char *format_command(const json_t *arguments)
 {
-    struct text line = {0};
+    struct text line = {};
     for (size_t i = 0; i < json_array_size(arguments); i++) {
         text_add_string(&line, i ? " " : "");
         text_add_shell_word(&line, json_string_value(json_array_get(arguments, i)));

@@ -3,7 +3,7 @@
 
 #include "core/json.h"
 
-/* A string as it is, and anything else as JSON; nothing for NULL. */
+/* A string as it is, and anything else as JSON; nothing for nullptr. */
 void text_add_value(struct text *text, const json_t *value);
 
 /* The same for reading: a whole real has no ".0" and, unless `exact`, others keep five digits. */

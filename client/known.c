@@ -42,7 +42,7 @@ void known_destroy(struct known *known)
 
 static void measure(const struct spec *spec, const json_t *trial, double *figures)
 {
-    const json_t *metrics = string_at(trial, "error") ? NULL : json_object_get(trial, "metrics");
+    const json_t *metrics = string_at(trial, "error") ? nullptr : json_object_get(trial, "metrics");
     space_place(spec->space, json_object_get(trial, "params"), figures);
     figures += spec->space->count;
     for (size_t i = 0; i < spec->goals.objective_count; i++)
@@ -94,7 +94,7 @@ bool known_take(struct known *known, const json_t *trial, double number)
     AUTO_FREE double *figures = NEW(double, known->width);
     measure(known->spec, trial, figures);
     bool is_same = number >= 0 && number < (double)known->count;
-    const double *exact = is_same ? known->figures + (size_t)number * known->width : NULL;
+    const double *exact = is_same ? known->figures + (size_t)number * known->width : nullptr;
     for (size_t i = 0; is_same && i < known->width; i++)
         is_same = is_rounded(figures[i], exact[i], FEWEST_DIGITS);
     return (is_same && tally(known, exact, -1)) || tally(known, figures, -1);

@@ -68,7 +68,7 @@ static struct column *add_cell(struct listing *listing, enum style style, const 
 void listing_add_column(struct listing *listing, const char *title)
 {
     RESERVE(listing->columns, listing->column_capacity, listing->column_count + 1);
-    listing->columns[listing->column_count++] = (struct column){0};
+    listing->columns[listing->column_count++] = (struct column){};
     add_cell(listing, STYLE_BOLD, title);
 }
 
@@ -146,7 +146,7 @@ void listing_render(struct listing *listing, struct text *text)
 
 void listing_print(struct listing *listing)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     listing_render(listing, &text);
     fputs(text.bytes, stdout);
 }
@@ -160,13 +160,13 @@ void listing_mention_hidden(const struct listing *listing)
 
 void print_members(const json_t *object, const char *indent)
 {
-    struct listing *listing = listing_create((struct terminal){0});
+    struct listing *listing = listing_create((struct terminal){});
     listing_add_column(listing, "");
     listing_add_column(listing, "");
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)object, name, value) {
-        AUTO_TEXT struct text text = {0};
+        AUTO_TEXT struct text text = {};
         text_add_value(&text, value);
         listing_add(listing, STYLE_PLAIN, "%s%s", indent, name);
         listing_add(listing, STYLE_PLAIN, "%s", text.bytes);

@@ -14,7 +14,8 @@ void listing_destroy(struct listing *listing);
 void listing_add_column(struct listing *listing, const char *title);
 
 /* Cells fill the rows from left to right. A column with a number in it is aligned to the right. */
-void listing_add(struct listing *listing, enum style style, const char *format, ...) PRINTF_LIKE(3);
+PRINTF_LIKE(3)
+void listing_add(struct listing *listing, enum style style, const char *format, ...);
 void listing_add_value(struct listing *listing, enum style style, const json_t *value);
 
 /* Moves the rows so far to `text`, or to standard output. */

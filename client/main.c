@@ -23,7 +23,7 @@ int main(int argc, char **argv)
 {
     /* All text from the daemon is UTF-8, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    struct client client = {0};
+    struct client client = {};
     struct error error;
     if (!run(&client, argv + 1, &error)) {
         say("hpsctl: %s\n", error.message);

@@ -13,7 +13,8 @@ client = declare_dependency(
     'commands/pause.c', 'commands/report.c', 'commands/rerun.c', 'commands/resume.c',
     'commands/status.c', 'commands/submit.c', 'commands/tell.c', 'commands/trials.c',
     'commands/try.c', 'commands/wait.c', 'commands/watch.c',
-    'web/feed.c', 'web/page.c', page_text,
+    'web/feed.c', 'web/page.c', 'web/parts.c',
+    c_args: page_arguments,
     dependencies: client_dependencies),
   dependencies: client_dependencies)
 

@@ -40,7 +40,7 @@ static json_t *receive(struct client *client, json_t *query, struct error *error
 
 json_t *pages_next(struct client *client, json_t *query, struct error *error)
 {
-    return request(client, query, position(query), error) ? receive(client, query, error) : NULL;
+    return request(client, query, position(query), error) ? receive(client, query, error) : nullptr;
 }
 
 bool pages_each(struct client *client, json_t *query, void (*take)(void *context, json_t *page),
@@ -57,7 +57,7 @@ bool pages_each(struct client *client, json_t *query, void (*take)(void *context
         was_whole = position(query) == guess;
         is_requested = guesses && was_whole;
         if (guesses && !was_whole && client->rpc)
-            json_decref(client_reply(client, &(struct error){0}));
+            json_decref(client_reply(client, &(struct error){}));
         if (!page)
             return false;
         take(context, page);

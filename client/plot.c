@@ -82,7 +82,7 @@ static void add_x_axis(struct text *text, const struct canvas *canvas,
                        const struct terminal *terminal)
 {
     const struct plot *plot = canvas->plot;
-    AUTO_TEXT struct text title = {0};
+    AUTO_TEXT struct text title = {};
     text_add_visible(&title, plot->x_title, "");
     int room = canvas->columns - 2 * LABEL_WIDTH;
     int before = MAX(room - visible_width(title.bytes), 0) / 2;

@@ -80,8 +80,8 @@ void text_add_times(struct text *text, const json_t *study)
 /* The end is cut on a narrow terminal, so what matters most comes first. */
 static char *describe(const json_t *study, const struct progress *progress, int room)
 {
-    AUTO_TEXT struct text line = {0};
-    struct text visible = {0};
+    AUTO_TEXT struct text line = {};
+    struct text visible = {};
     const char *state = string_at(study, "state"), *reason = string_at(study, "reason");
     text_add_trial_count(&line, progress);
     if (!progress->budget)
@@ -109,7 +109,7 @@ static char *describe(const json_t *study, const struct progress *progress, int 
 static void add_bar(struct text *text, const struct terminal *terminal, enum style style,
                     double share, int width)
 {
-    AUTO_TEXT struct text done = {0}, rest = {0};
+    AUTO_TEXT struct text done = {}, rest = {};
     text_add_string(&done, "");
     text_add_string(&rest, "");
     for (int i = 0; i < width; i++) {

@@ -10,7 +10,7 @@
 static void print_headline(const struct spec *spec, const json_t *trial)
 {
     const struct goals *goals = &spec->goals;
-    AUTO_TEXT struct text line = {0};
+    AUTO_TEXT struct text line = {};
     text_printf(&line, "Trial %lld, %s", integer_at(trial, "trial"), string_at(trial, "state"));
     if (!isnan(number_at(trial, "seconds")))
         text_printf(&line, " after %s", format_duration(number_at(trial, "seconds")).text);
@@ -59,7 +59,7 @@ static void print_ranking(const struct spec *spec, const json_t *trials)
 
 static bool fail_without_best(const json_t *study, struct error *error)
 {
-    AUTO_TEXT struct text counts = {0};
+    AUTO_TEXT struct text counts = {};
     text_add_state_counts(&counts, study);
     return fail_as(error, ERROR_NOT_FOUND, "%s has no %s (%s)", string_at(study, "name"),
                    progress_of(study).complete ? "complete trial that meets its constraints"
@@ -70,7 +70,7 @@ static bool fail_without_best(const json_t *study, struct error *error)
 static bool print_trials(struct client *client, const json_t *trials, int64_t limit,
                          struct error *error)
 {
-    AUTO_JSON json_t *study = NULL;
+    AUTO_JSON json_t *study = nullptr;
     struct spec *spec = client_spec(client, &study, error);
     if (!spec)
         return false;
@@ -96,8 +96,9 @@ static bool print_trials(struct client *client, const json_t *trials, int64_t li
 
 bool print_best(struct client *client, int64_t limit, struct error *error)
 {
-    AUTO_JSON json_t *best = client_call_study(
-        client, "study.best", limit ? json_pack("{sI}", "limit", (json_int_t)limit) : NULL, error);
+    AUTO_JSON json_t *best =
+        client_call_study(client, "study.best",
+                          limit ? json_pack("{sI}", "limit", (json_int_t)limit) : nullptr, error);
     return best && (client_printed_json(client, best) ||
                     print_trials(client, json_object_get(best, "trials"), limit, error));
 }

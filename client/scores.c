@@ -8,7 +8,7 @@
 
 /* An axis ends this many times as far from the best as the median is, so that a diverged trial
  * does not flatten the rest. */
-static const double reach = 5;
+constexpr double reach = 5;
 
 void scores_clear(struct scores *scores)
 {

@@ -50,7 +50,7 @@ struct sheet *sheet_create(const struct spec *spec, const struct table *table, s
         summary_rows_find(spec->space, table, &sheet->columns, sheet->is_summary, error))
         return sheet;
     sheet_destroy(sheet);
-    return NULL;
+    return nullptr;
 }
 
 void sheet_destroy(struct sheet *sheet)
@@ -70,7 +70,8 @@ static const char *cell_in(const struct sheet *sheet, int column)
     return column == NO_COLUMN ? "" : sheet->cells[column];
 }
 
-static PRINTF_LIKE(3) void remark(struct sheet *sheet, const char *subject, const char *format, ...)
+PRINTF_LIKE(3)
+static void remark(struct sheet *sheet, const char *subject, const char *format, ...)
 {
     if (json_object_get(sheet->remarks, subject))
         return;
@@ -196,7 +197,7 @@ static json_t *read_params(struct sheet *sheet, json_t *leftovers, struct error 
                         is_active ? error->message : "its \"when\" does not hold");
         } else if (is_active) {
             fail_within(error, "%s", space->names[i]);
-            return NULL;
+            return nullptr;
         }
     }
     if (sheet->is_exported)
@@ -224,7 +225,7 @@ static json_t *read_metrics(struct sheet *sheet, enum trial_state state, json_t 
         enum role role = sheet->columns.roles[i];
         if (role && kind == CELL_WORD) {
             fail(error, "%s: expected a number, got \"%.80s\"", name, sheet->cells[i]);
-            return NULL;
+            return nullptr;
         }
         /* A constraint that was not measured, or came after the trial, makes no failure of it. */
         bool is_unmeasured =
@@ -265,8 +266,8 @@ static double read_seconds(struct sheet *sheet)
     }
     AUTO_FREE char *clock = xstrdup(days_end ? days_end + strcspn(days_end, "0123456789") : cell);
     for (char *rest = clock; rest;)
-        seconds = 60 * seconds + strtod(strsep(&rest, ":"), NULL);
-    return clock_round((days_end ? strtod(cell, NULL) * 86400 : 0) + seconds);
+        seconds = 60 * seconds + strtod(strsep(&rest, ":"), nullptr);
+    return clock_round((days_end ? strtod(cell, nullptr) * 86400 : 0) + seconds);
 }
 
 static void add_outcome(struct sheet *sheet, enum trial_state state, json_t *metrics, json_t *trial)
@@ -297,24 +298,24 @@ json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error)
     sheet->is_exported = sheet->columns.is_export && !is_blank(sheet, sheet->columns.state);
     enum trial_state state;
     if (!read_state(sheet, &state, error))
-        return NULL;
+        return nullptr;
     if (!trial_is_finished(state) || state == TRIAL_CANCELLED)
         return json_null();
     /* A long export keeps here what had no column. */
     const char *leftovers = cell_in(sheet, sheet->columns.other);
-    AUTO_JSON json_t *other = *leftovers ? json_loads(leftovers, 0, NULL) : NULL;
+    AUTO_JSON json_t *other = *leftovers ? json_loads(leftovers, 0, nullptr) : nullptr;
     AUTO_JSON json_t *params = read_params(sheet, json_object_get(other, "params"), error);
     /* Optuna records a trial that stopped before all its values were chosen. */
     if (!params && error->kind == ERROR_NOT_FOUND && state != TRIAL_COMPLETE)
         return json_null();
     if (!params) {
         error->kind = ERROR_INVALID;
-        return NULL;
+        return nullptr;
     }
     AUTO_JSON json_t *metrics =
         read_metrics(sheet, state, json_object_get(other, "metrics"), error);
     if (!metrics)
-        return NULL;
+        return nullptr;
     json_t *trial = json_pack("{sO}", "params", params);
     add_outcome(sheet, state, metrics, trial);
     return trial;

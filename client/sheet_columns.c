@@ -32,8 +32,8 @@ static bool matches(const char *pattern, const char *title)
 static bool fits(const char *name, const char *title, enum fit fit)
 {
     /* With a digit, as in "lr (log10)" or "loss (x100)", it is a scale that changes the values. */
-    static const char *const units[] = {
-        [WITH_UNIT] = "[[(]+([!][()0-9])[])]", [WITH_SECONDS] = "[[(]s?(ec?(ond)?(s))[])]"};
+    static const char *const units[] = {[WITH_UNIT] = "[[(]+([!][()0-9])[])]",
+                                        [WITH_SECONDS] = "[[(]s?(ec?(ond)?(s))[])]"};
     if (fit == EXACT)
         return cell_spells(name, title);
     if (fit == LOOSE)
@@ -61,8 +61,8 @@ static int find(struct search *search, const char *title, enum fit fit)
 }
 
 /* Unless `*column` is known already, claims the one with this title. */
-static PRINTF_LIKE(4) void claim(struct search *search, int *column, enum fit fit,
-                                 const char *format, ...)
+PRINTF_LIKE(4)
+static void claim(struct search *search, int *column, enum fit fit, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

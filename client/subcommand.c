@@ -41,10 +41,10 @@ const struct subcommand *subcommand_find(const char *name, struct error *error)
         fail(error, "unknown command \"%s\"; did you mean \"%s\"?", name, meant);
     else
         fail(error, "unknown command \"%s\"; hpsctl --help lists them", name);
-    return NULL;
+    return nullptr;
 }
 
-static void print_overview(void)
+static void print_overview()
 {
     puts("usage: hpsctl [--dir FOLDER] [--json] COMMAND ...\n\n"
          "Runs hyper-parameter searches on the daemon hpsd, and shows their results.\n\nCommands:");

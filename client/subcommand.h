@@ -14,7 +14,7 @@ struct client;
 struct option_type {
     const char *name;
     char letter;       /* or 0 */
-    const char *value; /* what --help calls it; NULL for a flag */
+    const char *value; /* what --help calls it; nullptr for a flag */
     const char *help;
 };
 
@@ -58,5 +58,5 @@ SUBCOMMANDS(DECLARE_SUBCOMMAND)
 
 const struct subcommand *subcommand_find(const char *name, struct error *error);
 
-/* For one command, or with NULL for hpsctl as a whole. */
+/* For one command, or with nullptr for hpsctl as a whole. */
 void subcommand_print_help(const struct subcommand *subcommand);

@@ -49,7 +49,7 @@ static int statistics_of(const struct scan *scan, const struct tally *tallies, b
         const struct tally *above = &tallies[i];
         double number = scan->numbers[i];
         bool is_wanted =
-            of_results ? scan->columns->roles[i] == ROLE_OBJECTIVE : scan->parameters[i] != NULL;
+            of_results ? scan->columns->roles[i] == ROLE_OBJECTIVE : scan->parameters[i] != nullptr;
         if (is_wanted && !isnan(number) && above->least < above->most)
             shared &= MEAN * is_rounded(number, above->sum / above->count, digits) |
                       SUM * is_rounded(number, above->sum, digits) |
@@ -78,7 +78,7 @@ static bool find_text(const struct scan *scan, const char *pattern, size_t *colu
         if (!isnan(scan->numbers[*column]) || fnmatch(pattern, cell, FNM_EXTMATCH | FNM_CASEFOLD))
             continue;
         AUTO_JSON json_t *listed =
-            parameter ? cell_to_value(parameter, cell, NAN, &(struct error){0}) : NULL;
+            parameter ? cell_to_value(parameter, cell, NAN, &(struct error){}) : nullptr;
         if (!listed && cell_read(cell, '.', &(double){0}) == CELL_WORD)
             return true;
     }

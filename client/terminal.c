@@ -21,7 +21,7 @@ struct terminal terminal_of(FILE *stream)
     struct winsize size;
     const char *kind = getenv("TERM"), *no_colour = getenv("NO_COLOR");
     if (ioctl(fileno(stream), TIOCGWINSZ, &size) < 0 || (kind && strcmp(kind, "dumb") == 0))
-        return (struct terminal){0};
+        return (struct terminal){};
     return (struct terminal){.width = size.ws_col ? size.ws_col : USUAL_WIDTH,
                              .height = size.ws_row ? size.ws_row : USUAL_HEIGHT,
                              .colour = !no_colour || !*no_colour};
@@ -31,7 +31,7 @@ struct terminal terminal_of(FILE *stream)
 static size_t decode(const char *string, wint_t *character)
 {
     wchar_t wide = (unsigned char)*string;
-    size_t length = wide < 0x80 ? 1 : mbrtowc(&wide, string, MB_LEN_MAX, &(mbstate_t){0});
+    size_t length = wide < 0x80 ? 1 : mbrtowc(&wide, string, MB_LEN_MAX, &(mbstate_t){});
     *character = length > MB_LEN_MAX ? WEOF : (wint_t)wide;
     return length > MB_LEN_MAX ? 1 : length;
 }
@@ -105,7 +105,7 @@ int text_add_styled(struct text *text, const struct terminal *terminal, enum sty
 static void print_visible(FILE *stream, const char *format, va_list arguments)
 {
     AUTO_FREE char *message = xvasprintf(format, arguments);
-    AUTO_TEXT struct text visible = {0};
+    AUTO_TEXT struct text visible = {};
     text_add_visible(&visible, message, "\n\t");
     fputs(visible.bytes, stream);
 }

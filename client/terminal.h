@@ -27,8 +27,10 @@ int text_add_styled(struct text *text, const struct terminal *terminal, enum sty
                     const char *string, int room);
 
 /* Results go to standard output; progress, hints and errors are said on standard error. */
-void show(const char *format, ...) PRINTF_LIKE(1);
-void say(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1)
+void show(const char *format, ...);
+PRINTF_LIKE(1)
+void say(const char *format, ...);
 
 /* On standard output, without a newline. */
 void print_json(const json_t *value);

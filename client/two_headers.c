@@ -36,10 +36,10 @@ static void join_headers(char **text, size_t *size, const struct space *space)
     size_t first_end = strcspn(*text, "\r\n");
     size_t second = first_end + strspn(*text + first_end, "\r\n");
     size_t second_end = second + strcspn(*text + second, "\r\n");
-    AUTO_TEXT struct text copy = {0}, joined = {0};
+    AUTO_TEXT struct text copy = {}, joined = {};
     text_add(&copy, *text, second_end);
     struct records head;
-    if (records_split(&head, copy.bytes, copy.length, &(struct error){0}) && head.count == 2 &&
+    if (records_split(&head, copy.bytes, copy.length, &(struct error){}) && head.count == 2 &&
         names_parameter(head.items, space)) {
         add_titles(&joined, &head);
         /* The second line stays, empty, so that errors give the file's own line numbers. */
@@ -57,8 +57,8 @@ struct table *two_headers_read(const char *path, const struct space *space, stru
     size_t size;
     char *text = gzip_read(path, &size, error);
     if (!text)
-        return NULL;
-    struct table *table = NULL;
+        return nullptr;
+    struct table *table = nullptr;
     if (byte_order_mark_remove(&text, &size, error)) {
         join_headers(&text, &size, space);
         table = table_parse(text, size, error);

@@ -13,7 +13,7 @@ static inline double clock_read(clockid_t clock)
 }
 
 /* For intervals: nobody can set it. */
-static inline double clock_steady(void)
+static inline double clock_steady()
 {
     return clock_read(CLOCK_MONOTONIC);
 }
@@ -24,7 +24,7 @@ static inline double clock_round(double seconds)
     return round(seconds * 1000) / 1000;
 }
 
-static inline double clock_unix(void)
+static inline double clock_unix()
 {
     return clock_round(clock_read(CLOCK_REALTIME));
 }

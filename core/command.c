@@ -62,7 +62,7 @@ static bool substitute(struct text *text, const char *template, const json_t *va
 static void add_filled(json_t *arguments, const char *template, const json_t *values,
                        const struct space *space)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     if (substitute(&text, template, values, space))
         json_array_append_new(arguments, json_lossy(text.bytes));
 }
@@ -72,7 +72,7 @@ static void add_option(json_t *arguments, const char *name, json_t *value, bool 
 {
     AUTO_JSON json_t *pair = json_pack("{sssO}", "name", name, "value", value);
     if (!is_flag || json_is_true(value))
-        add_filled(arguments, is_flag ? "--{name}" : "--{name}={value}", pair, NULL);
+        add_filled(arguments, is_flag ? "--{name}" : "--{name}={value}", pair, nullptr);
 }
 
 /* Each word of `args_format` is an argument, so that "--{name} {value}" makes two. */
@@ -81,8 +81,8 @@ static void add_formatted(json_t *arguments, const char *format, const char *nam
     AUTO_JSON json_t *pair = json_pack("{sssO}", "name", name, "value", value);
     AUTO_FREE char *words = xstrdup(format);
     char *rest;
-    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        add_filled(arguments, word, pair, NULL);
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(nullptr, " ", &rest))
+        add_filled(arguments, word, pair, nullptr);
 }
 
 static void add_all_parameters(json_t *arguments, const struct spec *spec, json_t *params)
@@ -121,7 +121,7 @@ static json_t *build_command(const struct spec *spec, const struct invocation *i
 
 static json_t *joined_by_commas(const json_t *list)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     text_add_string(&text, "");
     for (size_t i = 0; i < json_array_size(list); i++) {
         text_add_string(&text, i ? "," : "");

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Curves flatten as they go, so points are kept at steps that grow by a constant factor. */
-static const double least_growth = 1.05;
+constexpr double least_growth = 1.05;
 enum { MOST_POINTS = 128 };
 
 struct curve *curve_create(const struct spec *spec, const double *point)

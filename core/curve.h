@@ -5,7 +5,7 @@
 #include "core/spec.h"
 
 /* Before this share of the full length, a curve tells little, and stopping it saves no more. */
-static const double curve_earliest_share = 0.01;
+constexpr double curve_earliest_share = 0.01;
 
 struct curve {
     const struct spec *spec;

@@ -26,14 +26,14 @@ static void describe(struct error *error, const char *cause, const char *format,
 bool fail(struct error *error, const char *format, ...)
 {
     error->kind = ERROR_INVALID;
-    DESCRIBE(error, NULL, format);
+    DESCRIBE(error, nullptr, format);
     return false;
 }
 
 bool fail_as(struct error *error, enum error_kind kind, const char *format, ...)
 {
     error->kind = kind;
-    DESCRIBE(error, NULL, format);
+    DESCRIBE(error, nullptr, format);
     return false;
 }
 

@@ -1,10 +1,8 @@
-/* A function that can fail returns false or NULL and describes the failure in its last argument.
+/* A function that can fail returns false or nullptr and describes the failure in its last argument.
  * The message names the thing and the fix. Only main prints or exits. */
 #pragma once
 
-#include <stdbool.h>
-
-#define PRINTF_LIKE(at) __attribute__((format(printf, (at), (at) + 1)))
+#define PRINTF_LIKE(at) [[gnu::format(printf, (at), (at) + 1)]]
 
 enum error_kind {
     ERROR_INVALID,   /* the input cannot work */
@@ -20,14 +18,18 @@ struct error {
 };
 
 /* Each returns false, so that a caller can `return fail(...)`. */
-bool fail(struct error *error, const char *format, ...) PRINTF_LIKE(2);
-bool fail_as(struct error *error, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3);
+PRINTF_LIKE(2)
+bool fail(struct error *error, const char *format, ...);
+PRINTF_LIKE(3)
+bool fail_as(struct error *error, enum error_kind kind, const char *format, ...);
 
 /* An ERROR_FAILED that ends in the text of errno. */
-bool fail_errno(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2)
+bool fail_errno(struct error *error, const char *format, ...);
 
 /* Puts a place, such as a file's name, before the message that is already there. */
-bool fail_within(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2)
+bool fail_within(struct error *error, const char *format, ...);
 
 /* 2 for wrong usage or invalid input, else 1. */
 int error_exit_status(const struct error *error);

@@ -10,7 +10,7 @@
 json_t *field(const struct fields *fields, const char *key)
 {
     json_t *member = json_object_get(fields->object, key);
-    return json_is_null(member) ? NULL : member;
+    return json_is_null(member) ? nullptr : member;
 }
 
 bool field_fail(const struct fields *fields, const char *key, const char *format, ...)
@@ -34,7 +34,7 @@ static bool expected(const struct fields *fields, const char *key, const char *w
 bool fields_only(const struct fields *fields, const char *const *keys, size_t count)
 {
     if (!json_is_object(fields->object))
-        return expected(fields, NULL, "an object");
+        return expected(fields, nullptr, "an object");
     const char *key;
     json_t *member;
     json_object_foreach (fields->object, key, member) {
@@ -122,7 +122,7 @@ bool field_strings(const struct fields *fields, const char *key, json_t **list)
 bool field_choice(const struct fields *fields, const char *key, const char *const *names,
                   size_t count, int *index)
 {
-    const char *name = NULL;
+    const char *name = nullptr;
     if (!field_string(fields, key, &name))
         return false;
     if (!name || (*index = name_index(name, names, count)) >= 0)

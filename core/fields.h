@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Doubles hold every integer up to here, and so do the JSON readers of all languages. */
-#define LARGEST_INTEGER ((int64_t)1 << 53)
+constexpr int64_t LARGEST_INTEGER = (int64_t)1 << 53;
 
 struct fields {
     json_t *object;
@@ -15,12 +15,12 @@ struct fields {
     struct error *error;
 };
 
-/* The member, or NULL if it is absent or null. */
+/* The member, or nullptr if it is absent or null. */
 json_t *field(const struct fields *fields, const char *key);
 
-/* Fails with the path of `key` before the message. With a NULL key, the object's own path. */
-bool field_fail(const struct fields *fields, const char *key, const char *format, ...)
-    PRINTF_LIKE(3);
+/* Fails with the path of `key` before the message. With a nullptr key, the object's own path. */
+PRINTF_LIKE(3)
+bool field_fail(const struct fields *fields, const char *key, const char *format, ...);
 
 /* It is an object, with no keys but these. */
 bool fields_only(const struct fields *fields, const char *const *keys, size_t count);

@@ -26,9 +26,9 @@ static bool parse_objective(struct objective *objective, const struct fields *fi
     static const char *const goals[] = {"minimize", "maximize"}, *const reduces[] = {"last",
                                                                                      "best"};
     int goal = 0, reduce = 0;
-    const char *pattern = NULL;
+    const char *pattern = nullptr;
     if (!json_is_object(fields->object))
-        return field_fail(fields, NULL,
+        return field_fail(fields, nullptr,
                           "expected an object such as {\"metric\": \"loss\", \"goal\": "
                           "\"minimize\"}, got %s",
                           json_brief(fields->object).text);
@@ -82,7 +82,7 @@ static bool parse_constraint(struct constraint *constraint, const struct fields 
         !field_number(fields, "max", &constraint->max))
         return false;
     if (!field(fields, "min") && !field(fields, "max"))
-        return field_fail(fields, NULL, "give \"min\", \"max\" or both");
+        return field_fail(fields, nullptr, "give \"min\", \"max\" or both");
     return constraint->min <= constraint->max ||
            field_fail(fields, "max", "must be at least min (%g), got %g", constraint->min,
                       constraint->max);
@@ -90,7 +90,7 @@ static bool parse_constraint(struct constraint *constraint, const struct fields 
 
 bool goals_parse(struct goals *goals, json_t *objective, json_t *constraints, struct error *error)
 {
-    *goals = (struct goals){0};
+    *goals = (struct goals){};
     if (!parse_objectives(goals, objective, error))
         return false;
     size_t count = json_array_size(constraints);
@@ -189,7 +189,7 @@ const char *goals_missing(const struct goals *goals, const json_t *metrics, bool
         if (!value || (finite && !json_is_number(value)))
             return metric;
     }
-    return NULL;
+    return nullptr;
 }
 
 json_t *goals_value(const struct goals *goals, const json_t *metrics)

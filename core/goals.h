@@ -8,7 +8,7 @@ struct objective {
     char *metric;
     bool maximize;
     bool take_best; /* "reduce": "best" */
-    char *pattern;  /* or NULL */
+    char *pattern;  /* or nullptr */
 };
 
 struct constraint {
@@ -23,7 +23,7 @@ struct goals {
     size_t constraint_count;
 };
 
-/* Reads the spec's `objective` and `constraints` (or NULL). Clear it even after a failure. */
+/* Reads the spec's `objective` and `constraints` (or nullptr). Clear it even after a failure. */
 bool goals_parse(struct goals *goals, json_t *objective, json_t *constraints, struct error *error);
 void goals_clear(struct goals *goals);
 

@@ -10,7 +10,7 @@
 enum { FIRST_READ = 1 << 12, LARGEST_READ = 1 << 24 };
 
 /* The other half is for what gets made of the content. */
-static size_t half_of_memory(void)
+static size_t half_of_memory()
 {
     return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
 }
@@ -40,7 +40,7 @@ static bool read_all(gzFile file, char **content, size_t *size, struct error *er
 char *gzip_read(const char *path, size_t *size, struct error *error)
 {
     gzFile file = gzopen(path, "rbe");
-    char *content = NULL;
+    char *content = nullptr;
     *size = 0;
     bool done = file ? read_all(file, &content, size, error) : fail(error, "%s", strerror(errno));
     gzclose(file);
@@ -48,5 +48,5 @@ char *gzip_read(const char *path, size_t *size, struct error *error)
         return xrealloc(content, *size + 1, 1);
     free(content);
     fail_within(error, "%s", path);
-    return NULL;
+    return nullptr;
 }

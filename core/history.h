@@ -16,7 +16,7 @@ struct observation {
     double *unit;        /* the point on each parameter's unit scale */
     double *losses;      /* less is better; finite if complete, the latest if pruned, else NaN */
     double *excess;      /* for each constraint: at most 0 if it is met; may be NaN */
-    struct curve *curve; /* may be NULL; kept only where the spec has `max_steps` */
+    struct curve *curve; /* may be nullptr; kept only where the spec has `max_steps` */
 };
 
 struct history {

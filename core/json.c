@@ -85,7 +85,7 @@ void text_add_json(struct text *text, const json_t *value)
 
 char *json_text(const json_t *value)
 {
-    struct text text = {0};
+    struct text text = {};
     text_add_json(&text, value);
     return text_take(&text);
 }
@@ -116,13 +116,13 @@ static size_t character_length(const char *bytes, size_t available)
     if (first < 0x80)
         return first != '\0';
     size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-    AUTO_JSON json_t *valid = length <= available ? json_stringn(bytes, length) : NULL;
+    AUTO_JSON json_t *valid = length <= available ? json_stringn(bytes, length) : nullptr;
     return valid ? length : 0;
 }
 
 json_t *json_lossy_bytes(const char *bytes, size_t length)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     text_add_string(&text, "");
     for (size_t start = 0, end = 0; end < length; start = ++end) {
         for (size_t valid; end < length && (valid = character_length(bytes + end, length - end));)
@@ -177,14 +177,14 @@ static const char *advice_on(const json_error_t *cause)
 
 json_t *json_read_file(const char *path, struct error *error)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     if (!file_read(path, JSON_FILE_LIMIT, &text, error)) {
         error->kind = ERROR_INVALID;
-        return NULL;
+        return nullptr;
     }
     if (memchr(text.bytes, '\0', text.length)) {
         fail(error, "%s: not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
-        return NULL;
+        return nullptr;
     }
     if (strncmp(text.bytes, "\ufeff", strlen("\ufeff")) == 0)
         text_drop(&text, strlen("\ufeff"));

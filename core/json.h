@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 /* Releases a value when its scope ends. */
-#define AUTO_JSON __attribute__((cleanup(json_decrefp), unused))
+#define AUTO_JSON [[gnu::cleanup(json_decrefp), maybe_unused]]
 
 /* One line of JSON, without a newline. */
 void text_add_json(struct text *text, const json_t *value);
@@ -26,7 +26,7 @@ struct brief json_brief(const json_t *value);
 json_t *json_finite(double number);
 double json_number_or_nan(const json_t *value);
 
-/* Bytes that are not UTF-8 become U+FFFD. A NULL string becomes null. */
+/* Bytes that are not UTF-8 become U+FFFD. A nullptr string becomes null. */
 json_t *json_lossy(const char *string);
 json_t *json_lossy_bytes(const char *bytes, size_t length);
 

@@ -1,6 +1,7 @@
 #include "core/memory.h"
 
 #include <errno.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -46,23 +47,23 @@ void *xmemdup(const void *memory, size_t size)
 
 void *xaligned(size_t count, size_t size)
 {
-    void *memory = NULL;
+    void *memory = nullptr;
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) ||
+    if (ckd_mul(&bytes, count, size) ||
         posix_memalign(&memory, VECTOR_ALIGNMENT, bytes ? bytes : 1))
-        memory = NULL;
+        memory = nullptr;
     return memset(checked(memory), 0, bytes);
 }
 
 char *xstrdup(const char *text)
 {
-    return text ? checked(strdup(text)) : NULL;
+    return text ? checked(strdup(text)) : nullptr;
 }
 
 char *xvasprintf(const char *format, va_list arguments)
 {
     char *text;
-    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    return checked(vasprintf(&text, format, arguments) < 0 ? nullptr : text);
 }
 
 char *xasprintf(const char *format, ...)

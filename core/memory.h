@@ -18,21 +18,23 @@
     ((array) = xreserve(array, &(capacity), needed, sizeof *(array)))
 
 /* Frees a pointer when its scope ends. */
-#define AUTO_FREE __attribute__((cleanup(free_pointee)))
+#define AUTO_FREE [[gnu::cleanup(free_pointee)]]
 
-void *xmalloc(size_t size) __attribute__((returns_nonnull));
-void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
-void *xrealloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *xmalloc(size_t size);
+[[gnu::returns_nonnull]] void *xcalloc(size_t count, size_t size);
+[[gnu::returns_nonnull]] void *xrealloc(void *memory, size_t count, size_t size);
 void *xreserve(void *memory, size_t *capacity, size_t needed, size_t size);
-void *xmemdup(const void *memory, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *xmemdup(const void *memory, size_t size);
 
 /* Zeroed, and aligned for the widest vectors. */
-void *xaligned(size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *xaligned(size_t count, size_t size);
 
-/* The copy of NULL is NULL. */
+/* The copy of nullptr is nullptr. */
 char *xstrdup(const char *text);
-char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
-char *xvasprintf(const char *format, va_list arguments) __attribute__((returns_nonnull));
+PRINTF_LIKE(1)
+[[gnu::returns_nonnull]]
+char *xasprintf(const char *format, ...);
+[[gnu::returns_nonnull]] char *xvasprintf(const char *format, va_list arguments);
 
 static inline void free_pointee(void *pointer)
 {

@@ -28,7 +28,7 @@ static bool continues_name(const char *line, const char *at)
     return is_word_byte(at[-1]) || (strchr("/.-@", at[-1]) && !ellipsis);
 }
 
-/* Where the value starts after a name, or NULL if nothing parts the two. */
+/* Where the value starts after a name, or nullptr if nothing parts the two. */
 static const char *skip_separator(const char *name_end)
 {
     const char *start = name_end + (*name_end == '"' || *name_end == '\'');
@@ -36,7 +36,7 @@ static const char *skip_separator(const char *name_end)
     at += *at == '=' || *at == ':';
     at += strspn(at, BLANKS);
     if (at == start)
-        return NULL;
+        return nullptr;
     at += *at == '"' || *at == '\'';
     for (size_t i = 0; i < COUNT(wrappers); i++)
         if (strncmp(at, wrappers[i], strlen(wrappers[i])) == 0)
@@ -115,7 +115,7 @@ struct mention mention_of_metric(const char *line, const char *name)
 {
     struct mention found = {.kind = MENTION_NONE};
     for (const char *at = line; (at = strstr(at, name)); at++) {
-        const char *text = continues_name(line, at) ? NULL : skip_separator(at + strlen(name));
+        const char *text = continues_name(line, at) ? nullptr : skip_separator(at + strlen(name));
         if (!text || is_label(at + strlen(name), text))
             continue;
         struct mention here = mention_of_number(text);
@@ -145,7 +145,7 @@ double mention_of_step(const char *line)
     for (size_t i = 0; i < COUNT(names); i++) {
         for (const char *at = line; (at = strcasestr(at, names[i])); at++) {
             const char *text =
-                continues_name(line, at) ? NULL : skip_separator(at + strlen(names[i]));
+                continues_name(line, at) ? nullptr : skip_separator(at + strlen(names[i]));
             if (!text || (at - line >= 4 && strncmp(at - 4, "per ", 4) == 0))
                 continue;
             double step = read_step(text + (*text == '['));

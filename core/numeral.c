@@ -60,7 +60,7 @@ const char *numeral_read(const char *text, double *value)
     bool is_decimal = text + strspn(text, DIGITS "+-.eE") >= end;
     bool is_nonfinite_word = !isfinite(*value) && !is_word_byte(*end);
     bool is_version_or_time = (*end == '.' || *end == ':') && is_digit(end[1]);
-    return end > text && (is_decimal || is_nonfinite_word) && !is_version_or_time ? end : NULL;
+    return end > text && (is_decimal || is_nonfinite_word) && !is_version_or_time ? end : nullptr;
 }
 
 bool numeral_is_whole(const char *start, const char *end)
@@ -126,7 +126,7 @@ bool numeral_began_earlier(const char *line, const char *start, const char *end)
 
 struct unit numeral_unit(const char *text)
 {
-    struct unit unit = {0};
+    struct unit unit = {};
     const char *word = text + strspn(text, " \t"), *end = word;
     while (is_word_byte(*end) && !is_digit(*end))
         end++;
@@ -149,7 +149,7 @@ struct unit numeral_unit(const char *text)
     const char *base = unit.name;
     if (strchr("kKMGTP", *base))
         base += 1 + (base[1] == 'i');
-    return name_index(base, prefixable, COUNT(prefixable)) >= 0 ? unit : (struct unit){0};
+    return name_index(base, prefixable, COUNT(prefixable)) >= 0 ? unit : (struct unit){};
 }
 
 static bool is_multiple(const struct unit *unit)

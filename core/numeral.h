@@ -1,10 +1,9 @@
 /* Numbers as programs print them for people: where one ends, and what stands after it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
-/* The end of the decimal number, NaN or infinity at `text`; NULL if there is none. */
+/* The end of the decimal number, NaN or infinity at `text`; nullptr if there is none. */
 const char *numeral_read(const char *text, double *value);
 
 bool numeral_is_whole(const char *start, const char *end);

@@ -53,7 +53,7 @@ static void want(struct output *output, const char *name, const char *pattern, b
     struct error checked_before;
     output->wanted[output->wanted_count++] =
         (struct wanted){.name = name,
-                        .pattern = pattern ? pattern_compile(pattern, &checked_before) : NULL,
+                        .pattern = pattern ? pattern_compile(pattern, &checked_before) : nullptr,
                         .is_objective = is_objective};
 }
 
@@ -67,7 +67,7 @@ struct output *output_create(const struct goals *goals,
     for (size_t i = 0; i < goals->objective_count; i++)
         want(output, goals->objectives[i].metric, goals->objectives[i].pattern, true);
     for (size_t i = 0; i < goals->constraint_count; i++)
-        want(output, goals->constraints[i].metric, NULL, false);
+        want(output, goals->constraints[i].metric, nullptr, false);
     return output;
 }
 
@@ -192,9 +192,9 @@ static bool take_mention(struct wanted *wanted, const struct mention *mention, c
                          json_t *metrics, struct error *error)
 {
     free(wanted->blank_line);
-    wanted->blank_line = NULL;
+    wanted->blank_line = nullptr;
     if (mention->kind == MENTION_BLANK) {
-        wanted->blank_line = wanted->is_seen ? xasprintf("%.*s", LONGEST_QUOTE, line) : NULL;
+        wanted->blank_line = wanted->is_seen ? xasprintf("%.*s", LONGEST_QUOTE, line) : nullptr;
         return true;
     }
     if (mention->kind != MENTION_FOUND)
@@ -215,7 +215,7 @@ bool output_read(struct output *output, const char *line, struct error *error)
     if (!may_report(output, start))
         return true;
     AUTO_JSON json_t *object =
-        *start == '{' ? json_loads(line, JSON_REJECT_DUPLICATES, NULL) : NULL;
+        *start == '{' ? json_loads(line, JSON_REJECT_DUPLICATES, nullptr) : nullptr;
     AUTO_JSON json_t *metrics = json_object();
     for (size_t i = 0; i < output->wanted_count; i++) {
         struct mention mention = find(&output->wanted[i], line, object);

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* A value that a user computed, such as 0.1 + 0.2, still names its level. */
-static const double level_tolerance = 1e-9;
+constexpr double level_tolerance = 1e-9;
 
 double parameter_from_level(const struct parameter *parameter, double level)
 {

@@ -27,7 +27,7 @@ struct parameter {
     double levels;        /* how many values it has; infinite for a continuous parameter */
     double decimal_scale; /* the power of ten that makes every value whole, or 0 */
     bool log;
-    json_t *values; /* of the listed types; else NULL */
+    json_t *values; /* of the listed types; else nullptr */
     double guess;   /* the user's `default`, or NaN */
     bool is_parent;
     struct condition *conditions; /* all must hold */

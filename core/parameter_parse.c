@@ -131,7 +131,7 @@ static bool parse_bare_list(struct parameter *parameter, const struct fields *fi
     json_t *values = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append(values, items[i]);
-    return adopt_values(parameter, values, fields, NULL);
+    return adopt_values(parameter, values, fields, nullptr);
 }
 
 static bool parse_values(struct parameter *parameter, const struct fields *fields)
@@ -140,7 +140,7 @@ static bool parse_values(struct parameter *parameter, const struct fields *field
         return parse_range(parameter, fields);
     if (parameter->type == PARAMETER_BOOL)
         return FIELDS_ONLY(fields, "type", "default", "when") &&
-               adopt_values(parameter, json_pack("[bb]", false, true), fields, NULL);
+               adopt_values(parameter, json_pack("[bb]", false, true), fields, nullptr);
     return FIELDS_ONLY(fields, "type", "values", "default", "when") &&
            field_required(fields, "values") &&
            adopt_values(parameter, json_incref(field(fields, "values")), fields, "values");
@@ -155,7 +155,7 @@ bool parameter_parse(struct parameter *parameter, const char *name, json_t *sour
     if (json_is_array(source))
         return parse_bare_list(parameter, &fields);
     if (!json_is_object(source))
-        return field_fail(&fields, NULL,
+        return field_fail(&fields, nullptr,
                           "expected a list of values or an object with a \"type\"; "
                           "for a fixed value write [%s]",
                           json_brief(source).text);

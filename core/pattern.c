@@ -17,12 +17,12 @@ struct pattern *pattern_compile(const char *source, struct error *error)
     int cause;
     PCRE2_SIZE offset;
     pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, 0, &cause, &offset, NULL);
+        pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, 0, &cause, &offset, nullptr);
     if (!code) {
         PCRE2_UCHAR message[128];
         pcre2_get_error_message(cause, message, sizeof message);
         fail(error, "%s, at character %zu", message, offset);
-        return NULL;
+        return nullptr;
     }
     uint32_t groups;
     pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &groups);
@@ -31,10 +31,10 @@ struct pattern *pattern_compile(const char *source, struct error *error)
         fail(error,
              "needs one group in parentheses around the number, got %u; write others as (?:...)",
              groups);
-        return NULL;
+        return nullptr;
     }
     struct pattern *pattern = NEW(struct pattern, 1);
-    *pattern = (struct pattern){code, pcre2_match_data_create_from_pattern(code, NULL)};
+    *pattern = (struct pattern){code, pcre2_match_data_create_from_pattern(code, nullptr)};
     return pattern;
 }
 
@@ -50,7 +50,7 @@ void pattern_destroy(struct pattern *pattern)
 static bool matches(struct pattern *pattern, const char *line, size_t offset)
 {
     return pcre2_match(pattern->code, (PCRE2_SPTR)line, PCRE2_ZERO_TERMINATED, offset,
-                       PCRE2_NOTEMPTY, pattern->match, NULL) == 2;
+                       PCRE2_NOTEMPTY, pattern->match, nullptr) == 2;
 }
 
 struct mention pattern_find(struct pattern *pattern, const char *line)

@@ -13,7 +13,7 @@
 enum { CORNERS = 256 };
 
 /* The check reads the data set, which may be large. */
-static const double trainer_seconds = 1800;
+constexpr double trainer_seconds = 1800;
 
 /* A point at random ends of the ranges. Listed values take turns from the first corner on. */
 static void pick_corner(const struct space *space, uint64_t corner, double *point)
@@ -32,7 +32,7 @@ static void pick_corner(const struct space *space, uint64_t corner, double *poin
 
 static char *trainer_option_lines(const struct spec *spec)
 {
-    struct text lines = {0};
+    struct text lines = {};
     AUTO_FREE double *point = NEW(double, spec->space->count);
     for (uint64_t corner = 0; corner < CORNERS; corner++) {
         pick_corner(spec->space, corner, point);
@@ -72,7 +72,7 @@ static bool check_trainer(const struct spec *spec, struct launch launch, struct 
     AUTO_FREE char *program = sibling_program("hpstrain");
     AUTO_JSON json_t *arguments = json_pack("[oss]", json_lossy(program), "check", "--describe");
     AUTO_FREE char *input = trainer_option_lines(spec);
-    AUTO_TEXT struct text output = {0};
+    AUTO_TEXT struct text output = {};
     launch.arguments = arguments;
     int status = process_run(&launch, input, trainer_seconds, &output, error);
     if (status == 0 && account)

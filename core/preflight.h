@@ -3,7 +3,7 @@
 
 #include "core/spec.h"
 
-/* `folder` and `environment` are those of the trials; NULL stands for the caller's own. Unless
- * `account` is NULL, it gets what the trainer, if used, takes each column of the data for. */
+/* `folder` and `environment` are those of the trials; nullptr stands for the caller's own. Unless
+ * `account` is nullptr, it gets what the trainer, if used, takes each column of the data for. */
 bool preflight(const struct spec *spec, const char *folder, const json_t *environment,
                struct text *account, struct error *error);

@@ -18,7 +18,7 @@
 
 enum { MOST_OUTPUT = 16 << 20 };
 
-json_t *process_environment(void)
+json_t *process_environment()
 {
     json_t *environment = json_object();
     for (char **entry = environ; *entry; entry++) {
@@ -50,7 +50,7 @@ char *process_find_program(const struct launch *launch, struct error *error)
             return xstrdup(local);
         fail(error, is_file(local) ? "%s is not executable; chmod +x it" : "there is no program %s",
              local);
-        return NULL;
+        return nullptr;
     }
     const char *path = launch->environment
                            ? json_string_value(json_object_get(launch->environment, "PATH"))
@@ -68,10 +68,10 @@ char *process_find_program(const struct launch *launch, struct error *error)
     else
         fail(error, "%s is not on the PATH%s", name,
              strchr(name, ' ') ? "; give each argument as a string of its own" : "");
-    return NULL;
+    return nullptr;
 }
 
-/* The strings of a list, or name=value for each member of an object, and then NULL. */
+/* The strings of a list, or name=value for each member of an object, and then nullptr. */
 static char **to_vector(const json_t *strings)
 {
     char **vector = NEW(char *, json_array_size(strings) + json_object_size(strings) + 1);

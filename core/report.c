@@ -6,13 +6,13 @@
 #include <math.h>
 
 /* Fractional steps are often sums, perhaps in single precision. */
-static const double rounding = 1e-6;
+constexpr double rounding = 1e-6;
 
 void report_clear(struct report *report)
 {
     json_decref(report->metrics);
     free(report->line);
-    *report = (struct report){0};
+    *report = (struct report){};
 }
 
 bool report_step_is_sound(double step, double previous, int64_t count, double max_steps,

@@ -5,8 +5,8 @@
 
 struct report {
     double step;
-    json_t *metrics; /* NULL in an empty report */
-    char *line;      /* that the value was read from, or NULL */
+    json_t *metrics; /* nullptr in an empty report */
+    char *line;      /* that the value was read from, or nullptr */
 };
 
 void report_clear(struct report *report);

@@ -32,7 +32,7 @@ int rpc_error_code(enum error_kind kind)
 static const char *variable(const char *name)
 {
     const char *value = getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 char *state_folder(const char *option, struct error *error)
@@ -41,7 +41,7 @@ char *state_folder(const char *option, struct error *error)
     if (given && *given == '/')
         return xstrdup(given);
     if (given && *given) {
-        AUTO_FREE char *here = getcwd(NULL, 0);
+        AUTO_FREE char *here = getcwd(nullptr, 0);
         if (here)
             return xasprintf("%s/%s", here, given);
     } else if (!given && state && *state == '/') {
@@ -50,19 +50,20 @@ char *state_folder(const char *option, struct error *error)
         return xasprintf("%s/.local/state/hps", variable("HOME"));
     }
     fail(error, "cannot tell where the state folder is; give its full path with --dir");
-    return NULL;
+    return nullptr;
 }
 
 char *state_folder_other_host(const char *folder)
 {
     AUTO_FREE char *path = xasprintf("%s/" LOCK_FILE, folder);
-    AUTO_TEXT struct text holder = {0};
+    AUTO_TEXT struct text holder = {};
     struct utsname here;
     struct error ignored;
     if (uname(&here) < 0 || !file_read(path, BUFSIZ, &holder, &ignored))
-        return NULL;
+        return nullptr;
     holder.bytes[strcspn(holder.bytes, "\n")] = '\0';
-    return *holder.bytes && strcmp(holder.bytes, here.nodename) != 0 ? xstrdup(holder.bytes) : NULL;
+    return *holder.bytes && strcmp(holder.bytes, here.nodename) != 0 ? xstrdup(holder.bytes)
+                                                                     : nullptr;
 }
 
 struct sockaddr_un rpc_address(int folder)
@@ -84,7 +85,7 @@ static bool peer_is_trusted(int socket)
 
 static void fail_no_daemon(const char *folder, struct error *error)
 {
-    AUTO_FREE char *usual = state_folder(NULL, error);
+    AUTO_FREE char *usual = state_folder(nullptr, error);
     AUTO_FREE char *host = state_folder_other_host(folder);
     bool is_usual = usual && strcmp(usual, folder) == 0;
     fail_as(error, ERROR_NOT_FOUND, "no daemon is running in %s; start one with: hpsd start%s%s",
@@ -114,7 +115,7 @@ struct rpc *rpc_connect(const char *folder, struct error *error)
     if (connected)
         return rpc;
     rpc_close(rpc);
-    return NULL;
+    return nullptr;
 }
 
 void rpc_close(struct rpc *rpc)
@@ -136,7 +137,7 @@ static json_t *break_off(struct rpc *rpc, struct error *error)
 {
     rpc->broken = true;
     fail_as(error, ERROR_FAILED, "the daemon closed the connection");
-    return NULL;
+    return nullptr;
 }
 
 json_t *rpc_receive(struct rpc *rpc, int milliseconds, struct error *error)
@@ -154,7 +155,7 @@ json_t *rpc_receive(struct rpc *rpc, int milliseconds, struct error *error)
             return break_off(rpc, error);
         text_add(input, piece, length);
     }
-    json_t *message = json_loadb(input->bytes, end - input->bytes, 0, NULL);
+    json_t *message = json_loadb(input->bytes, end - input->bytes, 0, nullptr);
     text_drop(input, end + 1 - input->bytes);
     rpc->searched = 0;
     return message ? message : break_off(rpc, error);
@@ -164,7 +165,7 @@ void rpc_send(struct rpc *rpc, const char *method, json_t *params)
 {
     AUTO_JSON json_t *request =
         json_pack("{sssissso*}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
-    AUTO_TEXT struct text line = {0};
+    AUTO_TEXT struct text line = {};
     text_add_json(&line, request);
     text_add_string(&line, "\n");
     for (size_t sent = 0; sent < line.length;) {
@@ -190,7 +191,7 @@ json_t *rpc_reply(struct rpc *rpc, struct error *error)
         for (size_t kind = 0; kind < COUNT(error_codes); kind++)
             if (error_codes[kind] == code)
                 error->kind = kind;
-        return NULL;
+        return nullptr;
     }
 }
 

@@ -20,7 +20,7 @@ struct question {
 };
 
 struct sampler_type {
-    /* Both are NULL for a sampler without state. The spec outlives the state. */
+    /* Both are nullptr for a sampler without state. The spec outlives the state. */
     void *(*create)(const struct spec *spec);
     void (*destroy)(void *state);
     /* Writes a point of the space. */

@@ -10,7 +10,7 @@
 enum { MOST_PARAMETERS = 1000, LONGEST_NAME = 200 };
 
 /* A space with more points than this is never used up. It also bounds the work of counting. */
-static const double most_countable = 1 << 20;
+constexpr double most_countable = 1 << 20;
 
 /* These have a meaning of their own inside braces. */
 static const char *const reserved_names[] = {"args", "trial", "trial_dir"};
@@ -151,7 +151,7 @@ struct space *space_parse(json_t *parameters, struct error *error)
     if (!count || count > MOST_PARAMETERS) {
         fail(error, "parameters: expected an object with 1 to %d parameters by name, got %s",
              MOST_PARAMETERS, json_brief(parameters).text);
-        return NULL;
+        return nullptr;
     }
     struct space *space = NEW(struct space, 1);
     space->parameters = NEW(struct parameter, count);
@@ -164,7 +164,7 @@ struct space *space_parse(json_t *parameters, struct error *error)
     json_object_foreach (parameters, name, entry) {
         if (!add_parameter(&builder, name)) {
             space_destroy(space);
-            return NULL;
+            return nullptr;
         }
     }
     AUTO_FREE double *point = NEW(double, count);

@@ -128,7 +128,7 @@ static bool parse_memory(const struct fields *fields, int64_t *bytes)
         char *rest;
         amount = strtod(json_string_value(given), &rest);
         rest += strspn(rest, " ");
-        const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+        const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : nullptr;
         bool known =
             unit && (!rest[1] || !strcasecmp(rest + 1, "B") || !strcasecmp(rest + 1, "iB"));
         amount = known ? ldexp(amount, 10 * (int)(unit - units + 1)) : NAN;
@@ -177,7 +177,7 @@ static bool parse_executor(struct spec *spec, const struct fields *top)
                field_fail(&fields, "options", "only the slurm executor takes options");
     spec->parallel = DEFAULT_SLURM_PARALLEL;
     return spec_runs_trials(spec) ||
-           field_fail(&fields, NULL, "slurm needs a \"command\" or a \"trainer\" to run");
+           field_fail(&fields, nullptr, "slurm needs a \"command\" or a \"trainer\" to run");
 }
 
 static bool parse(struct spec *spec, const struct fields *top)
@@ -205,7 +205,7 @@ struct spec *spec_parse(json_t *source, struct error *error)
     if (parse(spec, &(struct fields){source, "", error}))
         return spec;
     spec_release(spec);
-    return NULL;
+    return nullptr;
 }
 
 struct spec *spec_retain(struct spec *spec)
@@ -230,7 +230,7 @@ bool spec_may_replace(const struct spec *old, const struct spec *next, struct er
     const char *changed = !json_same(old->command, next->command)             ? "command"
                           : !json_same(old->trainer, next->trainer)           ? "trainer"
                           : !goals_same_objectives(&old->goals, &next->goals) ? "objective"
-                                                                              : NULL;
+                                                                              : nullptr;
     if (changed)
         return fail(
             error,

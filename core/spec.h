@@ -42,12 +42,12 @@ struct resources {
 struct spec {
     _Atomic int references;
     json_t *source;
-    const char *name; /* or NULL */
+    const char *name; /* or nullptr */
     struct space *space;
     struct goals goals;
     json_t *objective; /* as given, or the default that stands for it */
     json_t *trainer, *command;
-    const char *args_format; /* or NULL */
+    const char *args_format; /* or nullptr */
     enum sampler_kind sampler;
     enum pruner_kind pruner;
     double max_steps; /* a trial's full length; 0 where unknown */

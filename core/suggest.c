@@ -42,7 +42,7 @@ int name_index(const char *name, const char *const *names, size_t count)
 
 const char *nearest_name(const char *wrong, const char *const *names, size_t count)
 {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t too_far = MIN((strlen(wrong) + 1) / 3, 3) + 1;
     for (size_t i = 0; i < count; i++) {
         size_t edits = distance(wrong, names[i]);

@@ -8,7 +8,7 @@
 /* The index of `name` among `names`, or -1. */
 int name_index(const char *name, const char *const *names, size_t count);
 
-/* The name that `wrong` is probably a slip for, or NULL if none is close. */
+/* The name that `wrong` is probably a slip for, or nullptr if none is close. */
 const char *nearest_name(const char *wrong, const char *const *names, size_t count);
 
 /* Fails with `unknown WHAT "WRONG"`, followed by the nearest name or else the valid ones. */

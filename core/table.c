@@ -20,7 +20,7 @@ static bool has_column_of_points(const struct table *table)
         table_row(table, row, cells);
         for (size_t column = 0; column < table->columns; column++) {
             const char *cell = cells[column];
-            has_comma[column] |= strchr(cell, ',') != NULL;
+            has_comma[column] |= strchr(cell, ',') != nullptr;
             has_point[column] |=
                 strchr(cell, '.') && cell_read(cell, '.', &(double){0}) == CELL_NUMBER;
         }
@@ -68,7 +68,7 @@ static bool lay_out(struct table *table, const struct records *records, struct e
         return false;
     table->columns = layout.columns;
     table->rows = (size_t)(layout.end - layout.first);
-    table->left_out = records->count - table->rows - (layout.header != NULL);
+    table->left_out = records->count - table->rows - (layout.header != nullptr);
     if (layout.header) {
         table->names = NEW(const char *, table->columns);
         record_cells(layout.header, table->columns, table->names);
@@ -101,7 +101,7 @@ struct table *table_parse(char *text, size_t size, struct error *error)
     if (parse(table, size, error))
         return table;
     table_destroy(table);
-    return NULL;
+    return nullptr;
 }
 
 struct table *table_read(const char *path, struct error *error)
@@ -109,7 +109,7 @@ struct table *table_read(const char *path, struct error *error)
     size_t size;
     char *text = gzip_read(path, &size, error);
     if (!text)
-        return NULL;
+        return nullptr;
     struct table *table = table_parse(text, size, error);
     if (!table)
         fail_within(error, "%s", path);

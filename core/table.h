@@ -12,7 +12,7 @@
 
 struct table {
     size_t rows, columns;
-    const char **names;  /* [columns]; NULL if the file has no header */
+    const char **names;  /* [columns]; nullptr if the file has no header */
     char *decimal_marks; /* [columns]; for cell_read */
     size_t left_out;     /* lines of titles, units, totals and notes */
 

@@ -86,7 +86,7 @@ static void add_by_trying(struct text *text, double number)
     char digits[32];
     for (size_t i = 0; i < COUNT(formats); i++) {
         strfromd(digits, sizeof digits, formats[i], number);
-        if (i + 1 < COUNT(formats) && strtod(digits, NULL) == number)
+        if (i + 1 < COUNT(formats) && strtod(digits, nullptr) == number)
             break;
     }
     text_add_string(text, digits);
@@ -117,12 +117,12 @@ char *text_take(struct text *text)
 {
     *room_for(text, 0) = '\0';
     char *string = text->bytes;
-    *text = (struct text){0};
+    *text = (struct text){};
     return string;
 }
 
 void text_clear(struct text *text)
 {
     free(text->bytes);
-    *text = (struct text){0};
+    *text = (struct text){};
 }

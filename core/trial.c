@@ -49,7 +49,7 @@ void trial_destroy(struct trial *trial)
 json_t *trial_params(const struct trial *trial)
 {
     return trial->parsed_params ? json_incref(trial->parsed_params)
-                                : json_loads(trial->params, 0, NULL);
+                                : json_loads(trial->params, 0, nullptr);
 }
 
 bool trial_may_become(enum trial_state from, enum trial_state to)

@@ -16,7 +16,7 @@ enum trial_state {
 };
 extern const char *const trial_state_names[TRIAL_STATES];
 
-/* It owns its strings and JSON members. Each is NULL, and each double NaN, until it is known. */
+/* It owns its strings and JSON members. Each is nullptr, and each double NaN, until it is known. */
 struct trial {
     int64_t number;
     enum trial_state state;

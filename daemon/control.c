@@ -20,40 +20,40 @@
 enum { READY_DESCRIPTOR = 3, LARGEST_LOG = 4 << 20, PAUSE_MICROSECONDS = 2000 };
 
 /* For a daemon that holds the folder but does not answer: it is starting or stopping. */
-static const double patience_seconds = 30;
+constexpr double patience_seconds = 30;
 
 json_t *control_parse_gpus(const char *list)
 {
     AUTO_JSON json_t *names = json_array();
     AUTO_FREE char *copy = xstrdup(list);
-    for (char *rest = *list ? copy : NULL; rest;) {
+    for (char *rest = *list ? copy : nullptr; rest;) {
         char *name = strsep(&rest, ",");
         name += strspn(name, " ");
         for (size_t i = 0; i < json_array_size(names); i++)
             if (strcmp(name, json_string_value(json_array_get(names, i))) == 0)
-                return NULL;
+                return nullptr;
         bool is_uuid = strncmp(name, "GPU-", 4) == 0 || strncmp(name, "MIG-", 4) == 0;
         if (!*name || (!is_uuid && name[strspn(name, "0123456789")]) ||
             json_array_append_new(names, json_string(name)) < 0)
-            return NULL;
+            return nullptr;
     }
     return json_incref(names);
 }
 
-static json_t *find_gpus(void)
+static json_t *find_gpus()
 {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     AUTO_JSON json_t *query =
         json_pack("[sss]", "nvidia-smi", "--query-gpu=index", "--format=csv,noheader");
-    AUTO_TEXT struct text listed = {0};
+    AUTO_TEXT struct text listed = {};
     struct error ignored;
-    if (!visible && process_run(&(struct launch){.arguments = query}, NULL, patience_seconds,
+    if (!visible && process_run(&(struct launch){.arguments = query}, nullptr, patience_seconds,
                                 &listed, &ignored) == 0) {
         for (char *at = listed.bytes; (at = strchr(at, '\n'));)
             *at = at[1] ? ',' : '\0';
         visible = listed.bytes;
     }
-    json_t *gpus = visible ? control_parse_gpus(visible) : NULL;
+    json_t *gpus = visible ? control_parse_gpus(visible) : nullptr;
     return gpus ? gpus : json_array();
 }
 
@@ -98,7 +98,7 @@ static void report_ready(const struct settings *settings)
     struct stat status;
     bool is_large = stat(log, &status) == 0 && status.st_size > LARGEST_LOG;
     redirect(STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND | (is_large ? O_TRUNC : 0));
-    write_all(READY_DESCRIPTOR, &(char){0}, 1);
+    write_all(READY_DESCRIPTOR, &(char){}, 1);
     close(READY_DESCRIPTOR);
 }
 
@@ -127,7 +127,7 @@ static bool serve_in_background(struct settings *settings, struct error *error)
         print_ready(settings);
         return true;
     }
-    waitpid(child, NULL, 0);
+    waitpid(child, nullptr, 0);
     if (length != sizeof *error)
         fail_as(error, ERROR_FAILED, "the daemon died while starting");
     return false;
@@ -136,7 +136,7 @@ static bool serve_in_background(struct settings *settings, struct error *error)
 static json_t *ask_status(const char *folder, struct rpc **kept, struct error *error)
 {
     struct rpc *rpc = rpc_connect(folder, error);
-    json_t *status = rpc ? rpc_call(rpc, "daemon.status", NULL, error) : NULL;
+    json_t *status = rpc ? rpc_call(rpc, "daemon.status", nullptr, error) : nullptr;
     if (kept && status)
         *kept = rpc;
     else
@@ -159,7 +159,7 @@ bool control_start(struct settings *settings, bool foreground, struct error *err
         if (error->kind != ERROR_CONFLICT)
             return false;
         struct error ignored;
-        AUTO_JSON json_t *status = ask_status(settings->folder, NULL, &ignored);
+        AUTO_JSON json_t *status = ask_status(settings->folder, nullptr, &ignored);
         if (status) {
             printf("hpsd is already running in %s, as process %d\n", settings->folder,
                    pid_of(status));
@@ -181,7 +181,7 @@ static void await_exit(int pid)
 
 bool control_stop(const char *folder, bool kill_trials, struct error *error)
 {
-    struct rpc *rpc = NULL;
+    struct rpc *rpc = nullptr;
     AUTO_JSON json_t *status = ask_status(folder, &rpc, error);
     if (!status) {
         if (error->kind == ERROR_NOT_FOUND)
@@ -207,7 +207,7 @@ bool control_stop(const char *folder, bool kill_trials, struct error *error)
 
 bool control_status(const char *folder, struct error *error)
 {
-    AUTO_JSON json_t *status = ask_status(folder, NULL, error);
+    AUTO_JSON json_t *status = ask_status(folder, nullptr, error);
     json_int_t cpus = 0, cpus_used = 0, gpus = 0, gpus_used = 0, studies = 0, running = 0;
     const char *version = "";
     if (!status)

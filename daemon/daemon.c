@@ -16,7 +16,7 @@
 void daemon_log(const char *format, ...)
 {
     char when[32], message[2048];
-    strftime(when, sizeof when, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    strftime(when, sizeof when, "%FT%TZ", gmtime_r(&(time_t){time(nullptr)}, &(struct tm){}));
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
@@ -89,7 +89,7 @@ static void catch_stop_signals(struct daemon *daemon)
 
 static bool load_studies(struct daemon *daemon, struct store *store, struct error *error)
 {
-    struct study_record record = {0};
+    struct study_record record = {};
     for (int64_t id = 0; store_next_study(store, id, &record);) {
         id = record.id;
         struct spec *spec = spec_parse(record.spec, error);
@@ -99,7 +99,7 @@ static bool load_studies(struct daemon *daemon, struct store *store, struct erro
                            daemon->settings->folder, (int)id, error->message);
         }
         struct progress progress;
-        struct trials unfinished = {0};
+        struct trials unfinished = {};
         store_load_progress(store, id, &progress);
         store_unfinished(store, id, &unfinished);
         struct study *study = study_register(daemon, &record, spec, &progress);
@@ -125,7 +125,7 @@ static void serve(struct daemon *daemon, struct store *store)
     daemon_log("stopped");
     disk_stop(daemon->disk);
     for (size_t i = 0; i < COUNT(daemon->stop_signals); i++)
-        uv_close((uv_handle_t *)&daemon->stop_signals[i], NULL);
+        uv_close((uv_handle_t *)&daemon->stop_signals[i], nullptr);
 }
 
 bool daemon_run(const struct settings *settings, void (*ready)(const struct settings *settings),

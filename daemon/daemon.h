@@ -47,4 +47,5 @@ void daemon_offload(struct daemon *daemon, void (*work)(void *context), void (*d
                     void *context);
 
 /* One line in hpsd.log. Any thread may call it. */
-void daemon_log(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1)
+void daemon_log(const char *format, ...);

@@ -10,7 +10,8 @@ STAILQ_HEAD(errands, errand);
 
 /* Waking a sleeping thread takes about as long as a commit. So while errands follow each other
  * briskly, both threads stay awake for a moment after each. */
-static const double brisk_seconds = 1e-3, awake_seconds = 300e-6;
+constexpr double brisk_seconds = 1e-3;
+constexpr double awake_seconds = 300e-6;
 
 struct disk {
     uv_async_t bell; /* rings on the loop, and keeps it running while errands are out */
@@ -146,7 +147,7 @@ static void on_bell(uv_async_t *bell)
         STAILQ_REMOVE_HEAD(&ended, link);
         if (!--disk->errands_out)
             uv_unref((uv_handle_t *)bell);
-        errand->done(errand->context, errand->succeeded ? NULL : &errand->error);
+        errand->done(errand->context, errand->succeeded ? nullptr : &errand->error);
     }
 }
 

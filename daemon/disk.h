@@ -13,7 +13,7 @@ struct errand {
     bool writes;
     /* On the disk's thread. If it fails, what it wrote is undone. */
     bool (*run)(void *context, struct store *store, struct error *error);
-    /* On the loop. `error` is NULL if it ran well and what it wrote is durable. */
+    /* On the loop. `error` is nullptr if it ran well and what it wrote is durable. */
     void (*done)(void *context, const struct error *error);
     void *context;
 

@@ -121,7 +121,7 @@ static bool open_up(const char *folder)
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
     if (remove(path) < 0 && (type == FTW_DP || type == FTW_DNR) && open_up(path))
-        folder_remove(path, &(struct error){0});
+        folder_remove(path, &(struct error){});
     return 0;
 }
 

@@ -33,16 +33,19 @@ static const char *const commands[] = {[START] = "start", [STOP] = "stop", [STAT
 
 enum option_name { FOLDER, CPUS, GPUS, FOREGROUND, KILL_TRIALS, HELP, VERSION, OPTIONS };
 static const struct option options[OPTIONS + 1] = {
-    {"dir", required_argument, NULL, FOLDER},        {"cpus", required_argument, NULL, CPUS},
-    {"gpus", required_argument, NULL, GPUS},         {"foreground", no_argument, NULL, FOREGROUND},
-    {"kill-trials", no_argument, NULL, KILL_TRIALS}, {"help", no_argument, NULL, HELP},
-    {"version", no_argument, NULL, VERSION},
+    {"dir", required_argument, nullptr, FOLDER},
+    {"cpus", required_argument, nullptr, CPUS},
+    {"gpus", required_argument, nullptr, GPUS},
+    {"foreground", no_argument, nullptr, FOREGROUND},
+    {"kill-trials", no_argument, nullptr, KILL_TRIALS},
+    {"help", no_argument, nullptr, HELP},
+    {"version", no_argument, nullptr, VERSION},
 };
 
 /* Each option's value; "" for a flag that is set. */
 static bool read_options(int argc, char **argv, const char *given[OPTIONS], struct error *error)
 {
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, ":h", options, nullptr)) != -1;) {
         if (option == ':')
             return fail(error, "%s needs a value", argv[optind - 1]);
         if (option == '?')
@@ -54,9 +57,9 @@ static bool read_options(int argc, char **argv, const char *given[OPTIONS], stru
 
 static bool start(const char *given[OPTIONS], char *folder, struct error *error)
 {
-    cpu_set_t usable = {0};
+    cpu_set_t usable = {};
     sched_getaffinity(0, sizeof usable, &usable);
-    AUTO_FREE char *cwd = getcwd(NULL, 0);
+    AUTO_FREE char *cwd = getcwd(nullptr, 0);
     struct settings settings = {.folder = folder, .cwd = cwd, .cpus = CPU_COUNT(&usable)};
     char *end = "";
     if (given[CPUS])
@@ -75,7 +78,7 @@ static bool start(const char *given[OPTIONS], char *folder, struct error *error)
 
 static bool run(int argc, char **argv, struct error *error)
 {
-    const char *given[OPTIONS] = {0};
+    const char *given[OPTIONS] = {};
     if (!read_options(argc, argv, given, error))
         return false;
     if (given[HELP] || given[VERSION]) {

@@ -15,23 +15,24 @@ enum { FEWEST_STARTS = 4, MOST_FRONT = 96 };
 
 /* The reference point of a hypervolume, on the scale of targets_unwarp. It lies well beyond the
  * results so far, or there would be no gain in making the front longer. */
-static const double reference = 1.6;
+constexpr double reference = 1.6;
 
 /* Unwarping may squash a deviation to nothing. */
-static const double least_deviation = 1e-12;
+constexpr double least_deviation = 1e-12;
 
 /* A kernel fitted to few trials is too sure of itself: at this many, its variances are doubled. */
-static const double unsure_trials = 10;
+constexpr double unsure_trials = 10;
 
 /* A front can always be filled in further, so it never runs out of small, sure gains. To lengthen
  * it, or find another elsewhere, some trials are bold: they hope to beat each objective's best
  * value, and take the variances to be larger. Those double by this many trials, up to a limit. */
 enum { BOLD_EVERY = 5 };
-static const double restless_trials = 35, most_boldness = 12;
+constexpr double restless_trials = 35;
+constexpr double most_boldness = 12;
 
 struct acquisition {
     const struct surrogate *surrogate;
-    struct region *region; /* NULL while no result meets the constraints */
+    struct region *region; /* nullptr while no result meets the constraints */
     struct bias *bias;
     double inflation;
     bool is_bold;
@@ -101,7 +102,7 @@ static struct region *undominated_region(const struct results *results)
         if (!results->beaten_by[i] && !results->violation[i])
             front[count++] = results->values + i * objectives;
     if (!count)
-        return NULL;
+        return nullptr;
     struct region *region = region_create(objectives == 1 ? INFINITY : reference, objectives);
     for (size_t i = 0; i < count; i++)
         region_cut(region, front[i]);

@@ -9,10 +9,10 @@
 enum { FEWEST_TRIALS = 40, PATIENCE = 12, FEWEST_LEFT = 3 };
 
 /* With more noise than this, a lucky result is hard to beat even in the right place. */
-static const double most_noise = 0.02;
+constexpr double most_noise = 0.02;
 
-static const double near_share = 0.5;
-static const double forbidden = -1e6;
+constexpr double near_share = 0.5;
+constexpr double forbidden = -1e6;
 
 static double distance_from_best(struct detour *detour, const double *unit)
 {
@@ -35,11 +35,11 @@ static const struct observation *best_if_stalled(const struct history *history,
                                                  const struct digest *digest)
 {
     if (history->objective_count > 1 || history->constraint_count || digest->count < FEWEST_TRIALS)
-        return NULL;
+        return nullptr;
     AUTO_FREE double *losses = NEW(double, digest->count);
     standing_losses(digest, 0, losses);
     size_t best = gsl_stats_min_index(losses, 1, digest->count);
-    return digest->count - best > PATIENCE ? digest->members[best] : NULL;
+    return digest->count - best > PATIENCE ? digest->members[best] : nullptr;
 }
 
 static void keep_far_members(struct detour *detour, const struct digest *digest)
@@ -58,7 +58,7 @@ struct detour *detour_create(const struct question *question, const struct diges
 {
     const struct observation *best = best_if_stalled(question->history, digest);
     if (!best || question->trial % 2 || kernel->noise > most_noise)
-        return NULL;
+        return nullptr;
     struct detour *detour = NEW(struct detour, 1);
     *detour = (struct detour){
         .digest = {.members = NEW(const struct observation *, digest->count),
@@ -74,7 +74,7 @@ struct detour *detour_create(const struct question *question, const struct diges
     if (detour->digest.count >= FEWEST_LEFT)
         return detour;
     detour_destroy(detour);
-    return NULL;
+    return nullptr;
 }
 
 void detour_destroy(struct detour *detour)

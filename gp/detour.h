@@ -15,7 +15,7 @@ struct detour {
     double radius;
 };
 
-/* NULL unless it is time for one. The arguments outlive it. */
+/* nullptr unless it is time for one. The arguments outlive it. */
 struct detour *detour_create(const struct question *question, const struct digest *digest,
                              const struct kernel *kernel);
 void detour_destroy(struct detour *detour);

@@ -7,9 +7,9 @@
 #include <math.h>
 
 enum { MOST_EVALUATIONS = 25 };
-static const double tolerance = 0.02; /* in the log likelihood */
-static const double latent_bound = 5;
-static const double nudge = 1e-5; /* for the targets' derivative by the bend */
+constexpr double tolerance = 0.02; /* in the log likelihood */
+constexpr double latent_bound = 5;
+constexpr double nudge = 1e-5; /* for the targets' derivative by the bend */
 
 struct problem {
     struct kernel *kernel, gradient;

@@ -10,7 +10,7 @@
 enum { MOST_TRIALS = 300, MOST_FITTED_TRIALS = 160, FULLY_SERVED_OUTPUTS = 2 };
 
 /* The kernels are fitted again when the history has grown by this share. */
-static const double refit_growth = 0.1;
+constexpr double refit_growth = 0.1;
 
 struct gp {
     struct digest *digest, *fitted;
@@ -99,7 +99,7 @@ void gp_propose(void *state, const struct question *question, const struct guide
 
 static void propose(void *state, const struct question *question, double *point)
 {
-    gp_propose(state, question, NULL, point);
+    gp_propose(state, question, nullptr, point);
 }
 
 const struct sampler_type sampler_gp = {.create = create, .destroy = destroy, .propose = propose};

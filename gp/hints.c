@@ -15,15 +15,15 @@ enum { MOST_TRIALS = 192, FEWEST_TRIALS = 48, ALL_TRIALS = 768 };
 
 /* Every slope has a prior variance of 1, so a feature's scale is how much it may come to matter.
  * Its scale times its slope is how much it is expected to. */
-static const double bowl_scale = 3.5;
-static const double bowl_slope = 0.45;
-static const double source_scale = 0.4;
-static const double source_slope = 1.6;
-static const double shift_scale = 0.27;
+constexpr double bowl_scale = 3.5;
+constexpr double bowl_slope = 0.45;
+constexpr double source_scale = 0.4;
+constexpr double source_slope = 1.6;
+constexpr double shift_scale = 0.27;
 
 /* Only an earlier study's broad shape carries over. */
-static const double source_noise = 1.2;
-static const double source_pessimism = 1;
+constexpr double source_noise = 1.2;
+constexpr double source_pessimism = 1;
 
 /* One objective of one earlier study. */
 struct source {

@@ -14,13 +14,13 @@
 enum { MOST_BOXES = 256, MOST_OBJECTIVES = 32 };
 
 /* Below this, the direct form loses its digits and the series has them all. */
-static const double tail = -20;
+constexpr double tail = -20;
 
 /* For weighing a box that is open below: how far past the best result it is taken to reach. */
-static const double open_depth = 0.1;
+constexpr double open_depth = 0.1;
 
 /* Results are on a scale of about 1, and have been rounded on their way there. */
-static const double tie_tolerance = 1e-9;
+constexpr double tie_tolerance = 1e-9;
 
 /* Corners are indices into the region's edges. */
 struct box {
@@ -67,7 +67,7 @@ struct region *region_create(double reference, size_t objectives)
     struct region *region = NEW(struct region, 1);
     *region =
         (struct region){.objectives = objectives, .boxes = NEW(struct box, 1), .box_count = 1};
-    double lowest[MOST_OBJECTIVES] = {0};
+    double lowest[MOST_OBJECTIVES] = {};
     for (size_t k = 0; k < objectives; k++) {
         lowest[k] = -INFINITY;
         region->best[k] = reference;

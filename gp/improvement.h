@@ -1,7 +1,6 @@
 /* How much a result with a Gaussian uncertainty is expected to improve on those in hand. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* The logarithm of E[max(z - Z, 0)] for a standard normal Z, accurate far into the tail. */

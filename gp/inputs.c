@@ -10,16 +10,16 @@
 
 #include <float.h>
 
-static const double choice_reach = 0.47;
+constexpr double choice_reach = 0.47;
 
 static struct shear ordered_axes(const struct space *space)
 {
-    struct shear shear = {0};
+    struct shear shear = {};
     for (size_t i = 0; i < space->count; i++) {
         if (!parameter_is_ordered(&space->parameters[i]))
             continue;
         if (shear.count == MOST_SHEARED)
-            return (struct shear){0};
+            return (struct shear){};
         shear.axes[shear.count++] = i;
     }
     return shear;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Beyond this the Matérn is nothing, and exp would take its slow path. */
-static const double farthest = 200;
+constexpr double farthest = 200;
 
 static inline double gap_between(double a, double b, double reach)
 {

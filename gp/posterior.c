@@ -12,11 +12,11 @@
 #include <string.h>
 
 /* As a share of a point's variance. Rounding errors are far smaller, so Cholesky cannot fail. */
-static const double jitter = 1e-10;
+constexpr double jitter = 1e-10;
 
 /* The scale's prior is worth this many results, that would put it at `usual_scale`. */
-static const double scale_confidence = 2;
-static const double usual_scale = 0.5;
+constexpr double scale_confidence = 2;
+constexpr double usual_scale = 0.5;
 
 static size_t row_width(const struct kernel *kernel)
 {
@@ -180,7 +180,7 @@ double posterior_likelihood(const struct posterior *posterior, struct kernel *gr
     AUTO_FREE double *pulls = xaligned(kernel->axis_count * stride, sizeof *pulls);
     memset(gradient->axes, 0, kernel->axis_count * sizeof *gradient->axes);
     gradient->noise = 0;
-    gradient->shear = (struct shear){0};
+    gradient->shear = (struct shear){};
     double likelihood = -((double)count + scale_confidence) / 2 * log(posterior->scale);
     for (size_t i = 0; i < count; i++) {
         kernel_row_gradient(kernel, &posterior->points, i, posterior->rows + i * row_width(kernel),

@@ -30,7 +30,7 @@ void posterior_destroy(struct posterior *posterior);
 /* Catches up with a change to the kernel's parameters or the targets. */
 void posterior_refresh(struct posterior *posterior);
 
-/* Of a new result, noise included. Leaving `variances` NULL saves most of the work. */
+/* Of a new result, noise included. Leaving `variances` nullptr saves most of the work. */
 void posterior_predict(const struct posterior *posterior, const double *rows, size_t count,
                        double *means, double *variances);
 

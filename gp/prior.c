@@ -18,40 +18,40 @@ static const struct medians traded = {1.6, 30, 0.7, 0.0003};
 
 /* The other medians, and the deviations of each parameter's logarithm. `linked` ties an axis's
  * weight to its relevance. */
-static const double relevance_own = 1.2;
-static const double relevance_common = 0.45;
-static const double weight_own = 0.4;
-static const double weight_linked = 0.6;
-static const double weight_common = 1.4;
-static const double sharpness_own = 0.45;
-static const double sharpness_common = 0.9;
-static const double roughness = 0.002;
-static const double roughness_own = 0.5;
-static const double roughness_common = 2;
-static const double noise_spread = 1.6;
-static const double bend = 0.6;
-static const double bend_spread = 3;
-static const double offset = 0.04;
+constexpr double relevance_own = 1.2;
+constexpr double relevance_common = 0.45;
+constexpr double weight_own = 0.4;
+constexpr double weight_linked = 0.6;
+constexpr double weight_common = 1.4;
+constexpr double sharpness_own = 0.45;
+constexpr double sharpness_common = 0.9;
+constexpr double roughness = 0.002;
+constexpr double roughness_own = 0.5;
+constexpr double roughness_common = 2;
+constexpr double noise_spread = 1.6;
+constexpr double bend = 0.6;
+constexpr double bend_spread = 3;
+constexpr double offset = 0.04;
 
 /* The deviation of a shear's slopes among this many axes, once there are well over this many
  * trials. It falls as a power of the number of axes. A cubic term gives them heavy tails, since
  * most pairs of parameters do not trade off at all. */
-static const double shear_spread = 0.15;
-static const double shear_axes = 5;
-static const double shear_decay = 0.75;
-static const double shear_trials = 30;
-static const double shear_tail = 0.2;
+constexpr double shear_spread = 0.15;
+constexpr double shear_axes = 5;
+constexpr double shear_decay = 0.75;
+constexpr double shear_trials = 30;
+constexpr double shear_tail = 0.2;
 
 /* A study with `warm_start` is expected to have the earlier one's latent variables, but to be
  * rougher and noisier: what the earlier one's predictions leave unexplained is mostly detail. */
-static const double heir_relevance = 3.3;
-static const double heir_weight = -0.7;
-static const double heir_sharpness = -0.75;
-static const double heir_noise = 0.7;
+constexpr double heir_relevance = 3.3;
+constexpr double heir_weight = -0.7;
+constexpr double heir_sharpness = -0.75;
+constexpr double heir_noise = 0.7;
 
 /* By this many trials, half of that expectation is left. Results that gather in one place are slow
  * to refute a wrong idea of which parameters matter, so it has to fade by itself. */
-static const double heredity_trials = 12;
+constexpr double heredity_trials = 12;
 
 /* The optimizer sees this as an array. After it come the shear's, row by row. */
 struct latent {

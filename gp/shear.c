@@ -1,7 +1,7 @@
 #include "gp/shear.h"
 
 /* An inactive parameter stands here too, and so moves no other. */
-static const double centre = 0.5;
+constexpr double centre = 0.5;
 
 void shear_apply(const struct shear *shear, const double *row, double *moved)
 {

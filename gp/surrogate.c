@@ -120,6 +120,6 @@ double surrogate_result(const struct surrogate *surrogate, size_t output, size_t
         return targets_result(surrogate->outputs[output].targets, index);
     double mean;
     surrogate_predict(surrogate, output, surrogate->rows + index * surrogate->width, 1, &mean,
-                      NULL);
+                      nullptr);
     return mean;
 }

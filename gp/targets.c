@@ -7,19 +7,19 @@
 #include <math.h>
 
 /* A search gathers its results in good places, so they flatter the rest of the space. */
-static const double usual_pessimism = 1.3;
+constexpr double usual_pessimism = 1.3;
 
 /* Just how bad a bad result is, is both erratic and of no interest. Its noise grows as the square
  * of its distance above the median. */
-static const double doubt_growth = 0.1;
+constexpr double doubt_growth = 0.1;
 
 /* A pruned trial's forecast counts for little here. It has its say through the bias. */
-static const double forecast_doubt = 4;
+constexpr double forecast_doubt = 4;
 
 /* The first trials show what is usual, as the search has not yet bunched them. */
 enum { FIRST_TRIALS = 12 };
-static const double usual_share = 0.7;
-static const double outlier_factor = 9;
+constexpr double usual_share = 0.7;
+constexpr double outlier_factor = 9;
 
 static double usual_at_first(const double *values, size_t count)
 {
@@ -55,7 +55,7 @@ static void read_objective(struct targets *targets, const struct digest *digest,
 
 static void read_constraint(struct targets *targets, const struct digest *digest, size_t constraint)
 {
-    static const double unknown_doubt = 100;
+    constexpr double unknown_doubt = 100;
     double *excess = targets->excess = NEW(double, digest->count);
     for (size_t i = 0; i < digest->count; i++)
         excess[i] = fabs(digest->members[i]->excess[constraint]);

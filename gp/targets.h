@@ -7,13 +7,13 @@
 struct targets {
     size_t count;
     bool is_traded;    /* against others: one of several objectives, or a constraint */
-    double *ranked;    /* an objective's losses after warp_rank, or NULL */
-    double *excess;    /* a constraint's, in units of the usual one, or NULL */
+    double *ranked;    /* an objective's losses after warp_rank, or nullptr */
+    double *excess;    /* a constraint's, in units of the usual one, or nullptr */
     double *expected;  /* the part of the prior mean that varies; zero until the caller sets it */
     double level;      /* the rest of the prior mean */
     double pessimism;  /* where the level lies, from 0 at the mean result to 1 at the worst */
     double *residuals; /* the warped results, less their prior means */
-    double *doubts;    /* noise that a result has besides the kernel's; or NULL */
+    double *doubts;    /* noise that a result has besides the kernel's; or nullptr */
     double bend, low, span; /* the last two: of the warped results that kept their shape */
     double bound;           /* a constraint is met below this */
 };

@@ -4,7 +4,7 @@
 #   scripts/packages.sh GROUP...     build, data, test, cluster, lint
 set -eu
 
-build='gcc libc6-dev meson ninja-build pkg-config python3 scdoc node-d3 libuv1-dev libsqlite3-dev
+build='binutils libc6-dev meson ninja-build pkg-config python3 scdoc node-d3 libuv1-dev libsqlite3-dev
     libjansson-dev libpcre2-dev libgsl-dev libopenblas-dev libnlopt-dev libcsv-dev zlib1g-dev
     libutf8proc-dev libmicrohttpd-dev'
 data='dataset-fashion-mnist'
@@ -12,7 +12,7 @@ test='libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema sqlit
     chromium-driver python3-selenium python3-pip python3-wheel xz-utils
     libopenmpi-dev openmpi-bin iproute2'
 cluster='slurmctld slurmd slurm-client munge bindfs'
-lint='clang-format clang-tidy shellcheck'
+lint='clang-format-22 clang-tidy-22 shellcheck'
 
 wanted=
 for group; do

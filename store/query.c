@@ -27,9 +27,10 @@ static sqlite3_stmt *prepare(struct store *store, const char *sql)
         if (store->prepared[i].sql == sql)
             return store->prepared[i].statement;
     sqlite3_stmt *statement;
-    if (sqlite3_prepare_v3(store->database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL)) {
+    if (sqlite3_prepare_v3(store->database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement,
+                           nullptr)) {
         store_fail(store);
-        return NULL;
+        return nullptr;
     }
     RESERVE(store->prepared, store->prepared_capacity, store->prepared_count + 1);
     store->prepared[store->prepared_count++] = (struct prepared){sql, statement};
@@ -56,7 +57,7 @@ static int bind(sqlite3_stmt *statement, int place, const struct value *value)
 
 struct row query(struct store *store, const char *sql, const struct value *values)
 {
-    sqlite3_stmt *statement = store->failed ? NULL : prepare(store, sql);
+    sqlite3_stmt *statement = store->failed ? nullptr : prepare(store, sql);
     sqlite3_reset(statement);
     for (int i = 0; statement && i < sqlite3_bind_parameter_count(statement); i++)
         if (bind(statement, i + 1, &values[i]) != SQLITE_OK)
@@ -110,7 +111,7 @@ static void fail_damaged(struct row *row)
 json_t *column_json(struct row *row)
 {
     const char *text = column_text(row);
-    json_t *json = text ? json_loads(text, 0, NULL) : NULL;
+    json_t *json = text ? json_loads(text, 0, nullptr) : nullptr;
     if (text && !json)
         fail_damaged(row);
     return json;

@@ -22,7 +22,7 @@ struct store {
     struct error failure;
 };
 
-/* NaN and NULL pointers are stored as NULL, and come back as they went. */
+/* NaN and null pointers are stored as NULL, and come back as they went. */
 struct value {
     enum { VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_JSON } type;
     union {

@@ -72,7 +72,7 @@ void schema_migrate(struct store *store, int64_t from)
         AUTO_FREE char *script =
             xasprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d;",
                       migrations[version], (int)schema_application_id, (int)version + 1);
-        if (sqlite3_exec(store->database, script, NULL, NULL, NULL) != SQLITE_OK)
+        if (sqlite3_exec(store->database, script, nullptr, nullptr, nullptr) != SQLITE_OK)
             store_fail(store);
     }
 }

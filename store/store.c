@@ -41,7 +41,7 @@ void store_begin(struct store *store)
 void store_abandon(struct store *store)
 {
     if (!sqlite3_get_autocommit(store->database))
-        sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(store->database, "ROLLBACK", nullptr, nullptr, nullptr);
     store->failed = false;
 }
 
@@ -111,14 +111,14 @@ static bool set_up(struct store *store, struct error *error)
 {
     sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
     /* Even closing would write to a file that we may yet refuse. */
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     /* The shared memory of a write-ahead log does not work across a network. */
     if (file_is_remote(store->path))
         EXECUTE(store, "PRAGMA locking_mode = EXCLUSIVE");
     int64_t version;
     if (!inspect(store, &version, error))
         return false;
-    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
     /* A commit writes a few rows in as many pages, so small pages make it quicker. */
     EXECUTE(store, "PRAGMA page_size = 1024");
     EXECUTE(store, "PRAGMA wal_autocheckpoint = 2000");
@@ -144,15 +144,16 @@ struct store *store_open(const char *path, struct error *error)
     /* Counting takes a lock for each allocation. SQLite declines this once it is in use. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     if (!create_private(path, 0, error))
-        return NULL;
+        return nullptr;
     struct store *store = NEW(struct store, 1);
     store->path = xstrdup(path);
-    if (sqlite3_open_v2(path, &store->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
+    if (sqlite3_open_v2(path, &store->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                        nullptr))
         store_fail(store);
     if (store_check(store, error) && set_up(store, error))
         return store;
     store_close(store);
-    return NULL;
+    return nullptr;
 }
 
 void store_close(struct store *store)

@@ -19,7 +19,7 @@ void study_record_clear(struct study_record *record)
     free(record->cwd);
     json_decref(record->spec);
     json_decref(record->environment);
-    *record = (struct study_record){0};
+    *record = (struct study_record){};
 }
 
 bool store_next_study(struct store *store, int64_t after, struct study_record *record)

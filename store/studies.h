@@ -33,7 +33,7 @@ struct progress {
 /* It owns its strings and JSON members. */
 struct study_record {
     int64_t id;
-    char *name; /* NULL once deleted */
+    char *name; /* nullptr once deleted */
     json_t *spec;
     int64_t seed;
     char *cwd;

@@ -18,7 +18,7 @@ void trials_clear(struct trials *trials)
     for (size_t i = 0; i < trials->count; i++)
         trial_destroy(trials->items[i]);
     free(trials->items);
-    *trials = (struct trials){0};
+    *trials = (struct trials){};
 }
 
 static double ranking_loss(const struct goals *goals, const json_t *metrics)
@@ -100,7 +100,7 @@ struct trial *store_get_trial(struct store *store, int64_t study, int64_t number
     if (next_row(&row))
         return read_trial(&row);
     fail_as(error, ERROR_NOT_FOUND, "the study has no trial %" PRId64, number);
-    return NULL;
+    return nullptr;
 }
 
 int64_t store_find_token(struct store *store, int64_t study, const char *token)
@@ -114,7 +114,7 @@ int64_t store_find_token(struct store *store, int64_t study, const char *token)
 void store_each_trial(struct store *store, int64_t study, int64_t after, enum trial_state state,
                       bool (*visit)(void *context, const struct trial *trial), void *context)
 {
-    const char *name = state < TRIAL_STATES ? trial_state_names[state] : NULL;
+    const char *name = state < TRIAL_STATES ? trial_state_names[state] : nullptr;
     struct row row =
         trial_is_finished(state)
             ? QUERY(store,

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Logarithms below this add nothing to a sum, and would send exp down its slow path. */
-static const float negligible = -60;
+constexpr float negligible = -60;
 
 VECTORIZED float kernel_add_gaussian(const struct components *components, float x, float width)
 {

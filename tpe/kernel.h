@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 /* A component that knows nothing of a parameter has this for its centre, and is uniform on it. */
-#define KERNEL_ABSENT (-1e6F)
+constexpr float KERNEL_ABSENT = -1e6F;
 
 struct components {
     const float *centres, *weights;

@@ -8,16 +8,16 @@
 #include <string.h>
 
 /* The log weight of the padding after the last component. */
-static const float weightless = -1e20F;
+constexpr float weightless = -1e20F;
 
 /* A trial from a wider space may lie anywhere; this far out it has no say, and cannot overflow. */
-static const double farthest = 100;
+constexpr double farthest = 100;
 
 /* In a draw, the chances that a parameter follows another component, and that it follows none. */
-static const double crossover = 0.3;
-static const double redraw = 0.03;
+constexpr double crossover = 0.3;
+constexpr double redraw = 0.03;
 
-static const double marginal_share = 0.35;
+constexpr double marginal_share = 0.35;
 
 struct mixture *mixture_create(const struct space *space, size_t capacity)
 {

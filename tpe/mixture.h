@@ -18,7 +18,7 @@ struct mixture {
 struct mixture *mixture_create(const struct space *space, size_t capacity);
 void mixture_destroy(struct mixture *mixture);
 
-/* The component is uniform where `unit` is NaN, and everywhere if it is NULL. */
+/* The component is uniform where `unit` is NaN, and everywhere if it is nullptr. */
 void mixture_add(struct mixture *mixture, const double *unit, double weight);
 
 /* Of the centres along one parameter, by their weights. */

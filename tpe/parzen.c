@@ -11,21 +11,21 @@
 enum { MOST_GOOD = 25, MOST_PENDING = 256 };
 
 /* Counts and widths are given for this many trials, and change as these powers of the number. */
-static const double usual_trials = 25;
-static const double good_count = 3;
-static const double good_growth = 1.5;
-static const double width_decay = 0.85;
-static const double choice_decay = 0.35;
+constexpr double usual_trials = 25;
+constexpr double good_count = 3;
+constexpr double good_growth = 1.5;
+constexpr double width_decay = 0.85;
+constexpr double choice_decay = 0.35;
 
 /* A bad trial's weight is the cube of the share of trials that are no worse, which has this mean.
  * So a disaster repels the search, and a near miss hardly does. */
-static const double mean_blame = 0.25;
+constexpr double mean_blame = 0.25;
 
 /* The weight of the uniform component: of the mean good trial's, and of the mean bad trial's. */
-static const double good_prior = 0.1;
-static const double bad_prior = 3;
+constexpr double good_prior = 0.1;
+constexpr double bad_prior = 3;
 
-static const double pending_weight = 1;
+constexpr double pending_weight = 1;
 
 struct bandwidth {
     double base;   /* on the unit scale */
@@ -102,9 +102,9 @@ struct parzen *parzen_create(const struct question *question, const struct diges
         mixture_add(good, digest->members[order[rank]]->unit,
                     pow((double)(count - rank), style->rank_power));
     add_bad(bad, digest, losses, order, good->count);
-    mixture_add(good, NULL,
+    mixture_add(good, nullptr,
                 good->count ? good_prior * good->total_weight / (double)good->count : 1);
-    mixture_add(bad, NULL, bad_prior);
+    mixture_add(bad, nullptr, bad_prior);
     add_pending(bad, question);
     set_widths(parzen, style, (double)digest->seen);
     return parzen;

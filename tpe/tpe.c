@@ -16,11 +16,11 @@
 enum { MOST_TRIALS = 256, MOST_FORESEEN = 64, CANDIDATES = 48 };
 
 /* Ratios of densities vary more than expected improvements do, so a bias must too. */
-static const double bias_say = 2.5;
+constexpr double bias_say = 2.5;
 
 /* Earlier studies start with this many agreeing pairs of trials to their credit. */
-static const double initial_credit = 5;
-static const double mentor_half_life = 8; /* in trials */
+constexpr double initial_credit = 5;
+constexpr double mentor_half_life = 8; /* in trials */
 
 struct mentor {
     struct parzen *parzen;

@@ -11,7 +11,7 @@ struct shelf {
     struct entry {
         char *key;
         struct dataset *data;
-    } * entries;
+    } *entries;
     size_t count, capacity;
     FILE *accounts;
 };
@@ -59,7 +59,7 @@ static bool check_arguments(struct shelf *shelf, const json_t *list, struct erro
     struct options options;
     if (!options_parse(&options, arguments, count, error))
         return false;
-    __attribute__((cleanup(training_close))) struct training training;
+    [[gnu::cleanup(training_close)]] struct training training;
     if (!training_open(&training, &options, error))
         return false;
     const struct dataset *data = data_for(shelf, &training.options, error);
@@ -69,11 +69,11 @@ static bool check_arguments(struct shelf *shelf, const json_t *list, struct erro
 bool check(FILE *input, FILE *accounts, struct error *error)
 {
     struct shelf shelf = {.accounts = accounts};
-    AUTO_FREE char *line = NULL;
+    AUTO_FREE char *line = nullptr;
     size_t capacity = 0;
     bool works = true;
     while (works && getline(&line, &capacity, input) > 0) {
-        json_auto_t *list = json_loads(line, 0, NULL);
+        json_auto_t *list = json_loads(line, 0, nullptr);
         works = !line[strspn(line, " \t\r\n")] || check_arguments(&shelf, list, error);
     }
     for (size_t i = 0; i < shelf.count; i++) {

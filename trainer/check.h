@@ -7,5 +7,5 @@
 #include <stdio.h>
 
 /* Each line of `input` is a JSON array of arguments. Stops at the first that cannot work.
- * Unless `accounts` is NULL, it is told what each data set's columns are taken for. */
+ * Unless `accounts` is nullptr, it is told what each data set's columns are taken for. */
 bool check(FILE *input, FILE *accounts, struct error *error);

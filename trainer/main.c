@@ -26,7 +26,7 @@ static bool run(const char *const *arguments, size_t count, struct error *error)
     if (is(arguments[0], "check")) {
         bool describes = count == 2 && is(arguments[1], "--describe");
         return count == 1 || describes
-                   ? check(stdin, describes ? stdout : NULL, error)
+                   ? check(stdin, describes ? stdout : nullptr, error)
                    : fail(error, "check: takes only --describe; it reads standard input");
     }
 

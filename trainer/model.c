@@ -14,7 +14,7 @@
 #include <zlib.h>
 
 enum { VERSION = 1, MOST_MEMORY_VECTORS = 2 };
-static const char magic[8] = "hpsmodel";
+[[gnu::nonstring]] static const char magic[8] = "hpsmodel";
 
 struct header {
     char magic[sizeof magic];
@@ -62,7 +62,7 @@ static void put(FILE *file, uint32_t *checksum, const void *bytes, size_t size)
 
 static void put_vectors(FILE *file, uint32_t *checksum, const struct model *model)
 {
-    size_t count = net_lay_out(&model->shape, NULL).size;
+    size_t count = net_lay_out(&model->shape, nullptr).size;
     if (model->next_piece) {
         for (const float *piece; (piece = model->next_piece(model->context, &count));)
             put(file, checksum, piece, count * sizeof *piece);
@@ -95,7 +95,7 @@ bool model_write(const struct model *model, const char *path, struct error *erro
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    AUTO_FREE char *linked = realpath(path, NULL);
+    AUTO_FREE char *linked = realpath(path, nullptr);
     const char *place = linked ? linked : path;
     AUTO_FREE char *draft = xasprintf("%s.%d.part", place, getpid());
     bool written = write_file(model, draft) && rename(draft, place) == 0;
@@ -103,13 +103,13 @@ bool model_write(const struct model *model, const char *path, struct error *erro
         fail_errno(error, "cannot write %s", path);
         unlink(draft);
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return written;
 }
 
 static bool begins_like_a_model(const char *path)
 {
-    char start[sizeof magic] = {0};
+    char start[sizeof magic] = {};
     FILE *file = fopen(path, "re");
     if (!file)
         return false;
@@ -180,13 +180,13 @@ static bool read_header(struct header *header, const char *bytes, size_t size, s
 
 bool model_parse(struct model *model, const char *bytes, size_t size, struct error *error)
 {
-    struct header header = {0};
+    struct header header = {};
     if (!read_header(&header, bytes, size, error))
         return false;
     if (!is_sound(&header) || header.options_size > size || header.encoding_size > size)
         return fail_damaged(error);
     struct shape shape = shape_in(&header);
-    size_t vector = net_lay_out(&shape, NULL).size;
+    size_t vector = net_lay_out(&shape, nullptr).size;
     size_t vectors = (1 + header.has_last + header.memory_vectors) * vector * sizeof(float);
     if (sizeof header + vectors + header.options_size + header.encoding_size != size)
         return fail_damaged(error);
@@ -228,7 +228,7 @@ static bool map_file(struct model *model, int file, struct error *error)
         status.st_size < (off_t)sizeof magic)
         return fail_foreign(error);
     size_t size = (size_t)status.st_size;
-    void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    void *mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
     if (mapping == MAP_FAILED)
         return fail_errno(error, "cannot map it");
     bool sound = parse_mapping(model, mapping, size, error);
@@ -253,5 +253,5 @@ void model_release(struct model *model)
 {
     if (model->mapping)
         munmap(model->mapping, model->mapping_size);
-    *model = (struct model){0};
+    *model = (struct model){};
 }

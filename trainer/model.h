@@ -22,7 +22,7 @@ struct model {
     uint64_t best_epoch;
 
     /* Optional, to write a net that is divided among processes: the next piece of the vectors
-     * (best, last unless it is best, memory), in their undivided layout; NULL after the last. */
+     * (best, last unless it is best, memory), in their undivided layout; nullptr after the last. */
     const float *(*next_piece)(void *context, size_t *count);
     void *context;
 

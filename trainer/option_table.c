@@ -3,8 +3,6 @@
 #include "core/memory.h"
 #include "trainer/options.h"
 
-#include <assert.h>
-
 #define AT(type, field) .kind = OPTION_##type, .offset = offsetof(struct options, field)
 #define FROM(least, most) .low = (least), .high = (most)
 #define POSITIVE FROM(0, 1e9), .above = true

@@ -1,7 +1,6 @@
 /* How an option is described. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum option_kind {

@@ -105,8 +105,8 @@ bool option_read(const struct option *option, const char *text, struct options *
         *(size_t *)field = says_yes(text) ? option->alone : 0;
         return says_yes(text) || says_no(text) || read_count(option, text, field, error);
     case OPTION_OPTIONAL_FILE:
-        *(struct optional_file *)field =
-            (struct optional_file){!says_no(text), says_yes(text) || says_no(text) ? NULL : text};
+        *(struct optional_file *)field = (struct optional_file){
+            !says_no(text), says_yes(text) || says_no(text) ? nullptr : text};
         return true;
     }
     return false;

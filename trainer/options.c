@@ -31,7 +31,7 @@ static const struct option *find(const char *text, size_t length, struct error *
         fail(error, "--%.80s: unknown option; did you mean --%s?", name, nearest);
     else
         fail(error, "--%.80s: unknown option; hpstrain --help lists them", name);
-    return NULL;
+    return nullptr;
 }
 
 /* Reads `--name=value`, or `--name` with the value in `next`. Returns how many it used, or 0. */
@@ -55,9 +55,9 @@ static size_t take(struct options *options, const char *argument, const char *ne
 bool options_parse(struct options *options, const char *const *arguments, size_t count,
                    struct error *error)
 {
-    *options = (struct options){0};
+    *options = (struct options){};
     for (size_t i = 0, used; i < count; i += used) {
-        used = take(options, arguments[i], i + 1 < count ? arguments[i + 1] : NULL, error);
+        used = take(options, arguments[i], i + 1 < count ? arguments[i + 1] : nullptr, error);
         if (!used)
             return false;
     }
@@ -66,7 +66,7 @@ bool options_parse(struct options *options, const char *const *arguments, size_t
 
 static const struct option *known(const char *name)
 {
-    const struct option *option = find(name, strlen(name), &(struct error){0});
+    const struct option *option = find(name, strlen(name), &(struct error){});
     assert(option);
     return option;
 }
@@ -80,12 +80,12 @@ void options_set(struct options *options, const char *name, const char *text)
 {
     const struct option *option = known(name);
     options->given[option - option_table] = text;
-    option_read(option, text, options, &(struct error){0});
+    option_read(option, text, options, &(struct error){});
 }
 
 char *options_record(const struct options *options, size_t *size)
 {
-    struct text record = {0};
+    struct text record = {};
     for (size_t i = 0; i < option_count; i++)
         if (options->given[i] && !option_table[i].transient)
             text_printf(&record, "--%s=%s%c", option_table[i].name, options->given[i], '\0');
@@ -110,9 +110,9 @@ static bool displaces(const struct options *options, const struct options *saved
 
 bool options_inherit(struct options *options, const char *record, size_t size, struct error *error)
 {
-    struct options saved = {0};
+    struct options saved = {};
     for (const char *at = record; at < record + size; at += strlen(at) + 1)
-        if (!take(&saved, at, NULL, error))
+        if (!take(&saved, at, nullptr, error))
             return false;
     for (size_t i = 0; i < option_count; i++)
         if (saved.given[i] && !displaces(options, &saved, &option_table[i]))
@@ -120,26 +120,26 @@ bool options_inherit(struct options *options, const char *record, size_t size, s
     return true;
 }
 
-/* What the option means nothing to, or NULL if it applies. */
+/* What the option means nothing to, or nullptr if it applies. */
 static const char *misfit(const struct option *option, const struct options *options,
                           bool predicting)
 {
     if (predicting)
-        return option->predicts ? NULL : "predict";
+        return option->predicts ? nullptr : "predict";
     if (option->methods && !(option->methods & 1u << options->optimizer.method))
         return "this optimizer";
     enum strategy strategy = options->distribution.strategy;
     if (option->strategies && !(option->strategies & 1u << strategy))
         return strategy ? "this --distribute" : "a run without --distribute";
     bool differences = options->optimizer.curvature == CURVATURE_FINITE_DIFFERENCE;
-    return differences && option == known("structural-damping") ? "finite differences" : NULL;
+    return differences && option == known("structural-damping") ? "finite differences" : nullptr;
 }
 
 void options_print_ignored(const struct options *options, bool predicting, FILE *stream)
 {
     for (size_t i = 0; i < option_count; i++) {
         const char *subject =
-            options->given[i] ? misfit(&option_table[i], options, predicting) : NULL;
+            options->given[i] ? misfit(&option_table[i], options, predicting) : nullptr;
         if (subject)
             fprintf(stream, "hpstrain: note: --%s does not apply to %s, and is ignored\n",
                     option_table[i].name, subject);

@@ -22,7 +22,7 @@ struct dataset *plan_open_data(const struct options *options, struct error *erro
     if (!data_options.source) {
         fail(error, "--data: is required: a file, an IDX folder, fashion-mnist, spirals, curves or "
                     "addition");
-        return NULL;
+        return nullptr;
     }
     struct dataset *data = dataset_open(&data_options, error);
     if (!data && strncmp(error->message, "--", 2) != 0)
@@ -98,7 +98,7 @@ static bool fits_in_memory(const struct plan *plan, const struct options *option
                            struct error *error)
 {
     const double gigabyte = 1e9;
-    struct net net = net_lay_out(&plan->shape, NULL);
+    struct net net = net_lay_out(&plan->shape, nullptr);
     double vectors = 2 + (double)optimizer_vectors(&plan->optimizer);
     size_t linearized = plan->optimizer.method == METHOD_HF ? plan->optimizer.curvature_batch : 0;
     double needed = sizeof(float) * (vectors * (double)net.size + learner_floats(&net, linearized));

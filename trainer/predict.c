@@ -18,10 +18,10 @@ static bool fits_data(const struct shape *shape, const struct dataset *data)
 static void print_predictions(const struct model *model, const struct dataset *data,
                               struct engine *engine, FILE *output)
 {
-    struct net net = net_lay_out(&model->shape, NULL);
+    struct net net = net_lay_out(&model->shape, nullptr);
     float *aligned = floats_create(net.size);
     memcpy(aligned, model->best, net.size * sizeof *aligned);
-    struct learner *learner = learner_create(&net, data, &(struct regularization){0}, engine);
+    struct learner *learner = learner_create(&net, data, &(struct regularization){}, engine);
     learner_predict(learner, aligned, output);
     learner_destroy(learner);
     floats_destroy(aligned);
@@ -38,7 +38,7 @@ bool predict(const struct options *options, FILE *output, FILE *notes, struct er
     const struct kernels *kernels = kernels_find(options->kernels, error);
     if (!kernels)
         return fail_within(error, "--kernels");
-    __attribute__((cleanup(model_release))) struct model model = {0};
+    [[gnu::cleanup(model_release)]] struct model model = {};
     if (!model_read(&model, options->model, error))
         return fail_within(error, "--model");
 

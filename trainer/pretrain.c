@@ -7,7 +7,8 @@
 
 enum { LARGEST_BATCH = 128 };
 static const struct regularization corruption = {.input_dropout = 0.1};
-static const double adam_rate = 0.003, adam_momentum = 0.9;
+constexpr double adam_rate = 0.003;
+constexpr double adam_momentum = 0.9;
 
 /* The layers up to `index`, of which only that one learns, and a decoder. */
 static struct shape shape_for(const struct shape *whole, size_t index, const struct dataset *data)

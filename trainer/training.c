@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* A run that is killed loses at most this much, and a short trial writes its model just once. */
-static const double seconds_between_saves = 30;
+constexpr double seconds_between_saves = 30;
 
 bool training_open(struct training *training, const struct options *options, struct error *error)
 {
@@ -85,7 +85,7 @@ void training_build(struct training *training, const struct company *company)
     training->learner =
         learner_create(&training->net, training->data, &plan->regularization, training->engine);
     training->weights = floats_create(training->net.size);
-    training->best = training->options.save ? floats_create(training->net.size) : NULL;
+    training->best = training->options.save ? floats_create(training->net.size) : nullptr;
     training->optimizer =
         optimizer_create(&plan->optimizer, learner_objective(training->learner), training->weights);
 }
@@ -133,7 +133,7 @@ static void resume(struct training *training)
         model->memory_vectors != optimizer->type->memory)
         return;
     optimizer->progress = model->progress;
-    size_t saved_size = net_lay_out(&model->shape, NULL).size;
+    size_t saved_size = net_lay_out(&model->shape, nullptr).size;
     for (size_t i = 0; i < model->memory_vectors; i++)
         take_saved(training, optimizer->memory + i * training->net.size,
                    model->memory + i * saved_size);
@@ -252,10 +252,10 @@ bool training_run(struct training *training, FILE *reports, FILE *notes, struct 
 
 bool train(const struct options *options, FILE *reports, FILE *notes, struct error *error)
 {
-    __attribute__((cleanup(training_close))) struct training training;
+    [[gnu::cleanup(training_close)]] struct training training;
     if (!training_prepare(&training, options, error))
         return false;
     training_introduce(&training, notes);
-    training_build(&training, NULL);
+    training_build(&training, nullptr);
     return training_run(&training, reports, notes, error);
 }

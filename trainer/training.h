@@ -46,7 +46,7 @@ bool training_plan(struct training *training, const struct dataset *data, struct
 void training_close(struct training *training);
 
 /* The stages of a run. The first is all of the above, with the data. Reports go to `reports`, and
- * remarks to `notes`. `company` may be NULL. */
+ * remarks to `notes`. `company` may be nullptr. */
 bool training_prepare(struct training *training, const struct options *options,
                       struct error *error);
 void training_introduce(const struct training *training, FILE *notes);

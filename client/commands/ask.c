@@ -3,7 +3,7 @@
 
 static bool run(struct client *client, struct error *error)
 {
-    AUTO_JSON json_t *trial = client_call_study(client, "trial.ask", NULL, error);
+    AUTO_JSON json_t *trial = client_call_study(client, "trial.ask", nullptr, error);
     if (!trial || client_printed_json(client, trial))
         return trial;
     AUTO_JSON json_t *members = json_pack("{sO}", "trial", json_object_get(trial, "trial"));

@@ -7,7 +7,7 @@
 static bool run(struct client *client, struct error *error)
 {
     const char *given = client->arguments.operands[0];
-    AUTO_FREE char *here = getcwd(NULL, 0);
+    AUTO_FREE char *here = getcwd(nullptr, 0);
     AUTO_FREE char *path =
         *given == '/' || !here ? xstrdup(given) : xasprintf("%s/%s", here, given);
     AUTO_JSON json_t *result =

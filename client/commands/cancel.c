@@ -3,7 +3,7 @@
 
 static bool run(struct client *client, struct error *error)
 {
-    AUTO_JSON json_t *study = client_call_study(client, "study.cancel", NULL, error);
+    AUTO_JSON json_t *study = client_call_study(client, "study.cancel", nullptr, error);
     /* A study that had ended already keeps its state. */
     if (study && !client_printed_json(client, study))
         show("%s is %s; its results are kept\n", client->study, string_at(study, "state"));

@@ -30,8 +30,8 @@ static bool run(struct client *client, struct error *error)
     if (!source)
         return false;
     struct spec *spec = spec_parse(source, error);
-    AUTO_TEXT struct text account = {0};
-    bool is_sound = spec && preflight(spec, NULL, NULL, &account, error)
+    AUTO_TEXT struct text account = {};
+    bool is_sound = spec && preflight(spec, nullptr, nullptr, &account, error)
                         ? check(client, spec, account.bytes, error)
                         : fail_within(error, "%s", path);
     spec_release(spec);

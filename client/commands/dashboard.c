@@ -13,14 +13,14 @@ static bool run(struct client *client, struct error *error)
     if (!arguments_integer(&client->arguments, "port", 0, UINT16_MAX, &port, error) ||
         !page_is_available(error))
         return false;
-    AUTO_JSON json_t *proof = client->study ? client_call_study(client, "study.get", NULL, error)
-                                            : client_call(client, "daemon.status", NULL, error);
+    AUTO_JSON json_t *proof = client->study ? client_call_study(client, "study.get", nullptr, error)
+                                            : client_call(client, "daemon.status", nullptr, error);
     if (!proof)
         return false;
     AUTO_FREE char *server = sibling_program("hps-dashboard");
     AUTO_FREE char *folder = state_folder(client->arguments.folder, error);
     AUTO_FREE char *number = xasprintf("%d", (int)port);
-    execl(server, server, folder, number, client->study, (char *)NULL);
+    execl(server, server, folder, number, client->study, (char *)nullptr);
     return fail_errno(error, "cannot start %s", server);
 }
 

@@ -6,10 +6,10 @@
 
 static bool confirm(struct client *client, struct error *error)
 {
-    AUTO_JSON json_t *study = client_call_study(client, "study.get", NULL, error);
+    AUTO_JSON json_t *study = client_call_study(client, "study.get", nullptr, error);
     if (!study)
         return false;
-    AUTO_TEXT struct text counts = {0};
+    AUTO_TEXT struct text counts = {};
     text_add_state_counts(&counts, study);
     say("Delete %s (%s) and its files for good? [y/N] ", client->study, counts.bytes);
     int answer = getchar();
@@ -31,6 +31,6 @@ const struct subcommand subcommand_delete = {
     .most = 1,
     .summary = "Remove a study with all its results and files",
     .examples = "hpsctl delete fashion",
-    .options = {{"yes", 'y', NULL, "do not ask first"}},
+    .options = {{"yes", 'y', nullptr, "do not ask first"}},
     .run = run,
 };

@@ -117,7 +117,7 @@ static void summarize(const struct import *import, const struct client *client)
 static bool run(struct client *client, struct error *error)
 {
     const char *path = client->arguments.operands[1];
-    struct spec *spec = client_spec(client, NULL, error);
+    struct spec *spec = client_spec(client, nullptr, error);
     if (!spec)
         return false;
     AUTO_JSON json_t *batch = json_array();

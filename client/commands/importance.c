@@ -15,7 +15,7 @@ static void print_shares(json_t *shares)
     const char *name;
     json_t *share;
     json_object_foreach (shares, name, share) {
-        AUTO_TEXT struct text bar = {0};
+        AUTO_TEXT struct text bar = {};
         text_add_string(&bar, "");
         for (long i = 0; terminal.width && i < lround(json_number_value(share) * BAR_WIDTH); i++)
             text_add_string(&bar, "■");
@@ -30,9 +30,9 @@ static void print_shares(json_t *shares)
 static bool run(struct client *client, struct error *error)
 {
     const char *metric = arguments_option(&client->arguments, "metric");
-    AUTO_JSON json_t *result =
-        client_call_study(client, "study.importance",
-                          metric ? json_pack("{so}", "metric", json_lossy(metric)) : NULL, error);
+    AUTO_JSON json_t *result = client_call_study(
+        client, "study.importance",
+        metric ? json_pack("{so}", "metric", json_lossy(metric)) : nullptr, error);
     if (result && !client_printed_json(client, result))
         print_shares(json_object_get(result, "importance"));
     return result;

@@ -38,7 +38,7 @@ static json_t *make_draft(const struct arguments *arguments)
     } else {
         draft = draft_for_caller();
     }
-    AUTO_FREE char *here = getcwd(NULL, 0);
+    AUTO_FREE char *here = getcwd(nullptr, 0);
     AUTO_FREE char *name = path_stem(json_object_get(draft, "trainer") ? arguments->operands[0]
                                      : here                            ? here
                                                                        : "");
@@ -48,7 +48,7 @@ static json_t *make_draft(const struct arguments *arguments)
         goal = is_usually_maximized(metric) ? "maximize" : "minimize";
     if (goal)
         json_object_set_new(draft, "objective",
-                            json_pack("{so*so}", "metric", metric ? json_lossy(metric) : NULL,
+                            json_pack("{so*so}", "metric", metric ? json_lossy(metric) : nullptr,
                                       "goal", json_lossy(goal)));
     return draft;
 }
@@ -70,7 +70,7 @@ static bool write_new_file(const char *path, const char *text, struct error *err
 
 static void advise(const char *path, const struct spec *spec)
 {
-    AUTO_TEXT struct text file = {0};
+    AUTO_TEXT struct text file = {};
     text_add_shell_word(&file, path);
     say("\nWrote %s. Its ranges are guesses: look them over.\n", path);
     if (spec->command)
@@ -101,8 +101,8 @@ static bool run(struct client *client, struct error *error)
     const char *path = arguments_option(&client->arguments, "output");
     AUTO_JSON json_t *draft = make_draft(&client->arguments);
     struct spec *spec = spec_parse(draft, error);
-    AUTO_TEXT struct text account = {0};
-    bool saved = spec && preflight(spec, NULL, NULL, &account, error) &&
+    AUTO_TEXT struct text account = {};
+    bool saved = spec && preflight(spec, nullptr, nullptr, &account, error) &&
                  save(path ? path : "space.json", spec, account.bytes, error);
     spec_release(spec);
     return saved;

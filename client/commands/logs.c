@@ -11,7 +11,7 @@ enum { POLL_MILLISECONDS = 100 };
 
 static void print_tamed(char *output, const struct terminal *terminal)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     text_add_visible(&text, strsep(&output, "\033"), "\n\r\t\b");
     while (output) {
         const char *piece = strsep(&output, "\033");
@@ -26,7 +26,7 @@ static void print_tamed(char *output, const struct terminal *terminal)
 static void print_piece(const struct client *client, const json_t *piece)
 {
     struct terminal terminal = terminal_of(stdout);
-    AUTO_TEXT struct text output = {0};
+    AUTO_TEXT struct text output = {};
     text_add_string(&output, string_at(piece, "text"));
     if (client_printed_json(client, piece))
         return;
@@ -49,7 +49,7 @@ static bool run(struct client *client, struct error *error)
     json_int_t number, offset = 0;
     if (!client_trial_number(client, client->arguments.operands[1], &number, error))
         return false;
-    for (AUTO_JSON json_t *last = NULL;;) {
+    for (AUTO_JSON json_t *last = nullptr;;) {
         json_t *piece = client_call_study(
             client, "trial.log", json_pack("{sIsI}", "trial", number, "offset", offset), error);
         if (!piece && follow && last && follow_may_retry(client))
@@ -71,7 +71,7 @@ static bool run(struct client *client, struct error *error)
             return true;
         fflush(stdout);
         if (!has_news)
-            poll(NULL, 0, POLL_MILLISECONDS);
+            poll(nullptr, 0, POLL_MILLISECONDS);
     }
 }
 
@@ -83,6 +83,6 @@ const struct subcommand subcommand_logs = {
     .summary = "Print what a trial wrote",
     .examples = "hpsctl logs fashion best\n"
                 "hpsctl logs fashion 17 -f",
-    .options = {{"follow", 'f', NULL, "go on printing until the trial ends"}},
+    .options = {{"follow", 'f', nullptr, "go on printing until the trial ends"}},
     .run = run,
 };

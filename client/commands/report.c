@@ -65,7 +65,7 @@ static bool add_logs_of(struct gathering *gathering, const char *method, const c
 
 static bool add_logs(struct gathering *gathering, struct error *error)
 {
-    if (!add_logs_of(gathering, "study.best", NULL, error) ||
+    if (!add_logs_of(gathering, "study.best", nullptr, error) ||
         !add_logs_of(gathering, "trial.list", "failed", error))
         return false;
     for (json_int_t number = gathering->trial_count - 1; number >= 0 && has_room(gathering);
@@ -89,15 +89,15 @@ static char *gather(struct gathering *gathering, struct error *error)
 {
     struct client *client = gathering->client;
     AUTO_JSON json_t *study = feed_study(client, 0, error);
-    AUTO_JSON json_t *insights = study ? feed_insights(client, 0, error) : NULL;
+    AUTO_JSON json_t *insights = study ? feed_insights(client, 0, error) : nullptr;
     AUTO_JSON json_t *query = feed_query();
     if (!insights || !pages_each(client, query, add_trials, gathering, error))
-        return NULL;
+        return nullptr;
     json_object_del(study, "cwd");
     if (!gathering->shows_output)
         keep_private(study);
     else if (runs_trials(json_object_get(study, "spec")) && !add_logs(gathering, error))
-        return NULL;
+        return nullptr;
     AUTO_JSON json_t *rest = json_pack("{sOsOsOsf}", "study", study, "insights", insights,
                                        "details", gathering->details, "written", clock_unix());
     AUTO_FREE char *members = json_text(rest), *trials = text_take(&gathering->trials);
@@ -116,7 +116,7 @@ static char *default_path(const char *study)
 
 static bool write_page(const char *path, const char *data, struct error *error)
 {
-    AUTO_TEXT struct text page = {0};
+    AUTO_TEXT struct text page = {};
     text_add_page(&page, data);
     if (strcmp(path, "-") == 0)
         return fputs(page.bytes, stdout) >= 0 || fail_errno(error, "cannot write the report");
@@ -135,7 +135,7 @@ static bool run(struct client *client, struct error *error)
     struct gathering gathering = {.client = client,
                                   .shows_output = !arguments_option(&client->arguments, "no-logs"),
                                   .details = details};
-    AUTO_FREE char *data = page_is_available(error) ? gather(&gathering, error) : NULL;
+    AUTO_FREE char *data = page_is_available(error) ? gather(&gathering, error) : nullptr;
     text_clear(&gathering.trials);
     if (!data || !write_page(path, data, error))
         return false;
@@ -153,6 +153,7 @@ const struct subcommand subcommand_report = {
     .summary = "Write a study's plots and trials as one HTML file",
     .examples = "hpsctl report fashion -o fashion.html",
     .options = {{"output", 'o', "FILE", "where to write it, if not STUDY.html"},
-                {"no-logs", 0, NULL, "leave out the trials' output, errors, commands and folders"}},
+                {"no-logs", 0, nullptr,
+                 "leave out the trials' output, errors, commands and folders"}},
     .run = run,
 };

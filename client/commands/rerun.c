@@ -15,13 +15,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A full path, or NULL. */
+/* A full path, or nullptr. */
 static char *make_folder(const char *given, json_int_t number, struct error *error)
 {
     AUTO_FREE char *name = given ? xstrdup(given) : xasprintf("rerun-%lld-XXXXXX", number);
-    bool made = given ? mkdir(name, 0777) == 0 || errno == EEXIST : mkdtemp(name) != NULL;
+    bool made = given ? mkdir(name, 0777) == 0 || errno == EEXIST : mkdtemp(name) != nullptr;
     AUTO_FREE char *inside = xasprintf("%s/.", name); /* which a plain file has not */
-    char *path = made ? realpath(inside, NULL) : NULL;
+    char *path = made ? realpath(inside, nullptr) : nullptr;
     if (!path)
         fail_errno(error, "cannot make the folder %s (choose another with --output)", name);
     return path;
@@ -29,7 +29,7 @@ static char *make_folder(const char *given, json_int_t number, struct error *err
 
 static json_t *replaced(const char *argument, const char *old, const char *new)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     for (const char *at; (at = strstr(argument, old)); argument = at + strlen(old))
         text_printf(&text, "%.*s%s", (int)(at - argument), argument, new);
     text_add_string(&text, argument);
@@ -37,12 +37,12 @@ static json_t *replaced(const char *argument, const char *old, const char *new)
 }
 
 /* The user's command as it ran, which an update since may spell otherwise, with `folder` for its
- * own. NULL if it never ran, or ran in a state folder that has moved. */
+ * own. nullptr if it never ran, or ran in a state folder that has moved. */
 static json_t *recorded_command(const json_t *trial, const char *folder)
 {
     const char *own = string_at(trial, "dir");
     if (!own)
-        return NULL;
+        return nullptr;
     AUTO_FREE char *path = xstrdup(own);
     const char *attempt = basename(dirname(path));
     AUTO_JSON json_t *command = json_array();
@@ -51,7 +51,7 @@ static json_t *recorded_command(const json_t *trial, const char *folder)
     json_array_foreach (json_object_get(trial, "command"), index, argument) {
         const char *text = json_string_value(argument);
         if (strstr(text, attempt) && !strstr(text, own))
-            return NULL;
+            return nullptr;
         json_array_append_new(command, replaced(text, own, folder));
     }
     return json_incref(command);
@@ -76,7 +76,7 @@ static int run_in_foreground(const json_t *command, const char *folder, struct e
         words[i] = json_string_value(json_array_get(command, i));
     pid_t child = 0;
     if (chdir(folder) < 0 ||
-        (errno = posix_spawnp(&child, words[0], NULL, NULL, (char **)words, environ))) {
+        (errno = posix_spawnp(&child, words[0], nullptr, nullptr, (char **)words, environ))) {
         fail_errno(error, "cannot run %s in %s", words[0], folder);
         return -1;
     }
@@ -93,12 +93,12 @@ static bool rerun(struct client *client, const json_t *study, const struct spec 
         return fail(error, "%s has no command or trainer to rerun", client->study);
     AUTO_JSON json_t *trial = client_call_trial(client, "trial.get", number, error);
     const char *output = arguments_option(&client->arguments, "output");
-    AUTO_FREE char *folder = trial ? make_folder(output, number, error) : NULL;
+    AUTO_FREE char *folder = trial ? make_folder(output, number, error) : nullptr;
     if (!folder)
         return false;
     struct invocation invocation = {json_object_get(trial, "params"), number,
                                     integer_at(trial, "seed"), folder};
-    AUTO_JSON json_t *command = spec->command ? recorded_command(trial, folder) : NULL;
+    AUTO_JSON json_t *command = spec->command ? recorded_command(trial, folder) : nullptr;
     command = command ? command : command_build(spec, &invocation);
     for (size_t i = 2; i < client->arguments.count; i++)
         json_array_append_new(command,
@@ -118,7 +118,7 @@ static bool run(struct client *client, struct error *error)
     json_int_t number;
     if (!client_trial_number(client, client->arguments.operands[1], &number, error))
         return false;
-    AUTO_JSON json_t *study = NULL;
+    AUTO_JSON json_t *study = nullptr;
     struct spec *spec = client_spec(client, &study, error);
     bool ran = spec && rerun(client, study, spec, number, error);
     spec_release(spec);

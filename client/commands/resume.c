@@ -12,14 +12,14 @@ static bool run(struct client *client, struct error *error)
         return false;
     AUTO_JSON json_t *study =
         client_call_study(client, "study.resume",
-                          json_pack("{so*so*}", "trials", trials ? json_integer(trials) : NULL,
-                                    "seconds", seconds ? json_real(seconds) : NULL),
+                          json_pack("{so*so*}", "trials", trials ? json_integer(trials) : nullptr,
+                                    "seconds", seconds ? json_real(seconds) : nullptr),
                           error);
     if (!study || client_printed_json(client, study))
         return study;
     struct progress progress = progress_of(study);
     const char *reason = string_at(study, "reason");
-    AUTO_TEXT struct text count = {0};
+    AUTO_TEXT struct text count = {};
     text_add_trial_count(&count, &progress);
     show("%s is %s, at %s trials%s%s\n", client->study, string_at(study, "state"), count.bytes,
          reason ? ": " : "", reason ? reason : "");

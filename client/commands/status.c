@@ -9,7 +9,7 @@ static void list_study(struct listing *listing, const json_t *study, bool exact)
 {
     struct progress progress = progress_of(study);
     const char *state = string_at(study, "state");
-    AUTO_TEXT struct text count = {0}, best = {0};
+    AUTO_TEXT struct text count = {}, best = {};
     text_add_trial_count(&count, &progress);
     text_add_best(&best, study, exact);
     listing_add(listing, STYLE_PLAIN, "%s", string_at(study, "name"));
@@ -36,7 +36,7 @@ static void print_studies(const json_t *studies)
 
 static bool show_all(struct client *client, struct error *error)
 {
-    AUTO_JSON json_t *result = client_call(client, "study.list", NULL, error);
+    AUTO_JSON json_t *result = client_call(client, "study.list", nullptr, error);
     if (!result || client_printed_json(client, result))
         return result;
     const json_t *studies = json_object_get(result, "studies");
@@ -54,7 +54,7 @@ static void print_study(const struct client *client, const json_t *study)
 {
     struct progress progress = progress_of(study);
     const char *reason = string_at(study, "reason");
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     text_printf(&text, "%s is %s%s%s\n\nTrials   ", string_at(study, "name"),
                 string_at(study, "state"), reason ? ": " : "", reason ? reason : "");
     text_add_trial_count(&text, &progress);
@@ -79,12 +79,12 @@ static void print_study(const struct client *client, const json_t *study)
 
 static bool show_study(struct client *client, struct error *error)
 {
-    AUTO_JSON json_t *study = client_call_study(client, "study.get", NULL, error);
+    AUTO_JSON json_t *study = client_call_study(client, "study.get", nullptr, error);
     if (!study || client_printed_json(client, study))
         return study;
     print_study(client, study);
     fflush(stdout);
-    AUTO_JSON json_t *result = client_call_study(client, "study.advice", NULL, error);
+    AUTO_JSON json_t *result = client_call_study(client, "study.advice", nullptr, error);
     const json_t *advice = json_object_get(result, "advice");
     for (size_t i = 0; i < json_array_size(advice); i++)
         show("Advice   %s\n", string_at(json_array_get(advice, i), "message"));
@@ -99,7 +99,7 @@ static bool show_trial(struct client *client, struct error *error)
     AUTO_JSON json_t *trial = client_call_trial(client, "trial.get", number, error);
     if (!trial || client_printed_json(client, trial))
         return trial;
-    struct spec *spec = client_spec(client, NULL, error);
+    struct spec *spec = client_spec(client, nullptr, error);
     if (!spec)
         return false;
     print_trial(client, spec, trial);
@@ -121,6 +121,6 @@ const struct subcommand subcommand_status = {
     .examples = "hpsctl status\n"
                 "hpsctl status fashion\n"
                 "hpsctl status fashion 17",
-    .options = {{"names", 0, NULL, "list only the studies' names"}},
+    .options = {{"names", 0, nullptr, "list only the studies' names"}},
     .run = run,
 };

@@ -29,7 +29,7 @@ static bool is_named_after(const char *name, const char *stem)
 static bool find_unnamed(const struct submission *submission, json_t **found, struct error *error)
 {
     struct client *client = submission->client;
-    AUTO_JSON json_t *list = client_call(client, "study.list", NULL, error);
+    AUTO_JSON json_t *list = client_call(client, "study.list", nullptr, error);
     AUTO_JSON json_t *namesakes = json_array();
     size_t index, from_here = 0;
     json_t *listed;
@@ -48,7 +48,7 @@ static bool find_unnamed(const struct submission *submission, json_t **found, st
                          json_brief(namesakes).text));
 }
 
-/* The study, or NULL. An update of a study that is not there yet creates it. */
+/* The study, or nullptr. An update of a study that is not there yet creates it. */
 static json_t *submit(const struct submission *submission, const char **verb, struct error *error)
 {
     struct client *client = submission->client;
@@ -56,7 +56,7 @@ static json_t *submit(const struct submission *submission, const char **verb, st
     AUTO_JSON json_t *name = json_incref(json_object_get(spec, "name"));
     bool updates = arguments_option(&client->arguments, "update");
     if (updates && !name && !find_unnamed(submission, &name, error))
-        return NULL;
+        return nullptr;
     if (updates && name) {
         study = client_call(client, "study.update",
                             json_pack("{sOsO}", "study", name, "spec", spec), error);
@@ -75,7 +75,7 @@ static json_t *submit(const struct submission *submission, const char **verb, st
 
 static void say_what_is_assumed(json_t *source, const json_t *study)
 {
-    struct spec *spec = spec_parse(source, &(struct error){0});
+    struct spec *spec = spec_parse(source, &(struct error){});
     if (string_at(study, "data"))
         say("%s", string_at(study, "data"));
     if (spec)
@@ -121,7 +121,8 @@ static bool run(struct client *client, struct error *error)
         return false;
     if (name)
         json_object_set_new(spec, "name", json_lossy(name));
-    AUTO_FREE char *stem = path_stem(strcmp(path, "-") ? path : "study"), *here = getcwd(NULL, 0);
+    AUTO_FREE char *stem = path_stem(strcmp(path, "-") ? path : "study"),
+                   *here = getcwd(nullptr, 0);
     if (!here)
         return fail_errno(error, "cannot tell the current folder");
     AUTO_JSON json_t *study = submit(&(struct submission){client, spec, stem, here}, &verb, error);
@@ -132,7 +133,7 @@ static bool run(struct client *client, struct error *error)
         say_what_is_assumed(spec, study);
     if (arguments_option(&client->arguments, "wait")) {
         say("%s study %s\n", verb, client->study);
-        return follow_and_conclude(client, NULL, error);
+        return follow_and_conclude(client, nullptr, error);
     }
     if (!client_printed_json(client, study))
         announce(client, verb, study, spec);
@@ -147,8 +148,8 @@ const struct subcommand subcommand_submit = {
     .summary = "Start the study that a space.json describes",
     .examples = "hpsctl submit space.json --wait\n"
                 "hpsctl submit space.json --update    # after widening a range",
-    .options = {{"wait", 'w', NULL, "show progress until the study ends, then its best trial"},
-                {"update", 0, NULL, "change the study of this name, and keep its history"},
+    .options = {{"wait", 'w', nullptr, "show progress until the study ends, then its best trial"},
+                {"update", 0, nullptr, "change the study of this name, and keep its history"},
                 {"name", 0, "NAME", "use this name instead of the file's"}},
     .run = run,
 };

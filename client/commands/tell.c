@@ -80,7 +80,7 @@ const struct subcommand subcommand_tell = {
                 "hpsctl tell recipe 9 --error 'it burnt'",
     .options = {{"value", 0, "VALUE", "the same as a VALUE after the trial"},
                 {"error", 0, "TEXT", "the trial failed, for this reason"},
-                {"pruned", 0, NULL, "you stopped it early"},
+                {"pruned", 0, nullptr, "you stopped it early"},
                 {"seconds", 0, "TIME", "how long it took, if not the time since the ask"}},
     .run = run,
 };

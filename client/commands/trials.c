@@ -42,7 +42,7 @@ static void begin_csv(struct printer *printer, const json_t *page)
 {
     printer->columns = columns_choose(printer->spec, page, DETAIL_ALL);
     printer->has_other = json_array_size(page) == PAGE_SIZE;
-    AUTO_TEXT struct text header = {0};
+    AUTO_TEXT struct text header = {};
     for (size_t i = 0; i < printer->columns.count; i++) {
         AUTO_JSON json_t *title = json_string(printer->columns.items[i].title);
         text_add_string(&header, i ? "," : "");
@@ -53,7 +53,7 @@ static void begin_csv(struct printer *printer, const json_t *page)
 
 static void print_csv(struct printer *printer, const json_t *page)
 {
-    AUTO_TEXT struct text rows = {0};
+    AUTO_TEXT struct text rows = {};
     text_add_string(&rows, "");
     size_t index;
     json_t *trial;
@@ -91,7 +91,7 @@ static void end_json(struct printer *printer)
 }
 
 static const struct layout table = {begin_table, print_table, end_table},
-                           csv = {begin_csv, print_csv, NULL},
+                           csv = {begin_csv, print_csv, nullptr},
                            json = {begin_json, print_json_rows, end_json};
 
 static void take_page(void *context, json_t *page)
@@ -117,7 +117,7 @@ static bool run(struct client *client, struct error *error)
     struct printer printer = {.layout = wants_csv    ? &csv
                                         : wants_json ? &json
                                                      : &table,
-                              .spec = client_spec(client, NULL, error)};
+                              .spec = client_spec(client, nullptr, error)};
     bool printed = printer.spec && pages_each(client, query, take_page, &printer, error);
     listing_destroy(printer.listing);
     columns_clear(&printer.columns);
@@ -133,7 +133,7 @@ const struct subcommand subcommand_trials = {
     .summary = "List a study's trials",
     .examples = "hpsctl trials fashion --state failed\n"
                 "hpsctl trials fashion --csv > fashion.csv",
-    .options = {{"csv", 0, NULL, "print CSV, with every metric"},
+    .options = {{"csv", 0, nullptr, "print CSV, with every metric"},
                 {"state", 0, "STATE",
                  "only queued, running, complete, pruned, failed or cancelled"}},
     .run = run,

@@ -26,7 +26,7 @@ static bool read_assignment(const struct space *space, const char *operand, json
 
 static bool run(struct client *client, struct error *error)
 {
-    struct spec *spec = client_spec(client, NULL, error);
+    struct spec *spec = client_spec(client, nullptr, error);
     AUTO_JSON json_t *params = json_object();
     bool valid = spec;
     for (size_t i = 1; valid && i < client->arguments.count; i++)

@@ -2,7 +2,7 @@
 
 static bool run(struct client *client, struct error *error)
 {
-    return follow_and_conclude(client, NULL, error);
+    return follow_and_conclude(client, nullptr, error);
 }
 
 const struct subcommand subcommand_wait = {

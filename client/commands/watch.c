@@ -12,7 +12,7 @@ enum {
     OTHER_LINES = 8, /* headings, the x axis, gaps and the cursor's own */
 };
 
-static const double seconds_between_specs = 2;
+constexpr double seconds_between_specs = 2;
 
 struct screen {
     struct client *client;
@@ -24,7 +24,7 @@ struct screen {
 
 static void add_heading(struct text *frame, const json_t *study, const struct terminal *terminal)
 {
-    AUTO_TEXT struct text name = {0}, counts = {0};
+    AUTO_TEXT struct text name = {}, counts = {};
     text_add_visible(&name, string_at(study, "name"), "");
     text_add_string(&counts, "  ");
     text_add_state_counts(&counts, study);
@@ -41,7 +41,7 @@ static void add_running(struct text *frame, struct screen *screen, struct termin
 {
     AUTO_JSON json_t *query = pages_query(COLUMN_FIELDS " started");
     json_object_update_new(query, json_pack("{sssi}", "state", "running", "limit", rows));
-    AUTO_JSON json_t *trials = pages_next(screen->client, query, &(struct error){0});
+    AUTO_JSON json_t *trials = pages_next(screen->client, query, &(struct error){});
     size_t index;
     json_t *trial;
     json_array_foreach (trials, index, trial)
@@ -64,16 +64,17 @@ static void add_running(struct text *frame, struct screen *screen, struct termin
 static void follow_spec(struct screen *screen, const json_t *study)
 {
     struct error ignored;
-    AUTO_JSON json_t *fetched = NULL;
+    AUTO_JSON json_t *fetched = nullptr;
     if (!json_object_get(study, "spec")) {
         if (clock_steady() < screen->spec_due && !progress_of(study).is_over)
             return;
-        study = fetched = client_call_study(screen->client, "study.get", NULL, &ignored);
+        study = fetched = client_call_study(screen->client, "study.get", nullptr, &ignored);
     }
     screen->spec_due = clock_steady() + seconds_between_specs;
     json_t *source = json_object_get(study, "spec");
-    struct spec *spec =
-        source && !json_equal(source, screen->spec->source) ? spec_parse(source, &ignored) : NULL;
+    struct spec *spec = source && !json_equal(source, screen->spec->source)
+                            ? spec_parse(source, &ignored)
+                            : nullptr;
     if (!spec)
         return;
     scores_clear(&screen->scores);
@@ -91,7 +92,7 @@ static void draw(void *context, const json_t *study, struct text *frame)
     struct progress progress = progress_of(study);
     follow_spec(screen, study);
     if (progress.finished != screen->scored &&
-        scores_update(&screen->scores, screen->client, &(struct error){0}))
+        scores_update(&screen->scores, screen->client, &(struct error){}))
         screen->scored = progress.finished;
     int rows = terminal.height - OTHER_LINES, plot_rows = MIN(rows * 2 / 3, TALLEST_PLOT);
     add_heading(frame, study, &terminal);
@@ -102,12 +103,12 @@ static void draw(void *context, const json_t *study, struct text *frame)
 
 static bool run(struct client *client, struct error *error)
 {
-    struct screen screen = {.client = client, .spec = client_spec(client, NULL, error)};
+    struct screen screen = {.client = client, .spec = client_spec(client, nullptr, error)};
     if (!screen.spec)
         return false;
     screen.scores.goals = &screen.spec->goals;
     bool ended = follow_and_conclude(
-        client, client->arguments.json ? NULL : &(struct view){draw, &screen, stdout}, error);
+        client, client->arguments.json ? nullptr : &(struct view){draw, &screen, stdout}, error);
     scores_clear(&screen.scores);
     spec_release(screen.spec);
     return ended;

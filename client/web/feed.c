@@ -10,8 +10,8 @@ enum { MOST_CURVE_POINTS = 100, LOG_BYTES = 16 << 10 };
 
 json_t *feed_studies(struct client *client, json_int_t unused, struct error *error)
 {
-    AUTO_JSON json_t *result = client_call(client, "study.list", NULL, error);
-    json_t *names = result ? json_array() : NULL, *study;
+    AUTO_JSON json_t *result = client_call(client, "study.list", nullptr, error);
+    json_t *names = result ? json_array() : nullptr, *study;
     size_t index;
     json_array_foreach (json_object_get(result, "studies"), index, study)
         json_array_append(names, json_object_get(study, "name"));
@@ -20,7 +20,7 @@ json_t *feed_studies(struct client *client, json_int_t unused, struct error *err
 
 json_t *feed_study(struct client *client, json_int_t unused, struct error *error)
 {
-    return client_call_study(client, "study.get", NULL, error);
+    return client_call_study(client, "study.get", nullptr, error);
 }
 
 /* The shares, or the daemon's word on why there are none yet. */
@@ -36,10 +36,11 @@ static json_t *importance_of(struct client *client, const json_t *objective)
 json_t *feed_insights(struct client *client, json_int_t unused, struct error *error)
 {
     AUTO_JSON json_t *study = feed_study(client, 0, error);
-    AUTO_JSON json_t *best = study ? client_call_study(client, "study.best", NULL, error) : NULL;
-    json_t *insights = best ? client_call_study(client, "study.advice", NULL, error) : NULL;
+    AUTO_JSON json_t *best =
+        study ? client_call_study(client, "study.best", nullptr, error) : nullptr;
+    json_t *insights = best ? client_call_study(client, "study.advice", nullptr, error) : nullptr;
     if (!insights)
-        return NULL;
+        return nullptr;
     json_t *importance = json_array(), *front = json_array(), *item;
     size_t index;
     json_array_foreach (json_object_get(study, "objectives"), index, item)
@@ -63,7 +64,7 @@ static void thin_curve(json_t *trial)
     json_object_set_new(trial, "curve", kept);
 }
 
-json_t *feed_query(void)
+json_t *feed_query()
 {
     json_t *query = pages_query(COLUMN_FIELDS " started finished");
     json_object_set_new(query, "curve", json_true());
@@ -106,11 +107,11 @@ json_t *feed_details(struct client *client, json_int_t number, struct error *err
     AUTO_JSON json_t *piece =
         trial ? client_call_study(client, "trial.log",
                                   json_pack("{sIsi}", "trial", number, "offset", -LOG_BYTES), error)
-              : NULL;
+              : nullptr;
     if (!piece)
-        return NULL;
+        return nullptr;
     const json_t *output = json_object_get(piece, "text");
-    AUTO_TEXT struct text log = {0};
+    AUTO_TEXT struct text log = {};
     text_add_string(&log, integer_at(piece, "offset") > LOG_BYTES ? "[…]" : "");
     struct lines lines = {.deliver = add_line, .context = &log};
     lines_feed(&lines, json_string_value(output), json_string_length(output));

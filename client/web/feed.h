@@ -19,7 +19,7 @@ json_t *feed_trial(struct client *client, json_int_t number, struct error *error
 
 /* The two halves of that, for a caller that reads all pages: the query, and what makes the curves
  * of a page short enough to draw. */
-json_t *feed_query(void);
+json_t *feed_query();
 void feed_thin(json_t *page);
 
 /* A trial's "command", "dir", and the end of its "log". */

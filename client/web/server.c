@@ -66,7 +66,7 @@ static enum MHD_Result serve_feed(const struct server *server, const struct feed
         .arguments.folder = server->folder,
         .study = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "study")};
     struct error error;
-    AUTO_JSON json_t *data = feed->read(&client, number ? strtoll(number, NULL, 10) : 0, &error);
+    AUTO_JSON json_t *data = feed->read(&client, number ? strtoll(number, nullptr, 10) : 0, &error);
     unsigned failure = client.rpc ? MHD_HTTP_NOT_FOUND : MHD_HTTP_SERVICE_UNAVAILABLE;
     client_disconnect(&client);
     return data ? respond(connection, MHD_HTTP_OK, "application/json", json_text(data))
@@ -107,17 +107,17 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
             return serve_feed(server, &feeds[i], connection);
     if (*path)
         return refuse(connection, MHD_HTTP_NOT_FOUND, "There is no such page.\n");
-    struct text page = {0};
+    struct text page = {};
     text_add_page(&page, "null");
     return respond(connection, MHD_HTTP_OK, "text/html; charset=utf-8", text_take(&page));
 }
 
-static char *make_root(void)
+static char *make_root()
 {
     unsigned char token[TOKEN_BYTES];
     if (getentropy(token, sizeof token) < 0)
-        return NULL;
-    struct text root = {0};
+        return nullptr;
+    struct text root = {};
     text_add_string(&root, "/");
     for (size_t i = 0; i < sizeof token; i++)
         text_printf(&root, "%02x", token[i]);
@@ -130,7 +130,7 @@ static struct MHD_Daemon *listen_on(uint16_t port, struct server *server)
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     return MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION, port,
-                            NULL, NULL, answer, server, MHD_OPTION_SOCK_ADDR, &address,
+                            nullptr, nullptr, answer, server, MHD_OPTION_SOCK_ADDR, &address,
                             MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS,
                             MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
 }
@@ -156,10 +156,10 @@ int main(int argc, char **argv)
     sigemptyset(&endings);
     sigaddset(&endings, SIGINT);
     sigaddset(&endings, SIGTERM);
-    sigprocmask(SIG_BLOCK, &endings, NULL);
+    sigprocmask(SIG_BLOCK, &endings, nullptr);
     AUTO_FREE char *root = make_root();
     struct server server = {argv[1], root};
-    struct MHD_Daemon *daemon = root ? listen_on(strtoul(argv[2], NULL, 10), &server) : NULL;
+    struct MHD_Daemon *daemon = root ? listen_on(strtoul(argv[2], nullptr, 10), &server) : nullptr;
     if (!daemon) {
         say("hpsctl: cannot listen on port %s: %m; choose another with --port\n", argv[2]);
         return 1;

@@ -6,25 +6,25 @@
 #include "core/model/standing.h"
 
 /* After one result, a default is believed to within about a sixth of its range. */
-static const double guess_pull = 20;
-static const double farthest_from_guess = 0.5;
+constexpr double guess_pull = 20;
+constexpr double farthest_from_guess = 0.5;
 
 /* The power of the cost, over the root of the number of results. While little is known, a cheap
  * trial teaches as much as a dear one. */
-static const double thrift = 6;
+constexpr double thrift = 6;
 
 /* Below this, a trial's time is mostly the overhead of starting it. */
-static const double least_seconds = 0.01;
+constexpr double least_seconds = 0.01;
 
 /* The power of what the curves promise, were all trials pruned. They know nothing of constraints,
  * and would pull against them, so with any they have no say. */
-static const double outlook_say = 4.5;
+constexpr double outlook_say = 4.5;
 
 struct bias {
     const struct space *space;
     double *guesses; /* on the unit scales */
     double pull;
-    struct regression *penalty; /* or NULL */
+    struct regression *penalty; /* or nullptr */
     const struct prospects *prospects;
     double say;
 };
@@ -47,7 +47,7 @@ static struct regression *fit_penalty(const struct question *question, const str
     for (size_t i = 0; i < digest->count; i++)
         penalties[i] =
             power * log(full_seconds(question->spec, digest->members[i]) + least_seconds);
-    return regression_fit(question->spec->space, digest, penalties, NULL);
+    return regression_fit(question->spec->space, digest, penalties, nullptr);
 }
 
 /* From 1 while the trial at the defaults is the best, to 0 once it is no better than the median. */
@@ -76,7 +76,7 @@ struct bias *bias_create(const struct question *question, const struct digest *d
         .space = space,
         .guesses = NEW(double, space->count),
         .pull = guess_pull * credit(question, digest) / (double)question->history->count,
-        .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : NULL,
+        .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : nullptr,
         .prospects = digest->prospects,
         .say =
             question->history->constraint_count ? 0 : outlook_say * digest->prospects->pruned_share,

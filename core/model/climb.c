@@ -20,9 +20,9 @@ enum {
     PARENTS = 3, /* the foremost leaders */
 };
 
-static const double largest_step = 0.5;
-static const double smallest_step = 0.002;
-static const double longest_stride = 1.2; /* in differences */
+constexpr double largest_step = 0.5;
+constexpr double smallest_step = 0.002;
+constexpr double longest_stride = 1.2; /* in differences */
 
 struct pool {
     const struct climb *problem;
@@ -147,7 +147,7 @@ void climb(const struct climb *problem, const struct question *question, struct 
     struct pool pool = {problem, question, space, random, .points = points, .units = units};
 
     for (size_t i = 0; i < DRAWS; i++)
-        add_drawn(&pool, i % UNGUIDED_EVERY ? problem->guide : NULL);
+        add_drawn(&pool, i % UNGUIDED_EVERY ? problem->guide : nullptr);
     for (size_t i = 0; i < START_MUTATIONS; i++)
         add_mutation(&pool, problem->starts[i % problem->start_count]);
     find_leaders(&pool);

@@ -16,7 +16,7 @@ struct climb {
     void *context;
     const double *const *starts; /* promising points on the unit scales; at least one */
     size_t start_count;
-    const struct guide *guide; /* or NULL */
+    const struct guide *guide; /* or nullptr */
 };
 
 /* Writes a tried point if it comes across none that is untried. */

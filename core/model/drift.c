@@ -4,22 +4,36 @@
 #include <math.h>
 
 /* Time runs from 1 at this share of the full length to 0 at the end, as a power of the share. */
-static const double start_share = 0.05, time_power = -0.2;
+constexpr double start_share = 0.05;
+constexpr double time_power = -0.2;
 
 /* Variances, against the main effects' 1. */
-static const double joint = 3.5, chance = 0.05, noise = 0.025, least_noise = 1e-5;
-static const double level = 10, trend = 0.1, wobble = 0.17;
+constexpr double joint = 3.5;
+constexpr double chance = 0.05;
+constexpr double noise = 0.025;
+constexpr double least_noise = 1e-5;
+constexpr double level = 10;
+constexpr double trend = 0.1;
+constexpr double wobble = 0.17;
 
 /* The time in which each part forgets what it was. Main and joint effects drift smoothly. */
-static const double main_memory = 4.3, joint_memory = 1.9, chance_memory = 4.9;
-static const double common_memory = 0.57, smoothness = 1.3;
+constexpr double main_memory = 4.3;
+constexpr double joint_memory = 1.9;
+constexpr double chance_memory = 4.9;
+constexpr double common_memory = 0.57;
+constexpr double smoothness = 1.3;
 
 /* The logarithm of the ratio of the start to the end. */
-static const double early_spread = -0.48;
+constexpr double early_spread = -0.48;
 
 /* What a trait of 1 changes: a logarithm each, but for the power of time. */
-static const double by_pace = 1, by_lateness = 0.16, by_joint = 0.76, by_chance = 1.6;
-static const double by_early_spread = 0.77, by_early_noise = 1.07, noise_by_pace = 0.3;
+constexpr double by_pace = 1;
+constexpr double by_lateness = 0.16;
+constexpr double by_joint = 0.76;
+constexpr double by_chance = 1.6;
+constexpr double by_early_spread = 0.77;
+constexpr double by_early_noise = 1.07;
+constexpr double noise_by_pace = 0.3;
 
 static double time_left(double share, double power)
 {

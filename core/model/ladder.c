@@ -4,18 +4,23 @@
 #include <math.h>
 
 /* A rung's step is at most the next one's over this, and less towards the start. */
-static const double spacing = 1.35, spacing_growth = 0.12;
+constexpr double spacing = 1.35;
+constexpr double spacing_growth = 0.12;
 
 /* At the top rung, heights are linear up to a share of the spread of the best readings. Lower rungs
  * add a multiple of the progress that is still to come. */
-static const double spread_quantile = 0.3, spread_share = 0.55, progress_share = 1.7;
-static const double highest = 7;
+constexpr double spread_quantile = 0.3;
+constexpr double spread_share = 0.55;
+constexpr double progress_share = 1.7;
+constexpr double highest = 7;
 
 /* A curve that has risen by this height since its last rung is read as if it had done so there. */
-static const double blow_up = 1.5;
+constexpr double blow_up = 1.5;
 
 /* Up to this share of the pairs of finishers may change places by chance. */
-static const double usual_upsets = 0.22, prior_pairs = 2.8, turn_rate = 1.1;
+constexpr double usual_upsets = 0.22;
+constexpr double prior_pairs = 2.8;
+constexpr double turn_rate = 1.1;
 
 double rung_height(const struct rung *rung, double loss)
 {

@@ -7,10 +7,11 @@
 #include <math.h>
 
 /* An ordered parameter's effect has this length, and neighbouring choices lie this many apart. */
-static const double length = 0.85, choice_gap = 1e3;
+constexpr double length = 0.85;
+constexpr double choice_gap = 1e3;
 
 /* How fast the joint effect fades as the parameters come to differ. */
-static const double joint_fading = 2.8;
+constexpr double joint_fading = 2.8;
 
 struct likeness {
     const struct space *space;
@@ -45,7 +46,7 @@ VECTORIZED void likeness_to(const struct likeness *likeness, const double *unit,
                             double (*alike)[PARTS])
 {
     const struct space *space = likeness->space;
-    double sums[MOST_EXAMPLES] = {0};
+    double sums[MOST_EXAMPLES] = {};
     for (size_t j = 0; j < space->count; j++) {
         double place = place_of(&space->parameters[j], unit[j]);
         for (size_t i = 0; i < MOST_EXAMPLES; i++) {

@@ -19,15 +19,18 @@ enum { MOST_READINGS = 2 * MOST_EXAMPLES, MOST_EVALUATIONS = 7 };
 enum { LONGEST_WITHOUT_FIT = 512 };
 
 /* The scale's prior is worth this many readings, that would put it at `usual_scale`. */
-static const double scale_confidence = 1.2, usual_scale = 1.15;
+constexpr double scale_confidence = 1.2;
+constexpr double usual_scale = 1.15;
 
 /* Good trials, whose forecasts matter, are harder to foresee than the rest. */
-static const double inflation = 1.5;
+constexpr double inflation = 1.5;
 
 /* Errors are taken to be logistic: far misses are more common than a Gaussian has them. */
-static const double logistic_rate = 1.7;
+constexpr double logistic_rate = 1.7;
 
-static const double trait_bound = 4, tolerance = 0.1, nudge = 1e-5;
+constexpr double trait_bound = 4;
+constexpr double tolerance = 0.1;
+constexpr double nudge = 1e-5;
 
 struct outlook {
     struct ladder ladder;
@@ -184,7 +187,7 @@ static double log_posterior(unsigned size, const double *traits, double *gradien
         -((double)count + scale_confidence) / 2 * log(likeliest_scale(outlook->misfit, count));
     for (size_t i = 0; i < count; i++)
         value -= log(outlook->factor[i * count + i]);
-    struct drift slopes = {0};
+    struct drift slopes = {};
     add_sensitivities(outlook, &slopes);
     for (size_t i = 0; i < size; i++) {
         value -= traits[i] * traits[i] / 2;
@@ -241,7 +244,7 @@ static struct forecast foresee(const struct outlook *outlook, const double *unit
 
 struct forecast outlook_of_point(const struct outlook *outlook, const double *unit)
 {
-    return foresee(outlook, unit, &(struct reading){0}, 0);
+    return foresee(outlook, unit, &(struct reading){}, 0);
 }
 
 struct forecast outlook_of_curve(const struct outlook *outlook, const struct curve *curve)

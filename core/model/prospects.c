@@ -20,7 +20,7 @@ static bool is_finisher(const struct history *history, const struct observation 
     return true;
 }
 
-/* Takes the best of them. Returns the very best, or NULL. */
+/* Takes the best of them. Returns the very best, or nullptr. */
 static const struct observation *take_finishers(struct examples *examples,
                                                 const struct history *history, size_t length)
 {
@@ -32,7 +32,7 @@ static const struct observation *take_finishers(struct examples *examples,
         count += losses[i] < INFINITY;
     }
     if (!count)
-        return NULL;
+        return nullptr;
     examples->count = examples->finisher_count = MIN(count, MOST_FINISHERS);
     gsl_sort_smallest_index(best, examples->count, losses, 1, length);
     for (size_t i = 0; i < examples->count; i++)
@@ -53,7 +53,7 @@ static bool is_pruning(const struct history *history, size_t length)
     return false;
 }
 
-/* The best finishers, and the latest trials to be pruned. Returns the very best, or NULL. */
+/* The best finishers, and the latest trials to be pruned. Returns the very best, or nullptr. */
 static const struct observation *take_examples(struct examples *examples,
                                                const struct history *history, size_t length)
 {
@@ -99,7 +99,7 @@ void prospects_update(struct prospects *prospects, const struct history *history
 void prospects_clear(struct prospects *prospects)
 {
     outlook_destroy(prospects->outlook);
-    prospects->outlook = NULL;
+    prospects->outlook = nullptr;
     prospects->pruned_share = 0;
 }
 

@@ -5,7 +5,7 @@
 #include "core/model/outlook.h"
 
 struct prospects {
-    struct outlook *outlook; /* NULL without a finisher and a lately pruned curve */
+    struct outlook *outlook; /* nullptr without a finisher and a lately pruned curve */
     double pruned_share;     /* of its examples; 0 without one */
     /* The best finisher's loss, and where its curve ended: a result may be told apart from it. */
     double best, best_end;

@@ -3,7 +3,7 @@
 #include "core/memory.h"
 
 /* How far outside the unit scale a trial from a wider space is taken to lie, at most. */
-static const double margin = 10;
+constexpr double margin = 10;
 
 bool point_equals(const struct space *space, const double *a, const double *b)
 {
@@ -45,7 +45,7 @@ bool question_guess(const struct question *question, double *point)
         guesses[i] = space->parameters[i].guess;
         any |= !isnan(guesses[i]);
     }
-    question_centre(question, NULL, point);
+    question_centre(question, nullptr, point);
     space_pin(space, guesses, point);
     return any;
 }

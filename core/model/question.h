@@ -13,7 +13,7 @@ static inline struct random question_random(const struct question *question)
 bool question_is_new(const struct question *question, const double *point);
 
 /* The centre of the space. A choice has none, so the seed picks one: another than that of
- * `unlike`, which may be NULL or `point` itself. */
+ * `unlike`, which may be nullptr or `point` itself. */
 void question_centre(const struct question *question, const double *unlike, double *point);
 
 /* The user's defaults, and the centre for the rest. Returns whether there are any defaults. */

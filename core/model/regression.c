@@ -9,8 +9,8 @@
 /* Choices beyond this many share their terms. */
 enum { MOST_CHOICES = 32 };
 
-static const double ridge = 0.3;
-static const double curvature_scale = 0.5; /* a slope is likelier than a bend */
+constexpr double ridge = 0.3;
+constexpr double curvature_scale = 0.5; /* a slope is likelier than a bend */
 
 struct regression {
     const struct space *space;

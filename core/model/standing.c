@@ -8,12 +8,12 @@
 #include <sys/param.h>
 
 /* Without a forecast, a pruned trial is worse than this share of the complete trials, at least. */
-static const double pruned_floor = 0.8;
+constexpr double pruned_floor = 0.8;
 
-static const double usual_share = 0.75;
+constexpr double usual_share = 0.75;
 
 /* Points are near if their parameters differ by about this share of their ranges. */
-static const double near_gap = 0.06;
+constexpr double near_gap = 0.06;
 
 double standing_violation(const struct history *history, const struct observation *observation)
 {

@@ -8,13 +8,13 @@
 #include <math.h>
 
 /* The share of the finite losses that keep their shape. */
-static const double pivot = 0.7;
+constexpr double pivot = 0.7;
 
 /* The deviation of the others' Gaussian, as a share of the spread of those. */
-static const double upper = 0.85;
+constexpr double upper = 0.85;
 
-static const double least_deviation = 1e-9;
-static const double least_bend = 1e-9;
+constexpr double least_deviation = 1e-9;
+constexpr double least_bend = 1e-9;
 
 struct moments standardize(double *values, size_t count)
 {

@@ -118,7 +118,7 @@ static bool scan_magnitude(struct scan *scan, char mark, double *number)
         return false;
     if (scan_exponent(scan) || digits + decimals > EXACT_DIGITS) {
         scan->plain[scan->length] = '\0';
-        *number = strtod(scan->plain, NULL);
+        *number = strtod(scan->plain, nullptr);
     } else {
         *number = (double)scan->mantissa / powers_of_ten[decimals];
     }

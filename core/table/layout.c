@@ -14,7 +14,7 @@ enum {
     MOST_NOTES = 5, /* lines under the data; more than that are damaged rows */
 };
 
-static const double sum_tolerance = 0.01; /* a sum may be rounded */
+constexpr double sum_tolerance = 0.01; /* a sum may be rounded */
 
 static const char *const total_labels[] = {"total", "totals", "total:", "grand total"};
 
@@ -54,7 +54,7 @@ struct look {
 
 static struct look look_at(const struct layout *layout, const struct record *record)
 {
-    struct look look = {0};
+    struct look look = {};
     const char **cells = layout->cells;
     record_cells(record, layout->columns, cells);
     for (size_t column = 0; column < layout->columns; column++) {

@@ -4,7 +4,7 @@
 #include "core/table/records.h"
 
 struct layout {
-    const struct record *header; /* NULL if there is none */
+    const struct record *header; /* nullptr if there is none */
     const struct record *first, *end;
     size_t columns;
 

@@ -16,7 +16,7 @@ static const char separators[] = "\t;|,";
 struct splitter {
     struct records *records;
     struct record current;
-    char *out; /* where the next cell goes; NULL to count only */
+    char *out; /* where the next cell goes; nullptr to count only */
     bool inside_record;
 };
 

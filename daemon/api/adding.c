@@ -35,7 +35,7 @@ static json_t *read_params(const struct space *space, const struct fields *field
                      : leeway.outside && lies_on_the_axes(space, params, point))
         return json_incref(params);
     fail(fields->error, "%s.%s", fields->path, fields->error->message);
-    return NULL;
+    return nullptr;
 }
 
 static bool add_trial(struct change *change, const struct fields *fields, struct leeway leeway)
@@ -55,7 +55,7 @@ bool api_trial_add(struct change *change, const struct fields *params)
     const json_t *trials = field(params, "trials");
     if (!json_is_array(trials))
         return field_fail(params, "trials", "expected a list of {\"params\", \"value\"}");
-    struct leeway leeway = {0};
+    struct leeway leeway = {};
     if (!field_bool(params, "outside", &leeway.outside) ||
         !field_bool(params, "as_is", &leeway.as_is))
         return false;

@@ -35,7 +35,7 @@ static bool claim_for(struct call *call, json_t *enqueue, const char *token)
 
 bool api_trial_ask(struct call *call)
 {
-    const char *token = NULL;
+    const char *token = nullptr;
     if (!field_string(&call->params, "token", &token))
         return false;
     if (json_string_length(field(&call->params, "token")) > LONGEST_TOKEN)
@@ -44,11 +44,11 @@ bool api_trial_ask(struct call *call)
         return fail_as(&call->error, ERROR_CONFLICT,
                        "the daemon runs this study's trials; to ask and tell, submit a spec with "
                        "neither \"command\" nor \"trainer\"");
-    return claim_for(call, NULL, token);
+    return claim_for(call, nullptr, token);
 }
 
 bool api_trial_enqueue(struct call *call)
 {
     return field_required(&call->params, "params") &&
-           claim_for(call, field(&call->params, "params"), NULL);
+           claim_for(call, field(&call->params, "params"), nullptr);
 }

@@ -29,8 +29,8 @@ static char *error_text(int code, const char *message)
 static void send_error(struct connection *connection, int code, const char *message)
 {
     AUTO_FREE char *error = error_text(code, message);
-    struct text reply = {0};
-    add_reply(&reply, NULL, ",\"error\":", error);
+    struct text reply = {};
+    add_reply(&reply, nullptr, ",\"error\":", error);
     connection_send(connection, &reply);
 }
 
@@ -52,15 +52,15 @@ bool exchange_has_more(const struct exchange *exchange)
 void exchange_abandon(struct exchange *exchange)
 {
     study_release(exchange->call.study);
-    exchange->call.study = NULL;
-    exchange->call.connection = NULL;
+    exchange->call.study = nullptr;
+    exchange->call.connection = nullptr;
 }
 
 void exchange_clear(struct exchange *exchange)
 {
     json_decref(exchange->requests);
     text_clear(&exchange->replies);
-    exchange->requests = NULL;
+    exchange->requests = nullptr;
     exchange->next = 0;
 }
 
@@ -125,7 +125,7 @@ static bool nests_deeper(const json_t *value, int levels)
     return false;
 }
 
-/* What is wrong with the request's form, or NULL. */
+/* What is wrong with the request's form, or nullptr. */
 static const char *malformed(const json_t *request)
 {
     const char *version = json_string_value(json_object_get(request, "jsonrpc"));
@@ -135,7 +135,7 @@ static const char *malformed(const json_t *request)
         return "expected an object with \"jsonrpc\": \"2.0\" and a \"method\"";
     if (id && !json_is_string(id) && !json_is_number(id) && !json_is_null(id))
         return "id: expected a string or a number";
-    return nests_deeper(request, MOST_NESTING) ? "nested more than 64 levels deep" : NULL;
+    return nests_deeper(request, MOST_NESTING) ? "nested more than 64 levels deep" : nullptr;
 }
 
 void exchange_continue(struct connection *connection)

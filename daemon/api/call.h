@@ -21,7 +21,7 @@ struct exchange {
     size_t next;
     bool is_batch;
     struct text replies;
-    json_t *id; /* of the call under way; NULL for a notification */
+    json_t *id; /* of the call under way; nullptr for a notification */
     struct call call;
 };
 

@@ -84,7 +84,7 @@ void connection_send(struct connection *connection, struct text *message)
     }
     struct outgoing *outgoing = NEW(struct outgoing, 1);
     outgoing->text = *message;
-    *message = (struct text){0};
+    *message = (struct text){};
     rest = uv_buf_init(rest.base + MAX(sent, 0), rest.len - MAX(sent, 0));
     uv_write(&outgoing->request, stream, &rest, 1, on_written);
     if (!account(connection))
@@ -135,7 +135,7 @@ static size_t next_line(struct connection *connection)
     const struct text *input = &connection->input;
     size_t from = connection->searched;
     const char *end =
-        from < input->length ? memchr(input->bytes + from, '\n', input->length - from) : NULL;
+        from < input->length ? memchr(input->bytes + from, '\n', input->length - from) : nullptr;
     connection->searched = end ? (size_t)(end - input->bytes) : input->length;
     return end ? connection->searched + 1 - connection->taken : 0;
 }

@@ -15,7 +15,7 @@ struct insight {
     int64_t latest, space_since;
     int objective;
     void (*think)(void *insight);
-    json_t *result; /* or NULL, and the call's error */
+    json_t *result; /* or nullptr, and the call's error */
 };
 
 static void think_advice(void *context)
@@ -62,7 +62,7 @@ static bool load(void *context, struct store *store, struct error *error)
     digest_load(history, store, study, &insight->spec->goals, insight->latest);
 
     /* One whole curve is enough to measure the pruned trials against. */
-    struct observation *best = NULL;
+    struct observation *best = nullptr;
     for (size_t i = 0; i < history->count; i++) {
         struct observation *trial = &history->observations[i];
         if (trial->state == TRIAL_COMPLETE && trial->step > 0 &&

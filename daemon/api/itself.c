@@ -39,14 +39,14 @@ bool api_daemon_status(struct call *call)
 
 char *api_daemon_backup(const struct query *query, const struct fields *params)
 {
-    const char *path = NULL;
+    const char *path = nullptr;
     if (!field_required(params, "path") || !field_string(params, "path", &path))
-        return NULL;
+        return nullptr;
     if (*path != '/') {
         field_fail(params, "path", "expected a full path, got %s", path);
-        return NULL;
+        return nullptr;
     }
-    return store_backup(query->store, path, params->error) ? json_text(params->object) : NULL;
+    return store_backup(query->store, path, params->error) ? json_text(params->object) : nullptr;
 }
 
 bool api_daemon_stop(struct call *call)

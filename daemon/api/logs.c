@@ -37,7 +37,7 @@ static void read_log(void *context)
         json_pack("{sosIsIsbso}", "text", json_lossy_bytes(piece.text.bytes, piece.text.length),
                   "offset", (json_int_t)piece.next, "skipped", (json_int_t)piece.skipped, "done",
                   piece.is_last && trial_is_finished(trial->state), "attempt",
-                  json_lossy(trial->folder ? basename(trial->folder) : NULL));
+                  json_lossy(trial->folder ? basename(trial->folder) : nullptr));
     reading->result = json_text(result);
     text_clear(&piece.text);
 }

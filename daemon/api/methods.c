@@ -33,7 +33,7 @@ static const struct method methods[] = {
     {"study.create", {"spec", "cwd", "env", "default_name"}, .handle = api_study_create},
     {"study.update", {"study", "spec"}, .handle = api_study_update},
     {"study.get", {"study"}, .handle = api_study_get},
-    {"study.list", {0}, .handle = api_study_list},
+    {"study.list", {}, .handle = api_study_list},
     {"study.pause", {"study"}, .change = api_study_pause},
     {"study.resume", {"study", "trials", "seconds"}, .change = api_study_resume},
     {"study.cancel", {"study"}, .change = api_study_cancel},
@@ -42,7 +42,7 @@ static const struct method methods[] = {
     {"study.importance", {"study", "metric"}, .handle = api_study_importance},
     {"study.advice", {"study"}, .handle = api_study_advice},
     {"study.watch", {"study"}, .handle = api_study_watch},
-    {"daemon.status", {0}, .handle = api_daemon_status},
+    {"daemon.status", {}, .handle = api_daemon_status},
     {"daemon.backup", {"path"}, .query = api_daemon_backup},
     {"daemon.stop", {"kill_trials"}, .handle = api_daemon_stop},
 };
@@ -54,7 +54,7 @@ const struct method *method_find(const char *name, struct error *error)
         if (strcmp(name, names[i] = methods[i].name) == 0)
             return &methods[i];
     fail_unknown(error, "method", name, names, COUNT(names));
-    return NULL;
+    return nullptr;
 }
 
 static bool trial_number(const struct fields *params, int64_t *number)
@@ -65,7 +65,8 @@ static bool trial_number(const struct fields *params, int64_t *number)
 struct trial *change_trial(struct change *change, const struct fields *params)
 {
     int64_t number = 0;
-    return trial_number(params, &number) ? change_load_trial(change, number, params->error) : NULL;
+    return trial_number(params, &number) ? change_load_trial(change, number, params->error)
+                                         : nullptr;
 }
 
 struct trial *query_trial(const struct query *query, const struct fields *params)
@@ -73,7 +74,7 @@ struct trial *query_trial(const struct query *query, const struct fields *params
     int64_t number = 0;
     return trial_number(params, &number)
                ? store_get_trial(query->store, query->study, number, params->error)
-               : NULL;
+               : nullptr;
 }
 
 /* A call on its way through the disk's thread. */
@@ -147,7 +148,7 @@ void method_run_change(struct call *call, method_change *change)
 
 static bool find_study(struct call *call)
 {
-    const char *name = NULL;
+    const char *name = nullptr;
     if (!field_required(&call->params, "study") || !field_string(&call->params, "study", &name) ||
         !(call->study = study_find(call->daemon, name, &call->error)))
         return false;

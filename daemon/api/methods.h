@@ -18,7 +18,7 @@ typedef bool method_handle(struct call *call);
 /* On the disk's thread, as a change. The reply is the change's result, or else the study. */
 typedef bool method_change(struct change *change, const struct fields *params);
 
-/* On the disk's thread. It returns the result as JSON text, or NULL. */
+/* On the disk's thread. It returns the result as JSON text, or nullptr. */
 typedef char *method_query(const struct query *query, const struct fields *params);
 
 const struct method *method_find(const char *name, struct error *error);

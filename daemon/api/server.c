@@ -13,7 +13,7 @@
 /* Descriptors that clients may never take from the database and the trials. */
 enum { SPARE_DESCRIPTORS = 128 };
 
-static size_t connection_limit(void)
+static size_t connection_limit()
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
@@ -55,7 +55,7 @@ struct server *server_start(struct daemon *daemon, struct error *error)
 {
     int listener = bind_socket(daemon, error);
     if (listener < 0)
-        return NULL;
+        return nullptr;
     struct server *server = NEW(struct server, 1);
     server->daemon = daemon;
     server->connection_limit = connection_limit();

@@ -88,7 +88,7 @@ static void after_insert(void *context, const struct error *error)
     if (error) {
         refuse(submission, error);
     } else if (!submission->record.id) {
-        attach(submission, study_find(daemon, submission->spec->name, NULL));
+        attach(submission, study_find(daemon, submission->spec->name, nullptr));
     } else {
         struct study *study = study_register(daemon, &submission->record,
                                              spec_retain(submission->spec), &submission->progress);
@@ -102,7 +102,7 @@ static void create(struct submission *submission)
 {
     struct study_record *record = &submission->record;
     uint32_t random = 0;
-    uv_random(NULL, NULL, &random, sizeof random, 0, NULL);
+    uv_random(nullptr, nullptr, &random, sizeof random, 0, nullptr);
     record->seed = submission->spec->seed >= 0 ? submission->spec->seed : random >> 1;
     record->created = clock_unix();
     submission->progress = (struct progress){.state = STUDY_RUNNING, .best_loss = NAN};
@@ -115,7 +115,7 @@ static void create(struct submission *submission)
 static void rank_again(struct change *change)
 {
     const struct goals *goals = &change->spec->goals;
-    struct trials best = {0};
+    struct trials best = {};
     store_rank_trials(change->store, change->study->record.id, goals);
     store_best(change->store, change->study->record.id, goals, 1, &best);
     change->progress.best_trial = best.count ? best.items[0]->number : 0;
@@ -198,7 +198,7 @@ static bool check_warm_start(const struct submission *submission, struct error *
             return fail(error, "warm_start[%zu]: %s", i, error->message);
         if (source == submission->call->study)
             return fail(error, "warm_start[%zu]: a study has its own history already", i);
-        if (!goals_transfer(&spec->goals, &source->spec->goals, &(struct goals){0}))
+        if (!goals_transfer(&spec->goals, &source->spec->goals, &(struct goals){}))
             return fail(error,
                         "warm_start[%zu]: \"%s\" has neither these objectives nor as many others",
                         i, name);
@@ -241,15 +241,15 @@ static void after_check(void *context)
 {
     struct submission *submission = context;
     struct call *call = submission->call;
-    const char *name = submission->is_valid && !call->study ? submission->spec->name : NULL;
-    const struct study *namesake = name ? study_find(call->daemon, name, NULL) : NULL;
+    const char *name = submission->is_valid && !call->study ? submission->spec->name : nullptr;
+    const struct study *namesake = name ? study_find(call->daemon, name, nullptr) : nullptr;
     if (namesake) {
         attach(submission, namesake);
     } else if (name && submission->present) {
         /* The namesake was deleted meanwhile, so this is a new study after all. */
         spec_release(submission->present);
         spec_release(submission->spec);
-        submission->present = NULL;
+        submission->present = nullptr;
         daemon_offload(call->daemon, check, after_check, submission);
     } else if (!submission->is_valid || !check_warm_start(submission, &call->error)) {
         refuse(submission, &call->error);
@@ -265,7 +265,7 @@ static struct submission *begin(struct call *call, const struct study *present)
     struct submission *submission = NEW(struct submission, 1);
     submission->call = call;
     submission->record.spec = json_incref(field(&call->params, "spec"));
-    submission->present = present ? spec_retain(present->spec) : NULL;
+    submission->present = present ? spec_retain(present->spec) : nullptr;
     return submission;
 }
 
@@ -288,7 +288,8 @@ bool api_study_create(struct call *call)
         !spec_read_name(params, "default_name", &default_name) || !check_environment(params))
         return false;
     const char *name = json_string_value(json_object_get(field(params, "spec"), "name"));
-    struct submission *submission = begin(call, name ? study_find(call->daemon, name, NULL) : NULL);
+    struct submission *submission =
+        begin(call, name ? study_find(call->daemon, name, nullptr) : nullptr);
     submission->default_name = default_name;
     submission->record.cwd = xstrdup(cwd);
     submission->record.environment = json_incref(field(params, "env"));

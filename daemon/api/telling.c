@@ -59,7 +59,7 @@ static bool read_metrics(const struct fields *fields, const struct goals *goals,
             return false;
     if (value && !add_value(metrics, goals, value, fields))
         return false;
-    *joined = value || given ? json_incref(metrics) : NULL;
+    *joined = value || given ? json_incref(metrics) : nullptr;
     return true;
 }
 
@@ -109,8 +109,8 @@ bool telling_conclude(struct change *change, struct trial *trial, const struct t
 {
     const struct goals *goals = &change->spec->goals;
     struct report last = {isnan(telling->step) ? trial->step : telling->step, telling->metrics,
-                          NULL};
-    pruning_reduce(change, trial, last.metrics ? &last : NULL);
+                          nullptr};
+    pruning_reduce(change, trial, last.metrics ? &last : nullptr);
     trial->seconds = telling->seconds;
     trial->told = fingerprint(telling);
 
@@ -150,7 +150,7 @@ static struct trial *asked_trial(struct change *change, const struct fields *par
         return change_trial(change, params);
     fail_as(params->error, ERROR_CONFLICT,
             "the daemon runs this study's trials; to record other results, use trial.add");
-    return NULL;
+    return nullptr;
 }
 
 static bool reply_with(struct change *change, const struct trial *trial)
@@ -191,10 +191,10 @@ static bool report(struct change *change, const struct fields *params)
     bool is_repeat = telling.step == trial->step && json_same(metrics, trial->metrics);
     if (trial->state == TRIAL_RUNNING && !is_repeat) {
         struct report report = {isnan(telling.step) ? next_step(trial) : telling.step, metrics,
-                                NULL};
+                                nullptr};
         bool should_stop = pruning_report(change, trial, &report);
         if (should_stop)
-            pruning_reduce(change, trial, NULL);
+            pruning_reduce(change, trial, nullptr);
         change_save_trial(change, trial, should_stop ? TRIAL_PRUNED : TRIAL_RUNNING);
     }
     change->result = xasprintf("{\"stop\":%s}", trial->state == TRIAL_RUNNING ? "false" : "true");
@@ -204,8 +204,9 @@ static bool report(struct change *change, const struct fields *params)
 bool api_trial_report(struct call *call)
 {
     const json_t *number = field(&call->params, "trial");
-    struct live_trial *trial =
-        json_is_integer(number) ? live_find(&call->study->live, json_integer_value(number)) : NULL;
+    struct live_trial *trial = json_is_integer(number)
+                                   ? live_find(&call->study->live, json_integer_value(number))
+                                   : nullptr;
     if (trial)
         trial->heard = clock_steady();
     method_run_change(call, report);

@@ -4,7 +4,7 @@
 #include "daemon/study/change.h"
 
 struct telling {
-    json_t *metrics; /* NULL if neither a value nor metrics were given */
+    json_t *metrics; /* nullptr if neither a value nor metrics were given */
     const char *error;
     double step, seconds;
     bool pruned;

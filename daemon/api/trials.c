@@ -54,7 +54,7 @@ static void write_trial(struct writer *writer, const struct trial *trial)
 {
     text_add_string(&writer->text, "{");
     view_trial_fields(&writer->text, writer->query->daemon, &writer->query->spec->goals, trial,
-                      writer->is_selective ? writer->chosen : NULL);
+                      writer->is_selective ? writer->chosen : nullptr);
     if (writer->with_reports)
         write_reports(writer, trial, "reports", write_report);
     if (writer->with_curve)
@@ -86,7 +86,7 @@ char *api_trial_get(const struct query *query, const struct fields *params)
 {
     struct trial *trial = query_trial(query, params);
     if (!trial)
-        return NULL;
+        return nullptr;
     struct writer writer = {.query = query, .with_reports = true};
     write_trial(&writer, trial);
     trial_destroy(trial);
@@ -95,7 +95,7 @@ char *api_trial_get(const struct query *query, const struct fields *params)
 
 static bool choose_fields(struct writer *writer, const struct fields *params)
 {
-    json_t *names = NULL;
+    json_t *names = nullptr;
     if (!field_strings(params, "fields", &names))
         return false;
     writer->is_selective = names;
@@ -122,7 +122,7 @@ char *api_trial_list(const struct query *query, const struct fields *params)
         !field_choice(params, "state", trial_state_names, TRIAL_STATES, &state) ||
         !field_bool(params, "reports", &writer.with_reports) ||
         !field_bool(params, "curve", &writer.with_curve) || !choose_fields(&writer, params))
-        return NULL;
+        return nullptr;
     begin_list(&writer);
     store_each_trial(query->store, query->study, after, state, write_item, &writer);
     return end_list(&writer);
@@ -133,8 +133,8 @@ char *api_study_best(const struct query *query, const struct fields *params)
     const struct goals *goals = &query->spec->goals;
     int64_t limit = goals->objective_count > 1 ? INT64_MAX : 1;
     if (!field_integer(params, "limit", 1, PAGE_TRIALS, &limit))
-        return NULL;
-    struct trials best = {0};
+        return nullptr;
+    struct trials best = {};
     struct writer writer = {.query = query};
     store_best(query->store, query->study, goals, limit, &best);
     begin_list(&writer);

@@ -24,7 +24,7 @@ static struct watch *find(const struct connection *connection, int64_t study)
     LIST_FOREACH (watch, &connection->server->watches, link)
         if (watch->connection == connection && (!study || watch->study == study))
             return watch;
-    return NULL;
+    return nullptr;
 }
 
 bool api_study_watch(struct call *call)
@@ -52,7 +52,7 @@ void watch_forget(struct server *server, const struct connection *connection)
 bool watch_is_over(const struct connection *connection)
 {
     /* Only a peer that has closed both ways raises POLLHUP. */
-    struct pollfd peer = {0};
+    struct pollfd peer = {};
     uv_fileno((const uv_handle_t *)&connection->pipe, &peer.fd);
     return !find(connection, 0) || poll(&peer, 1, 0) > 0;
 }
@@ -62,7 +62,7 @@ static void notify(struct server *server, const struct study *study, const char 
                    const char *value)
 {
     AUTO_JSON json_t *view = view_study(study);
-    AUTO_TEXT struct text members = {0};
+    AUTO_TEXT struct text members = {};
     text_add_string(&members, "\"study\":");
     text_add_json(&members, view);
     if (key) {
@@ -77,7 +77,7 @@ static void notify(struct server *server, const struct study *study, const char 
             continue;
         }
         struct connection *connection = watch->connection;
-        struct text message = {0};
+        struct text message = {};
         watch->round = round;
         text_printf(
             &message,
@@ -120,5 +120,5 @@ void watch_announce(struct server *server, const struct change *change)
         notify(server, study, "trial", trial);
     }
     if (!trials && (change->is_notable || change->moved.count))
-        notify(server, study, NULL, NULL);
+        notify(server, study, nullptr, nullptr);
 }

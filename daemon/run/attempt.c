@@ -11,7 +11,8 @@
 #include <string.h>
 
 /* Between looks: for what inotify cannot tell, such as a death or a write on another machine. */
-static const double calm_seconds = 1, ending_seconds = 0.05;
+constexpr double calm_seconds = 1;
+constexpr double ending_seconds = 0.05;
 
 static void on_timer(uv_timer_t *timer)
 {
@@ -52,7 +53,7 @@ static bool apply(struct change *change, void *context, struct error *error)
 static void after_commit(struct change *change, void *context, const struct error *error)
 {
     struct attempt *attempt = context;
-    study_set_obstacle(attempt->study, error ? error->message : NULL);
+    study_set_obstacle(attempt->study, error ? error->message : nullptr);
     if (error) {
         look_after(attempt, calm_seconds);
     } else if (attempt->sighting.is_over) {
@@ -74,7 +75,7 @@ static void try_to_start(struct attempt *attempt)
     job->known_since = clock_steady();
     attempt->has_started = attempt->has_just_started = attempt->start == START_DONE;
     attempt->sighting.is_over = attempt->start == START_REFUSED;
-    attempt->sighting.refusal = attempt->sighting.is_over ? attempt->start_error.message : NULL;
+    attempt->sighting.refusal = attempt->sighting.is_over ? attempt->start_error.message : nullptr;
 }
 
 static bool read_journal(struct attempt *attempt)
@@ -136,7 +137,7 @@ static void after_look(void *context)
         (job_find_entry(sighting->entries, "report") ||
          (!sighting->has_read_all && sighting->journal_read > attempt->record.journal_read));
     if (attempt->has_just_started)
-        study_set_obstacle(attempt->study, NULL);
+        study_set_obstacle(attempt->study, nullptr);
     attempt->has_just_started = false;
     if (attempt->start == START_SOON) {
         look_after(attempt, ending_seconds);
@@ -197,7 +198,7 @@ static void equip(void *context, struct change *change, struct trial *trial)
     struct attempt *attempt = context;
     struct attempt_record *record = &attempt->record;
     uint64_t random = 0;
-    uv_random(NULL, NULL, &random, sizeof random, 0, NULL);
+    uv_random(nullptr, nullptr, &random, sizeof random, 0, nullptr);
     record->trial = trial->number;
     snprintf(record->folder, sizeof record->folder, "%s/%" PRId64 "-%012" PRIx64,
              attempt->study->folder, record->trial, random >> 16);
@@ -209,7 +210,7 @@ static void equip(void *context, struct change *change, struct trial *trial)
     free(trial->folder);
     free(trial->error);
     json_decref(trial->command);
-    trial->error = NULL;
+    trial->error = nullptr;
     trial->folder = xstrdup(record->folder);
     trial->command = command_build(change->spec,
                                    &(struct invocation){params, trial->number, trial->seed, files});
@@ -228,7 +229,8 @@ static void after_claim(void *context, const struct trial *trial, const struct e
         return;
     }
     open_job(attempt, study->spec);
-    job_describe(&attempt->job, trial, attempt->executor->is_local ? attempt->record.gpus : NULL);
+    job_describe(&attempt->job, trial,
+                 attempt->executor->is_local ? attempt->record.gpus : nullptr);
     attempt_review(attempt, false);
     attempt_look(attempt);
 }

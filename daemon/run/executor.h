@@ -31,10 +31,10 @@ struct executor_type {
     bool is_local;
     double retry_seconds; /* after START_LATER */
 
-    void *(*create)(void); /* both may be NULL */
+    void *(*create)(); /* both may be nullptr */
     void (*destroy)(void *state);
 
-    /* Refuses, at submit, a study whose jobs could never start. May be NULL. */
+    /* Refuses, at submit, a study whose jobs could never start. May be nullptr. */
     bool (*check)(const struct spec *spec, const struct study_record *study, struct error *error);
 
     enum start (*start)(void *state, struct job *job, struct error *error);

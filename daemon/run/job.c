@@ -30,7 +30,7 @@ void job_describe(struct job *job, const struct trial *trial, const json_t *gpus
                           &(struct invocation){params, trial->number, trial->seed, files});
     if (!gpus)
         return;
-    AUTO_TEXT struct text names = {0};
+    AUTO_TEXT struct text names = {};
     for (size_t i = 0; i < json_array_size(gpus); i++)
         text_printf(&names, "%s%s", i ? "," : "", json_string_value(json_array_get(gpus, i)));
     json_object_set_new(job->variables, "CUDA_VISIBLE_DEVICES",
@@ -107,7 +107,7 @@ bool job_read_journal(const struct job *job, int64_t *offset, json_t *entries)
     char *line = piece;
     for (char *end; length > 0 && (end = memchr(line, '\n', piece + length - line)); line = end + 1)
         /* A line that a power failure tore is passed over. */
-        json_array_append_new(entries, json_loadb(line, end - line, 0, NULL));
+        json_array_append_new(entries, json_loadb(line, end - line, 0, nullptr));
     *offset += line == piece && length == JOURNAL_PIECE ? length : line - piece;
     return length >= 0 && length < JOURNAL_PIECE;
 }
@@ -117,5 +117,5 @@ json_t *job_find_entry(const json_t *entries, const char *key)
     for (size_t i = 0; i < json_array_size(entries); i++)
         if (json_object_get(json_array_get(entries, i), key))
             return json_object_get(json_array_get(entries, i), key);
-    return NULL;
+    return nullptr;
 }

@@ -21,7 +21,7 @@ struct job {
     bool is_cancelled;
 };
 
-/* Fills in what starting the trial takes. `gpus` is NULL where someone else hands them out. */
+/* Fills in what starting the trial takes. `gpus` is nullptr where someone else hands them out. */
 void job_describe(struct job *job, const struct trial *trial, const json_t *gpus);
 void job_clear(struct job *job);
 
@@ -41,5 +41,5 @@ bool job_revoke(const struct job *job);
  */
 bool job_read_journal(const struct job *job, int64_t *offset, json_t *entries);
 
-/* The value under `key` in the first entry that has it, or NULL. */
+/* The value under `key` in the first entry that has it, or nullptr. */
 json_t *job_find_entry(const json_t *entries, const char *key);

@@ -18,12 +18,12 @@ static const json_t *take_reports(struct change *change, struct trial *trial,
     bool may_stop = goes_on || change->spec->seed >= 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_object_get(json_array_get(entries, i), "report");
-        struct report report = {0};
+        struct report report = {};
         if (json_unpack(entry, "{sFso}", "step", &report.step, "metrics", &report.metrics) == 0 &&
             json_is_object(report.metrics) && pruning_report(change, trial, &report) && may_stop)
             return entry;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void set_error(struct trial *trial, char *error)
@@ -45,7 +45,7 @@ static enum trial_state lose(struct change *change, struct trial *trial, const c
     set_error(trial, xasprintf("lost, and queued again: %s", reason));
     store_drop_reports(change->store, change->study->record.id, trial->number);
     json_decref(trial->metrics);
-    trial->metrics = NULL;
+    trial->metrics = nullptr;
     trial->step = trial->started = NAN;
     return TRIAL_QUEUED;
 }
@@ -54,17 +54,17 @@ static void take_result(struct trial *trial, const json_t *end)
 {
     json_t *metrics = json_object_get(end, "metrics");
     json_decref(trial->metrics);
-    trial->metrics = json_is_object(metrics) ? json_incref(metrics) : NULL;
+    trial->metrics = json_is_object(metrics) ? json_incref(metrics) : nullptr;
     trial->step = json_number_or_nan(json_object_get(end, "step"));
     trial->line = xstrdup(json_string_value(json_object_get(end, "line")));
 }
 
-/* Many programs print 950ms one time and 1.2s the next. Returns what is wrong, or NULL. */
+/* Many programs print 950ms one time and 1.2s the next. Returns what is wrong, or nullptr. */
 static char *compare_units(struct change *change, const struct trial *trial)
 {
     const struct goals *goals = &change->spec->goals;
-    struct trials earlier = {0};
-    char *complaint = NULL;
+    struct trials earlier = {};
+    char *complaint = nullptr;
     if (trial->line)
         store_latest_read(change->store, change->study->record.id, &earlier);
     for (size_t i = 0; i < goals_count(goals) && earlier.count && !complaint; i++) {
@@ -117,7 +117,7 @@ bool outcome_apply(struct change *change, struct attempt_record record,
     enum trial_state state = TRIAL_RUNNING;
     const json_t *stop = take_reports(change, trial, sighting);
     if (stop) {
-        pruning_reduce(change, trial, NULL);
+        pruning_reduce(change, trial, nullptr);
         state = TRIAL_PRUNED;
     } else if (sighting->is_over) {
         state = conclude(change, trial, sighting);

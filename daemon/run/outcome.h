@@ -12,7 +12,7 @@ struct sighting {
     bool is_over;         /* no process is left, and the journal is read to its end */
     bool is_blameless;    /* if it is lost, that uses up no retry */
     struct verdict verdict;
-    const char *refusal; /* why it could never start, or NULL */
+    const char *refusal; /* why it could never start, or nullptr */
 };
 
 /* Stores the reports and, once it is over, the result. It runs on the disk's thread. */

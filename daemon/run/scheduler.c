@@ -63,7 +63,7 @@ bool scheduler_can_fit(const struct settings *settings, const struct spec *spec,
 
 struct usage scheduler_usage(const struct scheduler *scheduler)
 {
-    struct usage usage = {0};
+    struct usage usage = {};
     const struct attempt *attempt;
     TAILQ_FOREACH (attempt, &scheduler->attempts, link) {
         usage.cpus += attempt->record.cpus;
@@ -83,7 +83,7 @@ static bool gpu_is_free(const struct scheduler *scheduler, const json_t *gpu)
     return true;
 }
 
-/* NULL if too few are free. */
+/* nullptr if too few are free. */
 static json_t *pick_gpus(const struct scheduler *scheduler, const struct spec *spec)
 {
     const struct settings *settings = scheduler->daemon->settings;
@@ -92,7 +92,7 @@ static json_t *pick_gpus(const struct scheduler *scheduler, const struct spec *s
     for (size_t i = 0; i < json_array_size(settings->gpus) && json_array_size(picked) < wanted; i++)
         if (gpu_is_free(scheduler, json_array_get(settings->gpus, i)))
             json_array_append(picked, json_array_get(settings->gpus, i));
-    return json_array_size(picked) == wanted ? json_incref(picked) : NULL;
+    return json_array_size(picked) == wanted ? json_incref(picked) : nullptr;
 }
 
 static bool wants_attempt(const struct study *study)
@@ -104,7 +104,7 @@ static bool wants_attempt(const struct study *study)
 
 static struct study *neediest_study(const struct scheduler *scheduler, bool may_want_gpus)
 {
-    struct study *study, *neediest = NULL;
+    struct study *study, *neediest = nullptr;
     TAILQ_FOREACH (study, &scheduler->turns, turn) {
         if (!wants_attempt(study) ||
             (!may_want_gpus && gpus_wanted(scheduler->daemon->settings, study->spec)))
@@ -122,11 +122,11 @@ static struct study *neediest_study(const struct scheduler *scheduler, bool may_
 static struct study *next_study(const struct scheduler *scheduler)
 {
     struct study *study = neediest_study(scheduler, true);
-    AUTO_JSON json_t *gpus = study ? pick_gpus(scheduler, study->spec) : NULL;
+    AUTO_JSON json_t *gpus = study ? pick_gpus(scheduler, study->spec) : nullptr;
     if (!gpus)
         study = neediest_study(scheduler, false);
     int64_t free_cpus = MAX(scheduler->daemon->settings->cpus - scheduler_usage(scheduler).cpus, 0);
-    return study && cpus_wanted(study->spec) <= free_cpus ? study : NULL;
+    return study && cpus_wanted(study->spec) <= free_cpus ? study : nullptr;
 }
 
 static void add_attempt(struct scheduler *scheduler, struct study *study,
@@ -192,7 +192,7 @@ void scheduler_release(struct scheduler *scheduler, struct attempt *attempt)
 
 bool scheduler_adopt(struct scheduler *scheduler, struct store *store, struct error *error)
 {
-    for (struct attempt_record record = {0}; store_next_attempt(store, record.folder, &record);) {
+    for (struct attempt_record record = {}; store_next_attempt(store, record.folder, &record);) {
         struct study *study;
         TAILQ_FOREACH (study, &scheduler->daemon->studies, link)
             if (study->record.id == record.study)

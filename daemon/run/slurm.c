@@ -16,10 +16,12 @@
 
 /* Between listings of the queue: while a job is known to be ending; else more as all grow older,
  * since most that die without a word do so at their start. */
-static const double eager_seconds = 2, young_seconds = 5, calm_seconds = 30;
+constexpr double eager_seconds = 2;
+constexpr double young_seconds = 5;
+constexpr double calm_seconds = 30;
 /* NFS may hide a file's last lines for up to a minute. */
-static const double late_file_seconds = 90;
-static const double command_seconds = 120;
+constexpr double late_file_seconds = 90;
+constexpr double command_seconds = 120;
 
 /* What the states that squeue's manual gives for a finished job mean for its trial. */
 static const struct ending {
@@ -66,11 +68,11 @@ struct slurm {
     json_t *listings; /* by SLURM_CONF, since studies may use different clusters */
 };
 
-static void *create(void)
+static void *create()
 {
     struct slurm *slurm = NEW(struct slurm, 1);
     sem_init(&slurm->commands, false, MOST_COMMANDS);
-    pthread_mutex_init(&slurm->mutex, NULL);
+    pthread_mutex_init(&slurm->mutex, nullptr);
     slurm->listings = json_object();
     return slurm;
 }
@@ -102,7 +104,7 @@ static bool run_query(const struct job *job, json_t *arguments, struct text *out
             json_object_del(environment, name);
     }
     struct error error;
-    int status = process_run(&(struct launch){arguments, environment, .folder = "/"}, NULL,
+    int status = process_run(&(struct launch){arguments, environment, .folder = "/"}, nullptr,
                              command_seconds, output, &error);
     if (status)
         daemon_log("%s", status < 0 ? error.message : output->bytes);
@@ -115,7 +117,7 @@ static const struct ending *find_ending(const char *state)
     for (size_t i = 0; state && i < COUNT(endings); i++)
         if (strcmp(state, endings[i].state) == 0)
             return &endings[i];
-    return NULL;
+    return nullptr;
 }
 
 /* A submission that was tried again may have left a twin, which fails at once and says least. */
@@ -125,19 +127,19 @@ static int weight(const char *state)
     return !state ? 0 : !ending ? 3 : ending->verdict ? 2 : 1;
 }
 
-/* The state of each job by name, or NULL if the controller did not answer. */
+/* The state of each job by name, or nullptr if the controller did not answer. */
 static json_t *list_jobs(const struct job *job)
 {
-    AUTO_TEXT struct text output = {0};
+    AUTO_TEXT struct text output = {};
     if (!run_query(job,
                    json_pack("[ssssos]", "squeue", "--noheader", "--all", "--states=all",
                              json_sprintf("--user=%d", (int)getuid()), "--format=%T %j"),
                    &output))
-        return NULL;
+        return nullptr;
     json_t *states = json_object();
     char *rest;
     for (char *line = strtok_r(output.bytes, "\n", &rest); line;
-         line = strtok_r(NULL, "\n", &rest)) {
+         line = strtok_r(nullptr, "\n", &rest)) {
         const char *state = strsep(&line, " ");
         if (line && weight(state) > weight(json_string_value(json_object_get(states, line))))
             json_object_set_new(states, line, json_string(state));
@@ -145,15 +147,15 @@ static json_t *list_jobs(const struct job *job)
     return states;
 }
 
-/* The job's state in the latest listing, "" if it is not there, or NULL if no listing is newer than
- * the job. Only one thread ever waits for squeue. The caller frees it. */
+/* The job's state in the latest listing, "" if it is not there, or nullptr if no listing is newer
+ * than the job. Only one thread ever waits for squeue. The caller frees it. */
 static char *listed_state(struct slurm *slurm, const struct job *job, double max_age)
 {
     if (pthread_mutex_trylock(&slurm->mutex))
-        return NULL;
+        return nullptr;
     const char *cluster = json_string_value(json_object_get(job->study->environment, "SLURM_CONF"));
     cluster = cluster ? cluster : "";
-    json_t *states = NULL;
+    json_t *states = nullptr;
     double asked = -INFINITY, answered = -INFINITY;
     json_unpack(json_object_get(slurm->listings, cluster), "[ffo]", &asked, &answered, &states);
     if (clock_steady() - answered >= max_age) {
@@ -165,7 +167,7 @@ static char *listed_state(struct slurm *slurm, const struct job *job, double max
     AUTO_JSON json_t *name = job_name(job, "");
     const char *state = json_string_value(json_object_get(states, json_string_value(name)));
     char *listed =
-        json_is_object(states) && asked > job->known_since ? xstrdup(state ? state : "") : NULL;
+        json_is_object(states) && asked > job->known_since ? xstrdup(state ? state : "") : nullptr;
     pthread_mutex_unlock(&slurm->mutex);
     return listed;
 }
@@ -225,7 +227,7 @@ static int run_sbatch(const struct job *job, const char *option, struct error *e
     json_object_set_new(environment, "HPS_SUPERVISOR", json_lossy(program));
     json_object_set_new(environment, "HPS_ATTEMPT", json_lossy(job->folder));
     struct launch launch = {arguments, environment, .folder = job->study->cwd};
-    AUTO_TEXT struct text output = {0};
+    AUTO_TEXT struct text output = {};
     int status = process_run(&launch, script, command_seconds, &output, error);
     if (status > 0)
         fail(error, "%.*s", (int)output.length - (output.length > 0), output.bytes);
@@ -282,7 +284,7 @@ static void kill_job(void *state, struct job *job)
     struct slurm *slurm = state;
     if (job->is_cancelled || sem_trywait(&slurm->commands) < 0)
         return;
-    AUTO_TEXT struct text output = {0};
+    AUTO_TEXT struct text output = {};
     job->is_cancelled = run_query(job,
                                   json_pack("[soo]", "scancel", job_name(job, "--name="),
                                             json_sprintf("--user=%d", (int)getuid())),

@@ -25,17 +25,19 @@ enum {
 
 /* On the unit scale: how near to the end the best trial is, and all but one of the other leaders.
  */
-static const double best_margin = 0.05, leader_margin = 0.15;
+constexpr double best_margin = 0.05;
+constexpr double leader_margin = 0.15;
 
 /* The middle of the range is worse than the edge by this much, on the landscape's scale, and by so
  * many deviations of a result besides. */
-static const double least_slope = 0.04, least_deviations = 1.5;
+constexpr double least_slope = 0.04;
+constexpr double least_deviations = 1.5;
 
 /* Progress is a gain of this share of the way from a typical early result to the best. */
-static const double least_progress = 1e-3;
+constexpr double least_progress = 1e-3;
 
 /* A search has stalled once this share of it, at least, has gone by without progress. */
-static const double stalled_share = 1.0 / 3;
+constexpr double stalled_share = 1.0 / 3;
 
 /* The best trials by one objective, best first. */
 struct leaders {
@@ -64,7 +66,7 @@ static size_t count_tried(const struct history *history, size_t from, int64_t fi
 
 static struct leaders find_leaders(const struct history *history, size_t objective, size_t wanted)
 {
-    struct leaders leaders = {0};
+    struct leaders leaders = {};
     for (size_t i = 0; i < history->count; i++) {
         const struct observation *trial = &history->observations[i];
         if (!is_result(history, trial))
@@ -108,7 +110,7 @@ static bool slopes_to_edge(struct leaders *leaders, const struct history *histor
         return false;
     AUTO_FREE double *unit = NEW(double, history->space->count);
     point_to_unit(history->space, leaders->trials[0]->point, unit);
-    double variance, at_edge = landscape_at(leaders->landscape, unit, NULL);
+    double variance, at_edge = landscape_at(leaders->landscape, unit, nullptr);
     unit[index] = 0.5;
     double rise = landscape_at(leaders->landscape, unit, &variance) - at_edge;
     return rise > least_slope + least_deviations * sqrt(variance);

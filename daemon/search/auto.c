@@ -14,7 +14,7 @@
 
 enum { MOST_TRIALS = 128, MOST_PARAMETERS_A_TRIAL = 2, FEW_PARAMETERS = 24, MOST_PARAMETERS = 256 };
 
-static const double estimator_say = 0.12;
+constexpr double estimator_say = 0.12;
 
 struct automatic {
     void *gp, *tpe;

@@ -42,7 +42,7 @@ void grid_skip_to_new(const struct question *question, double *point)
 static void *create(const struct spec *spec)
 {
     double *cursor = NEW(double, spec->space->count);
-    reset_from(spec->space, 0, &(struct random){0}, cursor);
+    reset_from(spec->space, 0, &(struct random){}, cursor);
     return cursor;
 }
 

@@ -11,7 +11,8 @@
 enum { MOST_FITTED = 500, MOST_PREDICTIONS = 100000 };
 
 /* Kernel terms for one pass of the fit, and for all predictions: wide spaces get fewer of each. */
-static const double fit_work = 8e6, prediction_work = 4e8;
+constexpr double fit_work = 8e6;
+constexpr double prediction_work = 4e8;
 
 /* Goda's estimator: walk from one random point to another, a parameter at a time in random order,
  * and credit each with what it adds to the squared distance from the first value. */
@@ -25,7 +26,7 @@ static void add_walks(const struct landscape *landscape, size_t width, size_t wa
         unit[i] = random_unit(&random);
         order[i] = i;
     }
-    double value = landscape_at(landscape, unit, NULL);
+    double value = landscape_at(landscape, unit, nullptr);
     for (size_t walk = 0; walk < walks; walk++) {
         double start = value;
         for (size_t i = 0; i < width; i++) {
@@ -34,7 +35,7 @@ static void add_walks(const struct landscape *landscape, size_t width, size_t wa
             order[i] = parameter;
             unit[parameter] = random_unit(&random);
             double before = value - start;
-            value = landscape_at(landscape, unit, NULL);
+            value = landscape_at(landscape, unit, nullptr);
             effects[parameter] += (value - start) * (value - start) - before * before;
         }
     }

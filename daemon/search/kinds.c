@@ -5,10 +5,10 @@
 enum { FEW_KINDS = 6 };
 
 /* A kind starts slowly if no more than this share of its gap is left at the end. */
-static const double most_gap_left = 0.5;
+constexpr double most_gap_left = 0.5;
 
 /* Before they take off, curves of one kind differ only by noise, of up to this share of the gap. */
-static const double leeway = 0.1;
+constexpr double leeway = 0.1;
 
 static bool is_kind(const struct curve *curve, size_t index)
 {
@@ -17,11 +17,11 @@ static bool is_kind(const struct curve *curve, size_t index)
            !isnan(curve->unit[index]);
 }
 
-/* Of the complete runs that agree with a curve on one parameter. NULL if there is none. */
+/* Of the complete runs that agree with a curve on one parameter. nullptr if there is none. */
 static const struct curve *best_of_kind(const struct runs *runs, const struct curve *curve,
                                         size_t index, size_t objective)
 {
-    const struct curve *best = NULL;
+    const struct curve *best = nullptr;
     for (size_t i = 0; i < runs->count; i++) {
         const struct curve *other = runs->items[i]->curve;
         if (runs->items[i]->state == TRIAL_COMPLETE && other->unit[index] == curve->unit[index] &&

@@ -14,7 +14,7 @@
 
 /* A loss this many times further from the best than is usual is a run that diverged. Left as it
  * is, one such run would be all the variance, so it counts as the worst of the others. */
-static const double diverged = 30;
+constexpr double diverged = 30;
 
 struct landscape {
     const struct space *space;
@@ -45,7 +45,7 @@ static void add(struct landscape *landscape, const double *point, double earline
 static void gather(struct landscape *landscape, const struct history *history, size_t objective)
 {
     const struct observation *first = history->observations, *end = first + history->count;
-    const struct curve *whole = NULL;
+    const struct curve *whole = nullptr;
     for (const struct observation *trial = first; trial < end; trial++) {
         if (trial->state == TRIAL_COMPLETE && isfinite(trial->losses[objective])) {
             add(landscape, trial->point, 0, trial->losses[objective]);
@@ -154,7 +154,7 @@ struct landscape *landscape_fit(const struct history *history, size_t objective,
     if (fit(landscape, most, error))
         return landscape;
     landscape_destroy(landscape);
-    return NULL;
+    return nullptr;
 }
 
 void landscape_destroy(struct landscape *landscape)

@@ -14,5 +14,5 @@ struct landscape *landscape_fit(const struct history *history, size_t objective,
 void landscape_destroy(struct landscape *landscape);
 
 /* The loss, less a constant, where 1 is the way from the best result to a usual one.
- * `variance`, if not NULL, is that of a new result there. */
+ * `variance`, if not nullptr, is that of a new result there. */
 double landscape_at(const struct landscape *landscape, const double *unit, double *variance);

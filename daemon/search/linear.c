@@ -46,7 +46,7 @@ static void propose(void *state, const struct question *question, double *point)
 
     struct draw draw = {space, regression_fit(space, digest, losses, &random)};
     const double *best = digest->members[gsl_stats_min_index(losses, 1, digest->count)]->unit;
-    climb(&(struct climb){score, &draw, &best, 1, NULL}, question, &random, point);
+    climb(&(struct climb){score, &draw, &best, 1, nullptr}, question, &random, point);
     regression_destroy(draw.regression);
 }
 

@@ -14,8 +14,8 @@ enum { MOST_HEIRLOOMS = 3, NEAR_POINTS = 8 };
 
 /* The share of each range that the near points cover. It is less under a budget of seconds, of
  * which one far point could take much before anything is known of costs. */
-static const double near_spread = 0.6;
-static const double timed_spread = 0.4;
+constexpr double near_spread = 0.6;
+constexpr double timed_spread = 0.4;
 
 static bool has_two_results(const struct history *history)
 {
@@ -28,7 +28,7 @@ static bool has_two_results(const struct history *history)
 /* The best of an earlier study's trials, moved into this space. */
 static bool inherit(const struct history *history, double *point)
 {
-    const struct observation *best = NULL;
+    const struct observation *best = nullptr;
     for (size_t i = 0; i < history->count; i++) {
         const struct observation *observation = &history->observations[i];
         if (observation->state == TRIAL_COMPLETE &&
@@ -55,7 +55,7 @@ static bool inherit(const struct history *history, double *point)
 static void find_centre(const struct question *question, double *point)
 {
     bool is_heir = question->related_count && inherit(question->related[0], point);
-    question_centre(question, is_heir ? point : NULL, point);
+    question_centre(question, is_heir ? point : nullptr, point);
 }
 
 static size_t count_uses(const struct question *question, size_t index, double value)

@@ -9,20 +9,20 @@ enum { ELITE = 8 };
 
 struct lesson {
     double traits[TRAITS];
-    struct outlook *outlook; /* NULL until it is asked for */
+    struct outlook *outlook; /* nullptr until it is asked for */
 };
 
 void precedents_init(struct precedents *precedents, const struct spec *spec, bool forecasts)
 {
     precedents->spec = spec;
-    precedents->lessons = forecasts ? NEW(struct lesson, spec->goals.objective_count) : NULL;
+    precedents->lessons = forecasts ? NEW(struct lesson, spec->goals.objective_count) : nullptr;
 }
 
 static void drop_outlooks(struct precedents *precedents)
 {
     for (size_t i = 0; precedents->lessons && i < precedents->spec->goals.objective_count; i++) {
         outlook_destroy(precedents->lessons[i].outlook);
-        precedents->lessons[i].outlook = NULL;
+        precedents->lessons[i].outlook = nullptr;
     }
 }
 

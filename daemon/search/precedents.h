@@ -9,7 +9,7 @@ struct precedents {
     struct runs recent;     /* the latest trials to report, whatever became of them */
     struct runs finishers;  /* complete and feasible: the latest, and the best of all time */
     size_t fitted;          /* the number of trials at which the last fit was due */
-    struct lesson *lessons; /* for each objective; NULL where no forecasts are wanted */
+    struct lesson *lessons; /* for each objective; nullptr where no forecasts are wanted */
 };
 
 void precedents_init(struct precedents *precedents, const struct spec *spec, bool forecasts);

@@ -7,15 +7,19 @@
 
 /* A trial is expected to close its gap this many times as fast, in the logarithm of the step, as
  * of late. */
-static const double closing_pace = 1.2;
+constexpr double closing_pace = 1.2;
 
 /* The share of a fresh trial's promise that is worth going on for, after ten trials' work. It falls
  * as a power of the work, since a better point gets ever harder to find, and of the steps left. */
-static const double least_promise = 0.38, by_work = 0.55, by_steps_left = 0.5;
+constexpr double least_promise = 0.38;
+constexpr double by_work = 0.55;
+constexpr double by_steps_left = 0.5;
 
 /* It is less while there are few finishers to go by, and in a space of fewer points than this,
  * where a good one has no neighbour that is just as good. */
-static const double novice_doubt = 1.2, ample_space = 3000, by_size = 0.5;
+constexpr double novice_doubt = 1.2;
+constexpr double ample_space = 3000;
+constexpr double by_size = 0.5;
 
 /* Forecasts are made against this many members of the Pareto set. */
 enum { MOST_RIVALS = 3 };

@@ -30,13 +30,13 @@ static int compare_trials(const void *a, const void *b)
 static struct run *find_running(const struct pruner *pruner, int64_t trial)
 {
     struct run **node = tfind(&(struct run){.trial = trial}, &pruner->running, compare_trials);
-    return node ? *node : NULL;
+    return node ? *node : nullptr;
 }
 
 struct pruner *pruner_create(const struct spec *spec)
 {
     if (!spec_prunes(spec))
-        return NULL;
+        return nullptr;
     const struct prune_rule *rule = rules[spec->pruner];
     struct pruner *pruner = NEW(struct pruner, 1);
     pruner->rule = rule;

@@ -6,7 +6,7 @@
 
 struct pruner;
 
-/* NULL if the spec asks for no pruning, or for `auto` without a known full length.
+/* nullptr if the spec asks for no pruning, or for `auto` without a known full length.
  * The spec outlives the pruner. */
 struct pruner *pruner_create(const struct spec *spec);
 void pruner_destroy(struct pruner *pruner);

@@ -70,7 +70,7 @@ void runs_clear(struct runs *runs)
 
 struct place place_among(const struct runs *others, const struct run *run, double step)
 {
-    struct place place = {0};
+    struct place place = {};
     for (size_t i = 0; i < others->count; i++) {
         const struct run *other = others->items[i];
         if (other == run || !other->feasible || !run_covers(other, step))

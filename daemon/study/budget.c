@@ -80,13 +80,13 @@ const char *budget_spent(const struct spec *spec, const struct progress *progres
         return "the budget of trials is used up";
     if (is_out_of_time(progress))
         return "the budget of seconds is used up";
-    return only_fails(spec, progress) ? "its first trials all failed" : NULL;
+    return only_fails(spec, progress) ? "its first trials all failed" : nullptr;
 }
 
 bool budget_admits(const struct spec *spec, const struct progress *progress, bool is_queued,
                    struct error *error)
 {
-    const char *spent = is_queued ? NULL : budget_spent(spec, progress);
+    const char *spent = is_queued ? nullptr : budget_spent(spec, progress);
     if (progress->state == STUDY_PAUSED)
         return fail_as(error, ERROR_CONFLICT, "the study is paused; resume it first");
     if (progress->state != STUDY_RUNNING)

@@ -12,7 +12,7 @@ void budget_extend(struct progress *progress, int64_t trials, double seconds);
 int64_t budget_trials_finished(const struct progress *progress);
 int64_t budget_trials_made(const struct progress *progress);
 
-/* Why no new trial may be made, or NULL. Queued ones run all the same. */
+/* Why no new trial may be made, or nullptr. Queued ones run all the same. */
 const char *budget_spent(const struct spec *spec, const struct progress *progress);
 
 /* Whether one more trial may run: a queued one, or else a new one. */

@@ -97,11 +97,11 @@ static void queue_again(struct change *change, enum trial_state state)
 {
     const struct space *space = change->spec->space;
     AUTO_FREE double *point = NEW(double, space->count);
-    struct trials ended = {0};
+    struct trials ended = {};
     store_last_of_points(change->store, change->study->record.id, state, &ended);
     for (size_t i = 0; i < ended.count && has_room(change); i++) {
         AUTO_JSON json_t *params = trial_params(ended.items[i]);
-        if (!space_from_json(space, params, true, point, &(struct error){0}))
+        if (!space_from_json(space, params, true, point, &(struct error){}))
             continue;
         change_save_trial(change, change_new_trial(change, json_incref(params)), TRIAL_QUEUED);
         /* If these fail again, new points still get their turn before the study gives up. */
@@ -125,10 +125,10 @@ void change_forgive(struct change *change, bool lifts_cancel)
 static void explain_failure(struct change *change)
 {
     struct progress *progress = &change->progress;
-    struct trials latest = {0};
+    struct trials latest = {};
     store_latest_failed(change->store, change->study->record.id, &latest);
     int64_t pruned = progress->counts[TRIAL_PRUNED];
-    const char *cause = latest.count ? latest.items[0]->error : NULL;
+    const char *cause = latest.count ? latest.items[0]->error : nullptr;
     snprintf(progress->reason, sizeof progress->reason,
              "all of its %" PRId64 " trials failed%s%s%s", progress->counts[TRIAL_FAILED] + pruned,
              pruned ? " or were pruned" : "", cause ? "; the last with: " : "", cause ? cause : "");
@@ -196,7 +196,7 @@ static void follow(const struct change *change)
         spec_release(study->spec);
         study->spec = spec_retain(change->spec);
         study->record.seed = change->seed;
-        study_set_obstacle(study, NULL);
+        study_set_obstacle(study, nullptr);
         live_place(&study->live, study->spec->space);
     }
     for (size_t i = 0; i < change->moved.count; i++) {
@@ -213,7 +213,7 @@ static void end(void *context, const struct error *error)
         change_submit(study, change->apply, change->done, change->context);
     } else if (!error) {
         follow(change);
-        change->done(change, change->context, NULL);
+        change->done(change, change->context, nullptr);
         daemon_announce(study->daemon, change);
         upkeep_plan(study);
     } else {

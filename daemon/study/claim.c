@@ -14,9 +14,9 @@ static void clear_plan(struct claim *claim)
     free(claim->proposal.point);
     free(claim->pins);
     spec_release(claim->spec);
-    claim->proposal = (struct proposal){0};
-    claim->pins = NULL;
-    claim->spec = NULL;
+    claim->proposal = (struct proposal){};
+    claim->pins = nullptr;
+    claim->spec = nullptr;
 }
 
 static void finish(struct claim *claim, const struct trial *trial, const struct error *error)
@@ -37,18 +37,18 @@ static bool admits(const struct claim *claim, const struct spec *spec,
            fail_as(error, ERROR_CONFLICT, "the study is cancelled; resume it first");
 }
 
-/* The trial that the claim was planned for, or NULL if the plan no longer fits. */
+/* The trial that the claim was planned for, or nullptr if the plan no longer fits. */
 static struct trial *take_trial(struct change *change, const struct claim *claim,
                                 struct error *error)
 {
     if (claim->spec != change->spec || claim->is_retry)
-        return NULL;
+        return nullptr;
     if (claim->queued >= 0) {
         struct trial *trial = change_load_trial(change, claim->queued, error);
-        return trial && trial->state == TRIAL_QUEUED ? trial : NULL;
+        return trial && trial->state == TRIAL_QUEUED ? trial : nullptr;
     }
     if (!claim->enqueue && claim->proposal.is_repeat)
-        return NULL;
+        return nullptr;
     return change_new_trial(change, space_to_json(change->spec->space, claim->proposal.point));
 }
 
@@ -61,7 +61,7 @@ static void save_trial(struct change *change, const struct claim *claim, struct 
     change_save_trial(change, trial, claim->enqueue ? TRIAL_QUEUED : TRIAL_RUNNING);
 }
 
-/* If it leaves `claim->trial` NULL, the claim is planned afresh. */
+/* If it leaves `claim->trial` nullptr, the claim is planned afresh. */
 static bool apply(struct change *change, void *context, struct error *error)
 {
     struct claim *claim = context;
@@ -92,7 +92,7 @@ static void after_commit(struct change *change, void *context, const struct erro
         taken->is_taken = false;
     TAILQ_REMOVE(&study->committing, claim, link);
     if (error || claim->trial) {
-        finish(claim, error ? NULL : claim->trial, error);
+        finish(claim, error ? nullptr : claim->trial, error);
         return;
     }
     clear_plan(claim);
@@ -139,7 +139,7 @@ static void describe_others(const struct study *study, struct proposal *proposal
     const struct claim *other;
     int64_t uncommitted = 0;
     TAILQ_FOREACH (other, &study->committing, link)
-        uncommitted += other->proposal.point != NULL;
+        uncommitted += other->proposal.point != nullptr;
     proposal->trial = budget_trials_made(&study->progress) + uncommitted;
     if (!proposer_needs_history(study->spec))
         return;
@@ -158,7 +158,7 @@ static void after_preparing(void *context, const struct error *error)
     struct claim *claim = context;
     struct study *study = study_retain(claim->study);
     if (error) {
-        finish(claim, NULL, error);
+        finish(claim, nullptr, error);
         end_proposing(study);
     } else if (claim->spec != study->spec) {
         clear_plan(claim);
@@ -190,18 +190,18 @@ static void serve(struct claim *claim)
     struct study *study = claim->study;
     struct progress progress = study_progress(study);
     struct live_trial *queued =
-        claim->enqueue || !progress.counts[TRIAL_QUEUED] ? NULL : live_next_queued(&study->live);
+        claim->enqueue || !progress.counts[TRIAL_QUEUED] ? nullptr : live_next_queued(&study->live);
     struct error error;
     claim->spec = spec_retain(study->spec);
     claim->queued = queued ? queued->number : -1;
-    claim->trial = NULL;
+    claim->trial = nullptr;
     claim->is_retry = claim->token && live_find_token(&study->live, claim->token);
     if (claim->is_retry) {
         claim->queued = -1;
         commit(claim);
     } else if (!admits(claim, study->spec, &progress, &error) ||
                (claim->enqueue && !read_pins(claim, &error))) {
-        finish(claim, NULL, &error);
+        finish(claim, nullptr, &error);
     } else if (queued || claim->proposal.point) {
         if (queued)
             queued->is_taken = true;

@@ -8,9 +8,9 @@
 
 /* The caller fills in the first members, and keeps it until `done`. */
 struct claim {
-    json_t *enqueue;   /* the user's values for a trial that is only to be queued; or NULL */
-    const char *token; /* or NULL */
-    /* On the disk's thread, just before the trial is saved as running. May be NULL. */
+    json_t *enqueue;   /* the user's values for a trial that is only to be queued; or nullptr */
+    const char *token; /* or nullptr */
+    /* On the disk's thread, just before the trial is saved as running. May be nullptr. */
     void (*equip)(void *context, struct change *change, struct trial *trial);
     void (*done)(void *context, const struct trial *trial, const struct error *error);
     void *context;

@@ -47,7 +47,7 @@ void digest_read_curve(struct observation *observation, struct store *store, int
 void digest_load(struct history *history, struct store *store, int64_t study,
                  const struct goals *goals, int64_t latest)
 {
-    struct trials trials = {0};
+    struct trials trials = {};
     store_digest(store, study, BEST_KEPT, latest, &trials);
     for (size_t i = 0; i < trials.count; i++)
         digest_add(history, goals, trials.items[i]);

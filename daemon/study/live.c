@@ -14,7 +14,7 @@ static int by_number(const void *number, const void *item)
 struct live_trial *live_find(const struct live_trials *live, int64_t number)
 {
     return live->count ? bsearch(&number, live->items, live->count, sizeof *live->items, by_number)
-                       : NULL;
+                       : nullptr;
 }
 
 struct live_trial *live_find_token(const struct live_trials *live, const char *token)
@@ -22,7 +22,7 @@ struct live_trial *live_find_token(const struct live_trials *live, const char *t
     for (size_t i = 0; i < live->count; i++)
         if (live->items[i].token && strcmp(live->items[i].token, token) == 0)
             return &live->items[i];
-    return NULL;
+    return nullptr;
 }
 
 struct live_trial *live_next_queued(const struct live_trials *live)
@@ -30,7 +30,7 @@ struct live_trial *live_next_queued(const struct live_trials *live)
     for (size_t i = 0; i < live->count; i++)
         if (live->items[i].state == TRIAL_QUEUED && !live->items[i].is_taken)
             return &live->items[i];
-    return NULL;
+    return nullptr;
 }
 
 static void place(struct live_trial *item, const struct space *space)
@@ -80,5 +80,5 @@ void live_clear(struct live_trials *live)
     for (size_t i = 0; i < live->count; i++)
         clear(&live->items[i]);
     free(live->items);
-    *live = (struct live_trials){0};
+    *live = (struct live_trials){};
 }

@@ -27,7 +27,7 @@ void live_track(struct live_trials *live, const struct space *space, const struc
 /* Works the points out again, for another space. */
 void live_place(struct live_trials *live, const struct space *space);
 
-/* Each returns NULL if there is none. The result lasts until the next change. */
+/* Each returns nullptr if there is none. The result lasts until the next change. */
 struct live_trial *live_find(const struct live_trials *live, int64_t number);
 struct live_trial *live_find_token(const struct live_trials *live, const char *token);
 struct live_trial *live_next_queued(const struct live_trials *live);

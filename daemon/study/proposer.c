@@ -15,7 +15,7 @@ enum {
     RELATED_TRIALS = 2000,
 };
 
-static const double source_growth = 1.2;
+constexpr double source_growth = 1.2;
 
 struct proposer {
     struct study *study;
@@ -48,10 +48,10 @@ bool proposer_needs_history(const struct spec *spec)
 static const struct study *find_source(const struct study *study, size_t index)
 {
     const char *name = json_string_value(json_array_get(study->spec->warm_start, index));
-    const struct study *source = study_find(study->daemon, name, NULL);
+    const struct study *source = study_find(study->daemon, name, nullptr);
     bool fits = source && space_overlaps(study->spec->space, source->spec->space) &&
-                goals_transfer(&study->spec->goals, &source->spec->goals, &(struct goals){0});
-    return fits ? source : NULL;
+                goals_transfer(&study->spec->goals, &source->spec->goals, &(struct goals){});
+    return fits ? source : nullptr;
 }
 
 /* Changes when the sources are worth reading again: one has gone, ended, or grown by a fifth. */
@@ -139,8 +139,8 @@ void proposer_observe(struct study *study, const struct trial *trial)
     if (!proposer || proposer->spec != study->spec)
         return;
     if (!study->is_proposing) {
-        absorb(proposer, &proposer->inbox, NULL);
-        follow(proposer, trial, NULL);
+        absorb(proposer, &proposer->inbox, nullptr);
+        follow(proposer, trial, nullptr);
     } else if (proposer->inbox.count < PAGE_TRIALS) {
         trials_add(&proposer->inbox, outline(trial));
     }
@@ -150,7 +150,7 @@ static bool read_page(void *context, struct store *store, struct error *error)
 {
     struct proposer *proposer = context;
     size_t before = proposer->history->count;
-    struct trials page = {0};
+    struct trials page = {};
     store_finished_after(store, proposer->study->record.id, (int64_t)before, PAGE_TRIALS, &page);
     absorb(proposer, &page, store);
     return proposer->history->count > before ||
@@ -173,12 +173,12 @@ static void after_reading(void *context, const struct error *error)
     struct proposer *proposer = context;
     struct study *study = proposer->study;
     spec_release(proposer->source_spec);
-    proposer->source_spec = NULL;
+    proposer->source_spec = nullptr;
     if (!error) {
         proposer_prepare(study, proposer->ready, proposer->context);
         return;
     }
-    study->proposer = NULL;
+    study->proposer = nullptr;
     proposer->ready(proposer->context, error);
     proposer_destroy(proposer);
 }
@@ -205,11 +205,11 @@ void proposer_prepare(struct study *study, void (*ready)(void *context, const st
         study->proposer = create(study);
     }
     struct proposer *proposer = study->proposer;
-    absorb(proposer, &proposer->inbox, NULL);
+    absorb(proposer, &proposer->inbox, nullptr);
     bool is_behind = proposer_needs_history(study->spec) &&
                      (int64_t)proposer->history->count < budget_trials_finished(&study->progress);
     if (!is_behind && !pick_source(proposer)) {
-        ready(context, NULL);
+        ready(context, nullptr);
         return;
     }
     proposer->ready = ready;

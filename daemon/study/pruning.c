@@ -13,7 +13,7 @@ enum { TRIALS_REPLAYED = 2000 };
 
 struct pruning {
     struct spec *spec;
-    struct pruner *pruner; /* NULL if the spec wants none */
+    struct pruner *pruner; /* nullptr if the spec wants none */
     int64_t trial;         /* whose reports are being recorded */
 };
 
@@ -41,7 +41,7 @@ static void end(struct pruning *pruning, const struct trial *trial)
 static void replay(struct change *change, struct pruning *pruning)
 {
     int64_t id = change->study->record.id;
-    struct trials trials = {0};
+    struct trials trials = {};
     store_finished_after(change->store, id,
                          budget_trials_finished(&change->progress) - TRIALS_REPLAYED,
                          TRIALS_REPLAYED, &trials);
@@ -59,14 +59,14 @@ static void replay(struct change *change, struct pruning *pruning)
     trials_clear(&trials);
 }
 
-/* NULL if the study is not pruned. */
+/* nullptr if the study is not pruned. */
 static struct pruning *current_pruning(struct change *change)
 {
     struct study *study = change->study;
     if (study->pruning && (study->pruning_is_stale || study->pruning->spec != change->spec))
         pruning_drop(change);
     if (*change->progress.warning)
-        return NULL;
+        return nullptr;
     if (!study->pruning) {
         study->pruning_is_stale = false;
         study->pruning = NEW(struct pruning, 1);
@@ -74,7 +74,7 @@ static struct pruning *current_pruning(struct change *change)
         if ((study->pruning->pruner = pruner_create(change->spec)))
             replay(change, study->pruning);
     }
-    return study->pruning->pruner ? study->pruning : NULL;
+    return study->pruning->pruner ? study->pruning : nullptr;
 }
 
 /* Steps that do not mean what the spec says would have good trials stopped at their very start. */
@@ -144,7 +144,7 @@ void pruning_end(struct change *change, const struct trial *trial)
 void pruning_drop(struct change *change)
 {
     pruning_destroy(change->study->pruning);
-    change->study->pruning = NULL;
+    change->study->pruning = nullptr;
 }
 
 void pruning_destroy(struct pruning *pruning)

@@ -30,7 +30,7 @@ struct study *study_register(struct daemon *daemon, struct study_record *record,
         .progress = *progress,
         .changed = clock_steady(),
     };
-    *record = (struct study_record){0};
+    *record = (struct study_record){};
     TAILQ_INIT(&study->waiting);
     TAILQ_INIT(&study->committing);
     uv_timer_init(&daemon->loop, &study->alarm);
@@ -44,7 +44,7 @@ struct study *study_register(struct daemon *daemon, struct study_record *record,
 
 void study_forget_name(struct study *study)
 {
-    if (study->record.name && study_find(study->daemon, study->record.name, NULL) == study)
+    if (study->record.name && study_find(study->daemon, study->record.name, nullptr) == study)
         tdelete(study, &study->daemon->studies_by_name, by_name);
 }
 
@@ -82,7 +82,7 @@ void study_release(struct study *study)
 
 static void fail_no_study(struct daemon *daemon, const char *name, struct error *error)
 {
-    AUTO_FREE const char **names = NULL;
+    AUTO_FREE const char **names = nullptr;
     size_t count = 0, capacity = 0;
     struct study *study;
     TAILQ_FOREACH (study, &daemon->studies, link) {
@@ -101,7 +101,7 @@ struct study *study_find(struct daemon *daemon, const char *name, struct error *
     struct study **found = tfind(&key, &daemon->studies_by_name, by_name);
     if (!found && error)
         fail_no_study(daemon, name, error);
-    return found ? *found : NULL;
+    return found ? *found : nullptr;
 }
 
 struct progress study_progress(const struct study *study)

@@ -41,7 +41,7 @@ struct study {
     TAILQ_ENTRY(study) turn;
     bool has_turn;
     int64_t attempts, cpus_used;
-    char *obstacle; /* why its trials cannot start for now, or NULL */
+    char *obstacle; /* why its trials cannot start for now, or nullptr */
 };
 
 /* Takes over the record and the spec. The daemon's list holds the first reference. */
@@ -52,12 +52,12 @@ void study_unregister(struct study *study);
 struct study *study_retain(struct study *study);
 void study_release(struct study *study);
 
-/* A deleted study is not found by name. `error` may be NULL. */
+/* A deleted study is not found by name. `error` may be nullptr. */
 struct study *study_find(struct daemon *daemon, const char *name, struct error *error);
 void study_forget_name(struct study *study);
 
 /* The committed progress, with its seconds brought up to now. */
 struct progress study_progress(const struct study *study);
 
-/* Notes, or with NULL clears, why trials cannot start. */
+/* Notes, or with nullptr clears, why trials cannot start. */
 void study_set_obstacle(struct study *study, const char *obstacle);

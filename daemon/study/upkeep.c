@@ -11,8 +11,10 @@
 #include <malloc.h>
 
 /* What a crash can take off a study's clock. */
-static const double budget_heartbeat = 1, running_heartbeat = 30;
-static const double idle_seconds = 30, hold_seconds = 1;
+constexpr double budget_heartbeat = 1;
+constexpr double running_heartbeat = 30;
+constexpr double idle_seconds = 30;
+constexpr double hold_seconds = 1;
 
 struct upkeep {
     struct study *study;
@@ -116,7 +118,7 @@ static void after_rows(void *context, const struct error *error)
     /* The deletion itself is durable, so there is no call to fail the request. */
     if (study->purged)
         study->purged(study->purged_context);
-    study->purged = NULL;
+    study->purged = nullptr;
     if (!error) {
         study->is_gone = true;
         study_unregister(study);
@@ -158,7 +160,7 @@ static void on_alarm(uv_timer_t *alarm)
         return;
     if (now >= proposer_expiry(study)) {
         proposer_destroy(study->proposer);
-        study->proposer = NULL;
+        study->proposer = nullptr;
         malloc_trim(0);
     }
     if (study->held_until && now >= study->held_until) {

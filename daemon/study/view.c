@@ -43,20 +43,20 @@ json_t *view_study(const struct study *study)
 {
     const struct spec *spec = study->spec;
     struct progress progress = study_progress(study);
-    const char *obstacle = progress.state == STUDY_RUNNING ? study->obstacle : NULL;
+    const char *obstacle = progress.state == STUDY_RUNNING ? study->obstacle : nullptr;
     enum study_state state = progress.state == STUDY_DELETED ? STUDY_CANCELLED : progress.state;
-    return json_pack("{so ss so so so so sf so so ss sI sf}",                             //
-                     "name", json_lossy(study->record.name),                              //
-                     "state", study_state_names[state],                                   //
-                     "reason", json_lossy(*progress.reason ? progress.reason : obstacle), //
-                     "warning", json_lossy(*progress.warning ? progress.warning : NULL),  //
-                     "counts", view_counts(&progress),                                    //
-                     "budget", view_budget(&progress, spec->budget.target),               //
-                     "seconds", clock_round(progress.seconds),                            //
-                     "objectives", view_objectives(&spec->goals),                         //
-                     "best", view_best(&spec->goals, &progress),                          //
-                     "sampler", sampler_names[spec->sampler],                             //
-                     "seed", (json_int_t)study->record.seed,                              //
+    return json_pack("{so ss so so so so sf so so ss sI sf}",                               //
+                     "name", json_lossy(study->record.name),                                //
+                     "state", study_state_names[state],                                     //
+                     "reason", json_lossy(*progress.reason ? progress.reason : obstacle),   //
+                     "warning", json_lossy(*progress.warning ? progress.warning : nullptr), //
+                     "counts", view_counts(&progress),                                      //
+                     "budget", view_budget(&progress, spec->budget.target),                 //
+                     "seconds", clock_round(progress.seconds),                              //
+                     "objectives", view_objectives(&spec->goals),                           //
+                     "best", view_best(&spec->goals, &progress),                            //
+                     "sampler", sampler_names[spec->sampler],                               //
+                     "seed", (json_int_t)study->record.seed,                                //
                      "created", study->record.created);
 }
 
@@ -73,7 +73,7 @@ static json_t *view_files(const struct daemon *daemon, const struct trial *trial
 {
     AUTO_FREE char *files =
         trial->folder ? xasprintf("%s/%s/" FILES_FOLDER, daemon->settings->folder, trial->folder)
-                      : NULL;
+                      : nullptr;
     return json_lossy(files);
 }
 
@@ -139,9 +139,9 @@ void view_trial_fields(struct text *text, const struct daemon *daemon, const str
 
 char *view_trial(const struct daemon *daemon, const struct goals *goals, const struct trial *trial)
 {
-    struct text text = {0};
+    struct text text = {};
     text_add_string(&text, "{");
-    view_trial_fields(&text, daemon, goals, trial, NULL);
+    view_trial_fields(&text, daemon, goals, trial, nullptr);
     text_add_string(&text, "}");
     return text_take(&text);
 }

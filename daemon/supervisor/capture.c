@@ -85,7 +85,7 @@ struct capture *capture_create(const struct goals *goals, struct error *error)
     int journal = open(JOURNAL_FILE, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | promptly, 0600);
     if (journal < 0) {
         fail_errno(error, "cannot open the journal");
-        return NULL;
+        return nullptr;
     }
     struct capture *capture = NEW(struct capture, 1);
     capture->goals = goals;
@@ -115,7 +115,7 @@ void capture_feed(struct capture *capture, int stream, const char *bytes, size_t
 
 const char *capture_ambiguity(const struct capture *capture)
 {
-    return capture->is_ambiguous ? capture->ambiguity.message : NULL;
+    return capture->is_ambiguous ? capture->ambiguity.message : nullptr;
 }
 
 /* Why the trial failed, with its last words; or null. */
@@ -123,7 +123,7 @@ static json_t *explain(const struct capture *capture, const char *failure, const
 {
     if (capture->is_ambiguous)
         return json_lossy(capture->ambiguity.message);
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     const char *missing = goals_missing(capture->goals, metrics, true);
     if (failure)
         text_add_string(&text, failure);

@@ -16,10 +16,10 @@ void capture_note(struct capture *capture, const char *key, json_t *value);
 
 void capture_feed(struct capture *capture, int stream, const char *bytes, size_t length);
 
-/* Why the output cannot be trusted, or NULL. */
+/* Why the output cannot be trusted, or nullptr. */
 const char *capture_ambiguity(const struct capture *capture);
 
-/* Appends the "end" entry. `failure` is NULL if the command exited with 0. */
+/* Appends the "end" entry. `failure` is nullptr if the command exited with 0. */
 void capture_end(struct capture *capture, bool lost, const char *failure, double seconds);
 
 /* Whether all of the journal is on disk; if not, it is worth calling again. */

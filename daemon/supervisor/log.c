@@ -53,7 +53,7 @@ static int64_t log_size(const char *folder)
         struct stat status;
         if (strncmp(entry->d_name, LOG_PREFIX, strlen(LOG_PREFIX)) == 0 &&
             fstatat(dirfd(entries), entry->d_name, &status, 0) == 0) {
-            int64_t part = strtoll(entry->d_name + strlen(LOG_PREFIX), NULL, 10);
+            int64_t part = strtoll(entry->d_name + strlen(LOG_PREFIX), nullptr, 10);
             size = MAX(size, part * LOG_PART_SIZE + status.st_size);
         }
     }

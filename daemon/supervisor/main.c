@@ -23,10 +23,11 @@
 #include <unistd.h>
 
 /* Between SIGTERM and SIGKILL: time to save a checkpoint. */
-static const double grace_seconds = 3;
+constexpr double grace_seconds = 3;
 /* For a `tee` that the command left behind to pass on its last lines. */
-static const double straggler_seconds = 0.25;
-static const double memory_poll_seconds = 0.1, kill_poll_seconds = 0.05;
+constexpr double straggler_seconds = 0.25;
+constexpr double memory_poll_seconds = 0.1;
+constexpr double kill_poll_seconds = 0.05;
 
 struct trial_run {
     struct capture *capture;
@@ -95,7 +96,7 @@ static void take_output(struct trial_run *run, int stream)
     if (length > 0)
         capture_feed(run->capture, stream, bytes, length);
     else
-        epoll_ctl(run->events, EPOLL_CTL_DEL, run->sources[stream], NULL);
+        epoll_ctl(run->events, EPOLL_CTL_DEL, run->sources[stream], nullptr);
 }
 
 static void listen_to(struct trial_run *run, int source, int descriptor)
@@ -200,7 +201,7 @@ static bool start(struct trial_run *run, const json_t *job)
     return true;
 }
 
-static int take_over_signals(void)
+static int take_over_signals()
 {
     static const int handled[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
     /* Slurm's --signal warns the whole job with these; they are meant for the command. */
@@ -211,7 +212,7 @@ static int take_over_signals(void)
         sigaddset(&set, handled[i]);
     for (size_t i = 0; i < COUNT(ignored); i++)
         signal(ignored[i], SIG_IGN);
-    sigprocmask(SIG_BLOCK, &set, NULL);
+    sigprocmask(SIG_BLOCK, &set, nullptr);
     return signalfd(-1, &set, SFD_CLOEXEC);
 }
 
@@ -232,7 +233,7 @@ static bool supervise(const json_t *job, const struct goals *goals, struct error
               json_number_value(json_object_get(job, "memory")));
         end_processes(&run);
     }
-    capture_end(run.capture, run.lost, *run.failure.message ? run.failure.message : NULL,
+    capture_end(run.capture, run.lost, *run.failure.message ? run.failure.message : nullptr,
                 run.seconds);
     /* The result is worth waiting for room on the disk. */
     while (!capture_sync(run.capture) && !run.lost)
@@ -246,7 +247,7 @@ static bool run_folder(const char *folder, struct error *error)
     if (chdir(folder) < 0)
         return fail_errno(error, "cannot enter %s", folder);
     AUTO_JSON json_t *job = json_read_file(JOB_FILE, error);
-    struct goals goals = {0};
+    struct goals goals = {};
     bool done = job &&
                 goals_parse(&goals, json_object_get(job, "objective"),
                             field(&(struct fields){.object = job}, "constraints"), error) &&

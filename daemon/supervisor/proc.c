@@ -33,22 +33,23 @@ static bool read_proc(pid_t pid, const char *name, struct text *text)
 
 static bool read_process(pid_t pid, struct process *process)
 {
-    AUTO_TEXT struct text stat = {0};
+    AUTO_TEXT struct text stat = {};
     /* The program's name may hold anything, but ends at the last parenthesis. */
-    const char *fields = read_proc(pid, "stat", &stat) ? strrchr(stat.bytes, ')') : NULL;
+    const char *fields = read_proc(pid, "stat", &stat) ? strrchr(stat.bytes, ')') : nullptr;
     *process = (struct process){.pid = pid};
     return fields &&
+           /* NOLINTNEXTLINE(bugprone-unchecked-*): the kernel's numbers fit */
            sscanf(fields,
                   ") %c %d %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld",
                   &process->state, &process->parent, &process->group, &process->start) == 4;
 }
 
-static struct processes list_processes(void)
+static struct processes list_processes()
 {
-    struct processes all = {0};
+    struct processes all = {};
     DIR *proc = opendir("/proc");
     for (struct dirent *entry; proc && (entry = readdir(proc));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        pid_t pid = (pid_t)strtol(entry->d_name, nullptr, 10);
         RESERVE(all.items, all.capacity, all.count + 1);
         all.count += pid > 0 && read_process(pid, &all.items[all.count]);
     }
@@ -81,18 +82,18 @@ void proc_signal_descendants(int signal)
 static int64_t held_bytes(pid_t pid)
 {
     static const char *const labels[] = {"\nPss_Anon:", "\nPss_Shmem:"};
-    AUTO_TEXT struct text summary = {0};
+    AUTO_TEXT struct text summary = {};
     if (!read_proc(pid, "smaps_rollup", &summary))
         return 0;
     int64_t kibibytes = 0;
     for (size_t i = 0; i < COUNT(labels); i++) {
         const char *line = strstr(summary.bytes, labels[i]);
-        kibibytes += line ? strtoll(line + strlen(labels[i]), NULL, 10) : 0;
+        kibibytes += line ? strtoll(line + strlen(labels[i]), nullptr, 10) : 0;
     }
     return kibibytes << 10;
 }
 
-int64_t proc_descendants_memory(void)
+int64_t proc_descendants_memory()
 {
     struct processes all = list_processes();
     mark_descendants(&all, getpid());
@@ -104,9 +105,9 @@ int64_t proc_descendants_memory(void)
     return bytes;
 }
 
-static json_t *boot_id(void)
+static json_t *boot_id()
 {
-    AUTO_TEXT struct text id = {0};
+    AUTO_TEXT struct text id = {};
     struct error ignored;
     if (!file_read("/proc/sys/kernel/random/boot_id", LARGEST_PROC_FILE, &id, &ignored))
         return json_null();
@@ -123,13 +124,13 @@ json_t *proc_identify(pid_t pid)
 pid_t proc_find(const json_t *identity)
 {
     pid_t pid = (pid_t)json_integer_value(json_object_get(identity, "pid"));
-    AUTO_JSON json_t *present = pid > 0 ? proc_identify(pid) : NULL;
+    AUTO_JSON json_t *present = pid > 0 ? proc_identify(pid) : nullptr;
     return json_equal(present, identity) ? pid : 0;
 }
 
 static bool has_mark(pid_t pid, const char *mark)
 {
-    AUTO_TEXT struct text entries = {0};
+    AUTO_TEXT struct text entries = {};
     if (!read_proc(pid, "environ", &entries))
         return false;
     for (size_t at = 0; at < entries.length; at += strlen(entries.bytes + at) + 1)

@@ -16,7 +16,7 @@ pid_t proc_find(const json_t *identity);
 void proc_signal_descendants(int signal);
 
 /* The memory that the caller's descendants hold, in bytes, with shared pages counted once. */
-int64_t proc_descendants_memory(void);
+int64_t proc_descendants_memory();
 
 /* Kills what a dead supervisor left: the group of `leader`, and any process that has the entry
  * `mark` in its environment. Returns how many were still alive. */

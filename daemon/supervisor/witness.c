@@ -1,7 +1,6 @@
 #include "daemon/supervisor/witness.h"
 
 #include <signal.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -17,14 +16,14 @@ static bool is_stranger(pid_t sender)
     return sender != getpgrp() && (!sender || getsid(sender) != getsid(0));
 }
 
-static _Noreturn void keep_watch(pid_t supervisor, sigset_t *awaited)
+[[noreturn]] static void keep_watch(pid_t supervisor, sigset_t *awaited)
 {
     sigaddset(awaited, SIGTERM);
     sigaddset(awaited, SIGINT);
     sigaddset(awaited, SIGHUP);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     closefrom(0);
-    siginfo_t signal = {0};
+    siginfo_t signal = {};
     while (getppid() == supervisor && signal.si_signo != DISMISSAL) {
         if (sigwaitinfo(awaited, &signal) > 0 && signal.si_signo != DISMISSAL &&
             is_stranger(signal.si_pid))
@@ -38,7 +37,7 @@ pid_t witness_start(pid_t group)
     sigset_t dismissal;
     sigemptyset(&dismissal);
     sigaddset(&dismissal, DISMISSAL);
-    sigprocmask(SIG_BLOCK, &dismissal, NULL);
+    sigprocmask(SIG_BLOCK, &dismissal, nullptr);
     pid_t supervisor = getpid(), witness = fork();
     if (witness == 0)
         keep_watch(supervisor, &dismissal);

@@ -24,7 +24,7 @@ static void check_rows(const struct dataset *dataset, const struct rows *rows)
 {
     AUTO_FREE float *inputs = NEW(float, rows->width);
     for (size_t row = 0; row < rows->count; row++) {
-        rows_gather(rows, NULL, row, 1, inputs, rows->width);
+        rows_gather(rows, nullptr, row, 1, inputs, rows->width);
         for (size_t i = 0; i < rows->width; i++)
             assert(isfinite(inputs[i]));
         for (size_t i = 0; rows->targets && i < dataset->outputs; i++)
@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", file);
     for (enum task task = TASK_AUTO; task <= TASK_AUTOENCODE; task++) {
         struct data_options options = {.source = path, .task = task, .sequences = size % 3 == 0};
-        struct error error = {0};
+        struct error error = {};
         struct dataset *dataset = dataset_open(&options, &error);
         assert(dataset || strstr(error.message, path));
         if (!dataset)

@@ -25,12 +25,13 @@ static FILE *memory_file(char **path, const void *bytes, size_t size)
 
 static void inherit_options(const char *path)
 {
-    struct model model = {0};
-    struct options options = {0};
+    struct model model = {};
+    struct options options = {};
     struct error error;
     if (!model_read(&model, path, &error))
         return;
-    const float *end = model.memory + model.memory_vectors * net_lay_out(&model.shape, NULL).size;
+    const float *end =
+        model.memory + model.memory_vectors * net_lay_out(&model.shape, nullptr).size;
     assert((const char *)end == model.options);
     assert(model.encoding + model.encoding_size < (char *)model.mapping + model.mapping_size);
     options_inherit(&options, model.options, model.options_size, &error);
@@ -45,13 +46,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         uint32_t checksum = crc32_z(0, bytes, size - sizeof checksum);
         memcpy(bytes + size - sizeof checksum, &checksum, sizeof checksum);
     }
-    AUTO_FREE char *model_path = NULL;
-    AUTO_FREE char *rows_path = NULL;
+    AUTO_FREE char *model_path = nullptr;
+    AUTO_FREE char *rows_path = nullptr;
     FILE *model_file = memory_file(&model_path, bytes, size);
     FILE *rows_file = memory_file(&rows_path, rows, strlen(rows));
     FILE *nowhere = fopen("/dev/null", "w");
 
-    struct error error = {0};
+    struct error error = {};
     struct options options = {.model = model_path, .data.source = rows_path};
     bool predicted = predict(&options, nowhere, nowhere, &error);
     assert(predicted || *error.message);

@@ -11,7 +11,7 @@ static void check_report(void *context, const struct report *report)
 {
     AUTO_JSON json_t *entry = json_pack("[Oo]", report->metrics, json_lossy(report->line));
     AUTO_FREE char *text = json_text(entry);
-    AUTO_JSON json_t *read = json_loads(text, 0, NULL);
+    AUTO_JSON json_t *read = json_loads(text, 0, nullptr);
     assert(isfinite(report->step) && json_equal(read, entry));
 }
 
@@ -29,14 +29,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     };
     struct constraint constraint = {.metric = "val acc"};
     struct goals goals = {objectives, COUNT(objectives), &constraint, 1};
-    struct output *output = output_create(&goals, check_report, NULL);
+    struct output *output = output_create(&goals, check_report, nullptr);
     struct lines lines = {.deliver = read_line, .context = output};
     lines_feed(&lines, (const char *)data, size / 2);
     lines_feed(&lines, (const char *)data + size / 2, size - size / 2);
     lines_finish(&lines);
     struct report result = output_finish(output);
     if (result.metrics)
-        check_report(NULL, &result);
+        check_report(nullptr, &result);
     report_clear(&result);
     output_destroy(output);
     return 0;

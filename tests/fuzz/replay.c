@@ -12,7 +12,7 @@ int main(int argc, char **argv)
     assert(argc == 2);
     AUTO_FREE char *pattern = xasprintf("%s/*", argv[1]);
     glob_t seeds;
-    if (glob(pattern, 0, NULL, &seeds) != 0) {
+    if (glob(pattern, 0, nullptr, &seeds) != 0) {
         fprintf(stderr, "no seeds in %s\n", argv[1]);
         return EXIT_FAILURE;
     }

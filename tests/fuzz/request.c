@@ -34,22 +34,22 @@ static void serve(void *unused)
     assert(served);
 }
 
-static void stop(void)
+static void stop()
 {
     struct error error;
-    json_decref(rpc_call(control, "daemon.stop", NULL, &error));
+    json_decref(rpc_call(control, "daemon.stop", nullptr, &error));
     uv_thread_join(&thread);
     rpc_close(control);
     folder_remove(folder, &error);
 }
 
-static void start(void)
+static void start()
 {
     struct error error;
     signal(SIGPIPE, SIG_IGN);
     gsl_set_error_handler_off();
     uv_sem_init(&is_ready, 0);
-    if (!mkdtemp(folder) || uv_thread_create(&thread, serve, NULL))
+    if (!mkdtemp(folder) || uv_thread_create(&thread, serve, nullptr))
         abort();
     uv_sem_wait(&is_ready);
     control = rpc_connect(folder, &error);
@@ -65,19 +65,19 @@ static void converse(const uint8_t *data, size_t size)
     write_all(peer, (const char *)data, size);
     shutdown(peer, SHUT_WR);
     FILE *replies = fdopen(peer, "r");
-    AUTO_FREE char *line = NULL;
+    AUTO_FREE char *line = nullptr;
     for (size_t capacity = 0; getline(&line, &capacity, replies) > 0;) {
-        AUTO_JSON json_t *reply = json_loads(line, 0, NULL);
+        AUTO_JSON json_t *reply = json_loads(line, 0, nullptr);
         assert(reply);
     }
     fclose(replies);
     close(place);
 }
 
-static void delete_studies(void)
+static void delete_studies()
 {
     struct error error;
-    AUTO_JSON json_t *listed = rpc_call(control, "study.list", NULL, &error);
+    AUTO_JSON json_t *listed = rpc_call(control, "study.list", nullptr, &error);
     size_t index;
     json_t *study;
     json_array_foreach (json_object_get(listed, "studies"), index, study) {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Fuzzes the readers under AddressSanitizer and UBSan. Needs clang and libclang-rt-dev.
+# Fuzzes the readers under AddressSanitizer and UBSan. Needs clang-22 and libclang-rt-22-dev.
 #
 #   tests/fuzz/run.sh [SECONDS [TARGET...]]     60 seconds each, and all targets, by default
 #
@@ -19,7 +19,7 @@ fi
 
 build='build-fuzz'
 [ -f "$build/build.ninja" ] ||
-    CC=clang meson setup "$build" -Dfuzz=true -Doptimization=1 -Ddebug=true -Db_lundef=false \
+    CC=clang-22 meson setup "$build" -Dfuzz=true -Doptimization=1 -Ddebug=true -Db_lundef=false \
         -Db_sanitize=address,undefined -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 
 for target; do

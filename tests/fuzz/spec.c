@@ -17,7 +17,7 @@ static void try_point(const struct spec *spec, uint64_t seed)
     space_from_unit(space, unit, point);
     AUTO_JSON json_t *params = space_to_json(space, point);
     AUTO_FREE char *text = json_text(params);
-    AUTO_JSON json_t *read = json_loads(text, 0, NULL);
+    AUTO_JSON json_t *read = json_loads(text, 0, nullptr);
     struct error error;
     assert(space_from_json(space, read, true, back, &error));
     assert(space_hash(space, point) == space_hash(space, back));
@@ -27,9 +27,9 @@ static void try_point(const struct spec *spec, uint64_t seed)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    AUTO_JSON json_t *source = json_loadb((const char *)data, size, 0, NULL);
-    struct error error = {0};
-    struct spec *spec = source ? spec_parse(source, &error) : NULL;
+    AUTO_JSON json_t *source = json_loadb((const char *)data, size, 0, nullptr);
+    struct error error = {};
+    struct spec *spec = source ? spec_parse(source, &error) : nullptr;
     assert(spec || !source || *error.message);
     for (uint64_t seed = 0; spec && seed < 4; seed++)
         try_point(spec, seed);

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -11,12 +10,12 @@
 
 static _Atomic int64_t *countdown;
 
-__attribute__((constructor)) static void map_countdown(void)
+[[gnu::constructor]] static void map_countdown()
 {
     const char *path = getenv("HPS_FAULTS");
     int file = path ? open(path, O_RDWR) : -1;
     if (file >= 0) {
-        countdown = mmap(NULL, sizeof *countdown, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        countdown = mmap(nullptr, sizeof *countdown, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
         close(file);
     }
 }
@@ -29,7 +28,7 @@ static bool fails(int cause)
     return true;
 }
 
-#define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
+#define REAL(function) ((typeof(function) *)dlsym(RTLD_NEXT, #function))
 
 /* The names of the parameters are the C library's own. */
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */

@@ -155,7 +155,7 @@ def test_the_debian_package_needs_what_the_build_script_installs():
     control = re.search(r"^Build-Depends:(.*?)^\S", read("debian/control"), re.M | re.S)[1]
     groups = dict(re.findall(r"^(\w+)='(.*?)'", read("scripts/packages.sh"), re.M | re.S))
     needed = {entry.split()[0] for entry in control.split(",")} - {"debhelper-compat"}
-    implied = {"gcc", "libc6-dev", "ninja-build"}
+    implied = {"binutils", "libc6-dev", "ninja-build"}
     assert needed - set(groups["test"].split()) == set(groups["build"].split()) - implied
 
 

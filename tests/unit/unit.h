@@ -11,7 +11,8 @@
 /* core/error.h has a function of this name; tests use fail_msg. */
 #undef fail
 #undef fail_msg
-#define fail_msg(format, ...) (print_error(format "\n", ##__VA_ARGS__), _fail(__FILE__, __LINE__))
+#define fail_msg(format, ...)                                                                      \
+    (print_error(format "\n" __VA_OPT__(, ) __VA_ARGS__), _fail(__FILE__, __LINE__))
 
 #define assert_near(actual, expected, tolerance)                                                   \
     do {                                                                                           \

@@ -39,7 +39,7 @@ void account_words(struct text *account, const struct vocabulary *vocabulary)
 static void account_new_in(struct text *account, const struct vocabulary *known,
                            const struct source *source, size_t column)
 {
-    struct vocabulary new = {0};
+    struct vocabulary new = {};
     size_t rows = 0;
     for (size_t row = 0; row < source->rows; row++) {
         struct value value = source->type->value(source, row, column);
@@ -65,7 +65,7 @@ bool account_new_words(struct text *account, const struct encoding *encoding,
 {
     size_t before = account->length;
     struct binding binding;
-    bool binds = binding_make(&binding, encoding, source, false, &(struct error){0});
+    bool binds = binding_make(&binding, encoding, source, false, &(struct error){});
     for (size_t column = 0; binds && !source->sparse && column < source->columns; column++)
         if (binding.features[column] && binding.features[column]->categories.count)
             account_new_in(account, &binding.features[column]->categories, source, column);

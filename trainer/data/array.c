@@ -5,6 +5,7 @@
 
 #include <endian.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -76,7 +77,7 @@ static inline struct value read_value(const struct source *source, size_t row, s
     size_t offset = layout->offset + position(array, row, column) * layout->size;
     double number = read_number(array->content + offset, layout);
     return (struct value){(uint32_t)column, isnan(number) ? CELL_MISSING : CELL_NUMBER, number,
-                          NULL};
+                          nullptr};
 }
 
 static size_t read_row(const struct source *source, size_t row, struct value *values)
@@ -91,7 +92,7 @@ static void destroy(struct source *source)
     free(((struct array *)source)->content);
 }
 
-static const struct source_type type = {read_row, read_value, NULL, destroy};
+static const struct source_type type = {read_row, read_value, nullptr, destroy};
 
 static struct source *texts_create(const char *content, const struct array_layout *layout)
 {
@@ -104,7 +105,7 @@ static struct source *texts_create(const char *content, const struct array_layou
             out += utf8proc_encode_char((int32_t)read_bits(at, sizeof(int32_t), layout->big_endian),
                                         out);
     }
-    return labels_create(texts, NULL, layout->shape[0]);
+    return labels_create(texts, nullptr, layout->shape[0]);
 }
 
 static bool measure(size_t size, const struct array_layout *layout, size_t *columns,
@@ -113,7 +114,7 @@ static bool measure(size_t size, const struct array_layout *layout, size_t *colu
     size_t bytes = layout->size;
     bool overflow = false;
     for (size_t dimension = 0; dimension < layout->dimensions; dimension++)
-        overflow |= __builtin_mul_overflow(bytes, layout->shape[dimension], &bytes);
+        overflow |= ckd_mul(&bytes, bytes, layout->shape[dimension]);
     if (overflow || !bytes || !layout->dimensions)
         return fail(error, "the array %s", overflow ? "has an impossible shape" : "has no rows");
     if (bytes != size - layout->offset)
@@ -130,7 +131,7 @@ struct source *array_create(char *content, size_t size, const struct array_layou
     size_t columns = 0;
     bool sound = measure(size, layout, &columns, error);
     if (!sound || layout->kind == 'U') {
-        struct source *texts = sound ? texts_create(content, layout) : NULL;
+        struct source *texts = sound ? texts_create(content, layout) : nullptr;
         free(content);
         return texts;
     }

@@ -7,8 +7,8 @@
 struct binding {
     const struct encoding *encoding;
     const struct source *source;
-    const struct feature **features; /* [source's columns] NULL where a column is not used */
-    size_t *target_columns;          /* NULL unless targets were asked for */
+    const struct feature **features; /* [source's columns] nullptr where a column is not used */
+    size_t *target_columns;          /* nullptr unless targets were asked for */
     bool in_order;                   /* each column is the input of its own number */
 };
 

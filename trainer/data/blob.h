@@ -1,7 +1,6 @@
 /* Bytes written in order and read back in the same order, in this machine's byte order. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

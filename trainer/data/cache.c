@@ -20,14 +20,14 @@
 enum { DEFAULT_MEGABYTES = 4096, DAYS_KEPT = 30, SECONDS_A_DAY = 86400 };
 static const char entry_suffix[] = ".data", unfinished[] = "unfinished";
 
-static double size_limit(void)
+static double size_limit()
 {
     const char *setting = getenv("HPS_CACHE_MB");
-    return (setting && *setting ? strtod(setting, NULL) : DEFAULT_MEGABYTES) * (1 << 20);
+    return (setting && *setting ? strtod(setting, nullptr) : DEFAULT_MEGABYTES) * (1 << 20);
 }
 
 /* -1 unless the folder is the user's own, and closed to others. */
-static int open_folder(void)
+static int open_folder()
 {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     bool has_base = base && *base == '/';
@@ -36,7 +36,7 @@ static int open_folder(void)
     AUTO_FREE char *path = has_base ? xasprintf("%s/hps", base) : xasprintf("%s/.cache/hps", home);
     for (char *slash = path; access(path, F_OK) != 0 && slash;) {
         slash = strchr(slash + 1, '/');
-        AUTO_FREE char *parent = slash ? xasprintf("%.*s", (int)(slash - path), path) : NULL;
+        AUTO_FREE char *parent = slash ? xasprintf("%.*s", (int)(slash - path), path) : nullptr;
         mkdir(parent ? parent : path, S_IRWXU);
     }
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -58,9 +58,9 @@ static bool map_entry(struct held_image *image, int folder, const char *name,
     size_t size =
         fstat(file, &status) == 0 && status.st_uid == geteuid() ? (size_t)status.st_size : 0;
     char *bytes = size >= sizeof(struct image_header) + key->whole.size
-                      ? mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0)
+                      ? mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0)
                       : MAP_FAILED;
-    futimens(file, NULL); /* entries are dropped by their last use */
+    futimens(file, nullptr); /* entries are dropped by their last use */
     close(file);
     if (bytes == MAP_FAILED)
         return false;
@@ -84,10 +84,10 @@ static int is_entry(const struct dirent *entry)
 /* Drops the entries that were used longest ago. Trials that have one mapped keep their pages. */
 static void make_room(int folder, double room)
 {
-    struct dirent **entries = NULL;
-    int count = scandirat(folder, ".", &entries, is_entry, NULL);
+    struct dirent **entries = nullptr;
+    int count = scandirat(folder, ".", &entries, is_entry, nullptr);
     for (bool fits = false; !fits;) {
-        const char *oldest = NULL;
+        const char *oldest = nullptr;
         double oldest_use = INFINITY, total = 0;
         for (int i = 0; i < count; i++) {
             struct stat status;
@@ -115,7 +115,7 @@ static bool store_entry(int folder, const char *name, const struct blob *image,
     make_room(folder, size_limit() - (double)image->size);
     int file =
         openat(folder, unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    FILE *stream = file < 0 ? NULL : fdopen(file, "w");
+    FILE *stream = file < 0 ? nullptr : fdopen(file, "w");
     if (!stream)
         return false;
     bool written = fwrite(image->bytes, image->size, 1, stream) &&
@@ -140,7 +140,7 @@ static bool build_entry(struct held_image *image, int folder, const char *name,
                         struct error *error)
 {
     cache_key_await_settling(key);
-    struct blob built = {0};
+    struct blob built = {};
     if (!build_in_memory(image, &built, recipe, error))
         return false;
     if (cache_key_is_current(key, recipe) && store_entry(folder, name, &built, key) &&
@@ -160,7 +160,7 @@ static bool get_entry(struct held_image *image, int folder, const struct cache_k
     bool sound = lock >= 0 && flock(lock, LOCK_EX) == 0
                      ? map_entry(image, folder, name, key) ||
                            build_entry(image, folder, name, key, recipe, error)
-                     : build_in_memory(image, &(struct blob){0}, recipe, error);
+                     : build_in_memory(image, &(struct blob){}, recipe, error);
     if (lock >= 0)
         close(lock);
     return sound;
@@ -171,7 +171,7 @@ bool cache_get(struct held_image *image, const struct recipe *recipe, struct err
     struct cache_key key = cache_key_make(recipe);
     int folder = key.cacheable && size_limit() > 0 ? open_folder() : -1;
     bool sound = folder >= 0 ? get_entry(image, folder, &key, recipe, error)
-                             : build_in_memory(image, &(struct blob){0}, recipe, error);
+                             : build_in_memory(image, &(struct blob){}, recipe, error);
     if (folder >= 0)
         close(folder);
     cache_key_clear(&key);
@@ -184,5 +184,5 @@ void cache_release(struct held_image *image)
         munmap(image->bytes, image->mapped_size);
     else
         free(image->bytes);
-    *image = (struct held_image){0};
+    *image = (struct held_image){};
 }

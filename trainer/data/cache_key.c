@@ -13,7 +13,7 @@ enum { IMAGE_VERSION = 9 };
 static void add_file(struct cache_key *key, const char *path)
 {
     const double fine_tick = 0.02, coarse_tick = 2;
-    AUTO_FREE char *real = realpath(path, NULL);
+    AUTO_FREE char *real = realpath(path, nullptr);
     struct stat status;
     if (!real || stat(real, &status) != 0 || !S_ISREG(status.st_mode)) {
         key->cacheable = false;

@@ -41,7 +41,7 @@ static bool resolve(struct recipe *recipe, const struct data_options *options, s
         !train->generator) {
         free(train->labels);
         train->labels = xstrdup(options->target);
-        recipe->options.target = NULL;
+        recipe->options.target = nullptr;
     }
     if (!resolve_validation(recipe, options->validation, error))
         return fail_within(error, "--validation");
@@ -55,7 +55,7 @@ static struct dataset *view_or_close(struct open_dataset *open, bool sound)
 {
     if (!sound) {
         dataset_close(&open->dataset);
-        return NULL;
+        return nullptr;
     }
     image_view(open->image.bytes, &open->dataset);
     return &open->dataset;
@@ -64,7 +64,7 @@ static struct dataset *view_or_close(struct open_dataset *open, bool sound)
 struct dataset *dataset_open(const struct data_options *options, struct error *error)
 {
     struct open_dataset *open = NEW(struct open_dataset, 1);
-    struct recipe recipe = {0};
+    struct recipe recipe = {};
     bool sound = resolve(&recipe, options, error) && cache_get(&open->image, &recipe, error);
     for (enum part part = 0; part < PARTS; part++)
         origin_clear(&recipe.origins[part]);
@@ -75,9 +75,9 @@ struct dataset *dataset_open_to_predict(const struct data_options *options, cons
                                         size_t encoding_size, struct error *error)
 {
     struct open_dataset *open = NEW(struct open_dataset, 1);
-    struct origin origin = {0};
-    struct source *source = NULL;
-    struct blob image = {0};
+    struct origin origin = {};
+    struct source *source = nullptr;
+    struct blob image = {};
     if (encoding_load(&open->encoding, encoding, encoding_size, error) &&
         origin_locate(&origin, options->source, options->test, error))
         source = origin_read(&origin, false, error);
@@ -92,7 +92,7 @@ bool dataset_has_all_cycles(const char *encoding, size_t encoding_size)
 {
     struct encoding saved;
     bool has_dates = false,
-         has_idle = !encoding_load(&saved, encoding, encoding_size, &(struct error){0});
+         has_idle = !encoding_load(&saved, encoding, encoding_size, &(struct error){});
     for (size_t i = 0; i < saved.feature_count; i++) {
         has_dates |= saved.features[i].dates != NOT_DATES;
         has_idle |= saved.features[i].idle_cycles != 0;

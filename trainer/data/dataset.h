@@ -76,6 +76,6 @@ bool dataset_has_all_cycles(const char *encoding, size_t encoding_size);
 void dataset_print_prediction(const struct dataset *dataset, const float *outputs, FILE *stream);
 
 /* Writes `rows->width` floats for each of `count` rows, `stride` floats apart. The rows are
- * indices[first], indices[first + 1], ...; or first, first + 1, ... if `indices` is NULL. */
+ * indices[first], indices[first + 1], ...; or first, first + 1, ... if `indices` is nullptr. */
 void rows_gather(const struct rows *rows, const uint32_t *indices, size_t first, size_t count,
                  float *batch, size_t stride);

@@ -45,7 +45,7 @@ static double read_clock(const char *text)
         return 0;
     text += *text == ',';
     for (size_t i = 0; (*text == 'T' || *text == ' ') && i < COUNT(clocks); i++) {
-        struct tm time = {0};
+        struct tm time = {};
         const char *rest = strptime(text + 1, clocks[i], &time);
         if (rest && ends_a_timestamp(rest))
             return (time.tm_hour * 60 + time.tm_min) * 60 + time.tm_sec;

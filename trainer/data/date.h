@@ -1,8 +1,6 @@
 /* Dates and timestamps as databases and spreadsheets write them, and what a net is told of them. */
 #pragma once
 
-#include <stdbool.h>
-
 /* How a column writes its dates. Models store these numbers. */
 enum date_style {
     NOT_DATES,

@@ -5,7 +5,8 @@
 enum { SAMPLE_WORDS = 100, DATES_PER_SLIP = 4 };
 
 /* The years 1700 and 2200. Beyond them, 4711-02 is more likely the number of an article. */
-static const double earliest_likely = -98615, latest_likely = 84006;
+constexpr double earliest_likely = -98615;
+constexpr double latest_likely = 84006;
 
 /* A cycle counts only if two training rows lie this many days apart in it. A net that has seen one
  * time of day, or only Mondays, would answer wildly for any other. */
@@ -65,8 +66,8 @@ bool date_column_learn(const struct scheme *scheme, struct feature *feature, str
     feature->dates = DATES_PLAIN;
     if (!date_column_check(source, feature->column, &feature->dates, error))
         return false;
-    *tally = (struct tally){0};
-    double first = NAN, distances[CYCLES] = {0};
+    *tally = (struct tally){};
+    double first = NAN, distances[CYCLES] = {};
     for (size_t row = 0; row < source->rows; row++) {
         if (!scheme->is_training[row])
             continue;

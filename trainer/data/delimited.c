@@ -49,7 +49,7 @@ struct source *delimited_parse(char *content, size_t size, struct error *error)
 {
     struct table *table = table_parse(content, size, error);
     if (!table)
-        return NULL;
+        return nullptr;
     struct delimited *file = NEW(struct delimited, 1);
     file->source = (struct source){.type = &type,
                                    .rows = table->rows,

@@ -107,7 +107,7 @@ static bool is_consistent(const struct encoding *encoding)
 bool encoding_load(struct encoding *encoding, const char *bytes, size_t size, struct error *error)
 {
     struct blob_reader reader = {.next = bytes, .left = size};
-    *encoding = (struct encoding){0};
+    *encoding = (struct encoding){};
     if (blob_take_count(&reader, UINT32_MAX) != ENCODING_VERSION)
         return fail(error, "the model's encoding of data is not of version %d", ENCODING_VERSION);
     encoding->task = (enum task)blob_take_count(&reader, TASK_AUTOENCODE);
@@ -170,5 +170,5 @@ void encoding_clear(struct encoding *encoding)
         feature_clear(&encoding->targets[i]);
     free(encoding->features);
     free(encoding->targets);
-    *encoding = (struct encoding){0};
+    *encoding = (struct encoding){};
 }

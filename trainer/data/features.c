@@ -32,7 +32,7 @@ static bool judge_words(const struct survey *survey, struct feature *feature, st
     }
     vocabulary_settle(vocabulary, MOST_CATEGORIES);
     feature->categories = *vocabulary;
-    *vocabulary = (struct vocabulary){0};
+    *vocabulary = (struct vocabulary){};
     text_printf(verdict, "category, %s%zu value%s",
                 distinct > MOST_CATEGORIES ? "its commonest " : "", feature->categories.count,
                 distinct == 1 ? "" : "s");
@@ -47,7 +47,7 @@ static bool judge_numbers(const struct survey *survey, struct feature *feature,
     const struct tally *tally = &survey->tallies[feature->column % survey->period];
     size_t gaps = tally->missing + tally->placeholders;
     bool needed = encoding->steps || encoding->task == TASK_AUTOENCODE;
-    const char *reason = NULL;
+    const char *reason = nullptr;
     if (!tally->numbers && !encoding->steps)
         reason = "empty";
     else if (tally->least == tally->greatest && !tally->words && !gaps && !needed)
@@ -122,7 +122,7 @@ static bool judge_columns(struct survey *survey, struct error *error)
         if (tally->words && encoding->task != TASK_AUTOENCODE &&
             date_column_recognize(&survey->vocabularies[column]))
             sound = date_column_learn(scheme, &feature, tally, error);
-        AUTO_TEXT struct text verdict = {0};
+        AUTO_TEXT struct text verdict = {};
         bool used = judge(survey, &feature, &verdict);
         account_extend(&scheme->account, &run, column, verdict.bytes);
         if (!used)
@@ -148,7 +148,7 @@ static int by_name(const void *first, const void *second)
 /* On one line, as all of hpstrain's errors are: the daemon passes on only the last. */
 static bool fail_without_features(const struct scheme *scheme, struct error *error)
 {
-    AUTO_TEXT struct text verdicts = {0};
+    AUTO_TEXT struct text verdicts = {};
     text_add_string(&verdicts, "");
     for (const char *line = scheme->account.bytes; line && *line; line = strchr(line, '\n') + 1)
         text_printf(&verdicts, " (%.*s)", (int)strcspn(line, "\n") - 2, line + 2);

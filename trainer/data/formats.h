@@ -30,5 +30,5 @@ struct array_layout {
 struct source *array_create(char *content, size_t size, const struct array_layout *layout,
                             struct error *error);
 
-/* One column of labels. Takes over `texts`, and `lines`, which may be NULL. */
+/* One column of labels. Takes over `texts`, and `lines`, which may be nullptr. */
 struct source *labels_create(char **texts, size_t *lines, size_t rows);

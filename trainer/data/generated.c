@@ -76,7 +76,7 @@ static size_t between(struct draw *draw, size_t low, size_t past)
 /* Each step is a value and a marker. The target is the mean of the two marked values. */
 static void draw_addition(struct draw *draw)
 {
-    float(*steps)[2] = draw->inputs;
+    float (*steps)[2] = draw->inputs;
     size_t length = between(draw, draw->length, draw->length + draw->length / 10);
     for (size_t step = 0; step < length; step++)
         steps[step][0] = (float)erand48(draw->random);
@@ -95,7 +95,7 @@ static const struct generator {
     void (*draw)(struct draw *draw);
 } generators[] = {
     {"spirals", "spirals:ROWS", TASK_CLASSIFY, 2500, 0, 2, false, draw_spiral},
-    {"curves", "curves:ROWS", TASK_AUTOENCODE, 25000, 0, SIDE *SIDE, true, draw_curve},
+    {"curves", "curves:ROWS", TASK_AUTOENCODE, 25000, 0, SIDE * SIDE, true, draw_curve},
     {"addition", "addition:LENGTH or addition:LENGTH:ROWS, with a length of 10 or more",
      TASK_REGRESS, 50000, 50, 2, false, draw_addition},
 };
@@ -107,7 +107,7 @@ const struct generator *generator_find(const char *name)
         if (strncmp(name, generators[i].name, length) == 0 && strchr(":", name[length]))
             return &generators[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 enum task generator_task(const struct generator *generator)
@@ -131,7 +131,7 @@ static struct source *wrap(const char *name, char *content, size_t offset, bool 
                                   .shape = {rows, columns},
                                   .offset = offset};
     struct source *source =
-        array_create(content, offset + rows * columns * layout.size, &layout, NULL);
+        array_create(content, offset + rows * columns * layout.size, &layout, nullptr);
     source->name = xstrdup(name);
     return source;
 }
@@ -153,7 +153,7 @@ static struct source *draw_rows(const struct generator *generator, const char *n
     }
     struct source *source = wrap(name, content, offset, generator->bytes, rows, columns);
     source->planes = steps;
-    source->lengths = steps ? (uint32_t *)content : NULL;
+    source->lengths = steps ? (uint32_t *)content : nullptr;
     if (generator->task == TASK_AUTOENCODE)
         free(targets);
     else
@@ -178,5 +178,5 @@ struct source *generator_run(const struct generator *generator, const char *name
         fail(error, "%s: the limit is %d values in all", name, MOST_ELEMENTS);
     else
         return draw_rows(generator, name, &draw, rows);
-    return NULL;
+    return nullptr;
 }

@@ -6,7 +6,7 @@
 
 struct generator;
 
-/* NULL if `name` is not one of them. */
+/* nullptr if `name` is not one of them. */
 const struct generator *generator_find(const char *name);
 enum task generator_task(const struct generator *generator);
 

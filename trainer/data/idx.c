@@ -31,7 +31,7 @@ struct source *idx_parse(char *content, size_t size, struct error *error)
     if (size < layout.offset) {
         free(content);
         fail(error, "the IDX header is cut short");
-        return NULL;
+        return nullptr;
     }
     for (size_t dimension = 0; dimension < layout.dimensions; dimension++) {
         uint32_t extent;

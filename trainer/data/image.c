@@ -75,7 +75,7 @@ static bool pack_other_file(struct blob *image, struct image_rows *packed,
         return true;
     bool with_labels = encoding->target_count && !encoding->targets_inside;
     struct source *source = origin_read(origin, with_labels, error);
-    bool sound = source && image_pack(image, packed, encoding, source, NULL, true, error);
+    bool sound = source && image_pack(image, packed, encoding, source, nullptr, true, error);
     source_destroy(source);
     return sound;
 }
@@ -90,7 +90,7 @@ static void account_other_lines(struct text *account, const struct source *sourc
 static char *write_account(const struct scheme *scheme, const struct image_header *header,
                            const char *name)
 {
-    struct text account = {0};
+    struct text account = {};
     size_t unused = scheme->source->rows - scheme->train.count - scheme->validation.count;
     text_printf(&account, "%s: %zu rows to train on, %zu to validate", name, scheme->train.count,
                 (size_t)header->parts[PART_VALIDATION].count);
@@ -107,9 +107,10 @@ static bool pack_parts(struct blob *image, const struct scheme *scheme, const st
                        struct error *error)
 {
     const struct encoding *encoding = &scheme->encoding;
-    const struct selection *selections[] = {
-        [PART_TRAIN] = &scheme->train, [PART_VALIDATION] = &scheme->validation, [PART_TEST] = NULL};
-    struct image_header header = {0};
+    const struct selection *selections[] = {[PART_TRAIN] = &scheme->train,
+                                            [PART_VALIDATION] = &scheme->validation,
+                                            [PART_TEST] = nullptr};
+    struct image_header header = {};
     begin(image);
     for (enum part part = 0; part < PARTS; part++) {
         struct image_rows *packed = &header.parts[part];
@@ -146,11 +147,11 @@ bool image_build(struct blob *image, const struct recipe *recipe, struct error *
 bool image_build_to_predict(struct blob *image, const struct encoding *encoding,
                             const struct source *source, struct error *error)
 {
-    struct image_header header = {0};
+    struct image_header header = {};
     begin(image);
-    if (!image_pack(image, &header.parts[PART_TEST], encoding, source, NULL, false, error))
+    if (!image_pack(image, &header.parts[PART_TEST], encoding, source, nullptr, false, error))
         return false;
-    AUTO_TEXT struct text account = {0};
+    AUTO_TEXT struct text account = {};
     text_printf(&account, "%s: %zu rows to predict", source->name, source->rows);
     account_other_lines(&account, source);
     text_add_string(&account, "\n");
@@ -161,7 +162,7 @@ bool image_build_to_predict(struct blob *image, const struct encoding *encoding,
 
 static const void *at(const char *image, uint64_t offset)
 {
-    return offset ? image + offset : NULL;
+    return offset ? image + offset : nullptr;
 }
 
 static struct rows view_rows(const char *image, enum part part)

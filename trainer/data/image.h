@@ -23,7 +23,7 @@ struct image_header {
 
 /* What the options ask for, resolved. */
 struct recipe {
-    struct data_options options; /* its target is a column, or NULL */
+    struct data_options options; /* its target is a column, or nullptr */
     struct origin origins[PARTS];
     double validation_size; /* as scheme_split takes it */
 };

@@ -36,7 +36,7 @@ static void destroy(struct source *source)
 }
 
 static const struct source_type with_lines = {read_row, read_value, line_of, destroy};
-static const struct source_type without_lines = {read_row, read_value, NULL, destroy};
+static const struct source_type without_lines = {read_row, read_value, nullptr, destroy};
 
 struct source *labels_create(char **texts, size_t *lines, size_t rows)
 {

@@ -31,7 +31,7 @@ static size_t read_row(const struct source *source, size_t row, struct value *va
     size_t first = row ? file->ends[row - 1] : 0, count = file->ends[row] - first;
     for (size_t i = 0; i < count; i++) {
         struct entry entry = file->entries[first + i];
-        values[i] = (struct value){entry.column, CELL_NUMBER, entry.number, NULL};
+        values[i] = (struct value){entry.column, CELL_NUMBER, entry.number, nullptr};
     }
     return count;
 }
@@ -48,7 +48,7 @@ static void destroy(struct source *source)
     free(file->ends);
 }
 
-static const struct source_type type = {read_row, NULL, line_of, destroy};
+static const struct source_type type = {read_row, nullptr, line_of, destroy};
 
 static const char *next_line(const char *at)
 {
@@ -171,5 +171,5 @@ struct source *libsvm_parse(char *content, size_t size, struct error *error)
     if (sound)
         return &file->source;
     source_destroy(&file->source);
-    return NULL;
+    return nullptr;
 }

@@ -25,7 +25,7 @@ static bool read_type(const char *description, struct array_layout *layout, stru
 {
     if (*description && strchr("<>|=", *description) && description[1]) {
         char kind = description[1];
-        size_t size = strtoul(description + 2, NULL, 10);
+        size_t size = strtoul(description + 2, nullptr, 10);
         layout->big_endian = *description == '>';
         layout->kind = kind == 'b' ? 'u' : kind;
         layout->size = kind == 'U' ? size * sizeof(int32_t) : size;
@@ -68,9 +68,9 @@ static bool read_header(const char *content, size_t size, struct array_layout *l
 
 struct source *npy_parse(char *content, size_t size, struct error *error)
 {
-    struct array_layout layout = {0};
+    struct array_layout layout = {};
     if (read_header(content, size, &layout, error))
         return array_create(content, size, &layout, error);
     free(content);
-    return NULL;
+    return nullptr;
 }

@@ -38,7 +38,7 @@ static char *find_gzipped_or_not(const char *path)
     if (is_file(other))
         return other;
     free(other);
-    return NULL;
+    return nullptr;
 }
 
 /* train-labels-idx1-ubyte goes with train-images-idx3-ubyte, and y_train.npy with X_train.npy. */
@@ -51,7 +51,7 @@ static char *find_labels(const char *inputs)
         return find_gzipped_or_not(path);
     }
     if (!strstr(name, ".npy"))
-        return NULL;
+        return nullptr;
     for (char *at = name; *at; at++) {
         bool alone =
             (at == name || !isalpha((unsigned char)at[-1])) && !isalpha((unsigned char)at[1]);
@@ -62,14 +62,14 @@ static char *find_labels(const char *inputs)
         *at = 'Y';
         return labels ? labels : find_gzipped_or_not(path);
     }
-    return NULL;
+    return nullptr;
 }
 
 static char *find_in_folder(const char *folder, const char *pattern)
 {
-    struct dirent **entries = NULL;
-    char *found = NULL;
-    int count = scandir(folder, &entries, NULL, alphasort);
+    struct dirent **entries = nullptr;
+    char *found = nullptr;
+    int count = scandir(folder, &entries, nullptr, alphasort);
     for (int i = 0; i < count; i++) {
         AUTO_FREE char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
         if (!found && !fnmatch(pattern, entries[i]->d_name, FNM_EXTMATCH | FNM_PERIOD) &&
@@ -126,7 +126,7 @@ void origin_clear(struct origin *origin)
 {
     free(origin->inputs);
     free(origin->labels);
-    *origin = (struct origin){0};
+    *origin = (struct origin){};
 }
 
 static bool attach_labels(struct source *source, const char *path, struct error *error)
@@ -150,5 +150,5 @@ struct source *origin_read(const struct origin *origin, bool with_labels, struct
     if (!source || !with_labels || !origin->labels || attach_labels(source, origin->labels, error))
         return source;
     source_destroy(source);
-    return NULL;
+    return nullptr;
 }

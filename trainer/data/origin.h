@@ -4,8 +4,8 @@
 #include "trainer/data/generated.h"
 
 struct origin {
-    char *inputs; /* a path, or a generated set's name; NULL if there is no such part */
-    char *labels; /* a file of targets that belongs to it, or NULL */
+    char *inputs; /* a path, or a generated set's name; nullptr if there is no such part */
+    char *labels; /* a file of targets that belongs to it, or nullptr */
     const struct generator *generator;
     bool test;
 };

@@ -67,8 +67,9 @@ static bool encode_row(struct packer *packer, size_t row, struct error *error)
         if (!feature)
             continue;
         if (feature->categories.count) {
-            const struct word *word =
-                value->kind == CELL_MISSING ? NULL : vocabulary_find(&feature->categories, value);
+            const struct word *word = value->kind == CELL_MISSING
+                                          ? nullptr
+                                          : vocabulary_find(&feature->categories, value);
             if (word)
                 emit(packer, feature->position + word->index, 1);
         } else if (value->kind == CELL_MISSING || value->kind == CELL_PLACEHOLDER) {
@@ -106,7 +107,7 @@ static bool pack_bytes(struct packer *packer)
             memcpy(bytes, source->bytes + row * width, width);
             continue;
         }
-        fits = encode_row(packer, row, &(struct error){0});
+        fits = encode_row(packer, row, &(struct error){});
         for (size_t j = 0; fits && j < packer->count; j++) {
             float level = packer->inputs[j] / gain + 0.5F;
             bytes[packer->positions[j]] = level > 0 && level < UINT8_MAX + 1 ? (uint8_t)level : 0;
@@ -136,7 +137,7 @@ static bool pack_floats(struct packer *packer, struct error *error)
 
 static bool pack_sparse(struct packer *packer, struct error *error)
 {
-    struct blob *image = packer->image, positions = {0};
+    struct blob *image = packer->image, positions = {};
     struct image_rows *packed = packer->packed;
     packed->storage = STORAGE_SPARSE;
     packed->starts = blob_reserve(image, (packer->selection.count + 1) * sizeof(uint64_t));

@@ -18,7 +18,7 @@ static const struct format {
     {npy_recognize, npy_parse},
     {idx_recognize, idx_parse},
     {libsvm_recognize, libsvm_parse},
-    {NULL, delimited_parse},
+    {nullptr, delimited_parse},
 };
 
 static bool check_size(const struct source *source, struct error *error)
@@ -34,7 +34,7 @@ static struct source *parse(char *content, size_t size, struct error *error)
 {
     if (!byte_order_mark_remove(&content, &size, error)) {
         free(content);
-        return NULL;
+        return nullptr;
     }
     const struct format *format = formats;
     while (format->recognize && !format->recognize(content, size))
@@ -47,12 +47,12 @@ struct source *source_read(const char *path, struct error *error)
     size_t size;
     char *content = gzip_read(path, &size, error);
     if (!content)
-        return NULL;
+        return nullptr;
     struct source *source = parse(content, size, error);
     if (!source || !check_size(source, error)) {
         source_destroy(source);
         fail_within(error, "%s", path);
-        return NULL;
+        return nullptr;
     }
     source->name = xstrdup(path);
     if (source->labels)

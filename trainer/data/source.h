@@ -23,7 +23,7 @@ struct source_type {
     /* Returns how many values it wrote: one a column, or fewer if the source is sparse. */
     size_t (*row)(const struct source *source, size_t row, struct value *values);
     struct value (*value)(const struct source *source, size_t row, size_t column);
-    size_t (*line)(const struct source *source, size_t row); /* NULL for binary formats */
+    size_t (*line)(const struct source *source, size_t row); /* nullptr for binary formats */
     void (*destroy)(struct source *source);
 };
 
@@ -32,14 +32,14 @@ struct source {
     const struct source_type *type;
     char *name;
     size_t rows, columns;
-    const char **names;      /* of columns, or NULL */
+    const char **names;      /* of columns, or nullptr */
     size_t left_out;         /* lines that were not data */
     size_t planes;           /* the middle size of an array of three or more dimensions, or 0 */
     const uint32_t *lengths; /* planes in use in each row, for sequences of unequal length */
     const uint8_t *bytes;    /* all values, row after row, if they are stored as bytes */
     bool sparse;             /* absent values are zero */
     size_t entries;          /* of a sparse source */
-    struct source *labels;   /* targets that are not among the columns, or NULL */
+    struct source *labels;   /* targets that are not among the columns, or nullptr */
 };
 
 /* The format is found from the content, so a file may have any name. */

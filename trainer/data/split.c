@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-static const double default_share = 0.2;
-static const double most_by_default = 10000; /* enough to tell errors apart by half a point */
+constexpr double default_share = 0.2;
+constexpr double most_by_default = 10000; /* enough to tell errors apart by half a point */
 
 /* The row's class, 0 if there are none, or -1 if it lacks a target. */
 static int32_t class_of(const struct scheme *scheme, size_t row)

@@ -49,7 +49,7 @@ static bool may_be_an_id(const struct survey *survey, size_t column)
     if (source->sparse || source->planes || tally->fractions || tally->numbers < 2 ||
         source->columns < 2 + survey->scheme->encoding.target_count)
         return false;
-    const char *name = source->names ? source->names[column] : NULL;
+    const char *name = source->names ? source->names[column] : nullptr;
     if (name && is_named_like_an_id(name))
         return true;
     /* Under another name, it must number the rows. */

@@ -11,7 +11,7 @@ struct survey {
     const struct source *source;
     size_t period; /* columns this far apart are one quantity, at different steps */
     struct tally *tallies;
-    struct vocabulary *vocabularies; /* of columns with words, and of likely ids; or NULL */
+    struct vocabulary *vocabularies; /* of columns with words, and of likely ids; or nullptr */
     struct value *values;
 };
 

@@ -92,7 +92,7 @@ static bool choose_columns(struct scheme *scheme, enum task task, struct error *
 static struct tally tally_target(const struct source *holder, struct feature *target,
                                  enum task task)
 {
-    struct tally tally = {0};
+    struct tally tally = {};
     for (size_t row = 0; row < holder->rows; row++) {
         struct value value = holder->type->value(holder, row, target->column);
         tally_add(&tally, &value);
@@ -205,7 +205,7 @@ void scheme_scale_targets(struct scheme *scheme)
     struct encoding *encoding = &scheme->encoding;
     const struct source *holder = targets_of(encoding, scheme->source);
     for (size_t i = 0; encoding->task == TASK_REGRESS && i < encoding->target_count; i++) {
-        struct tally tally = {0};
+        struct tally tally = {};
         for (size_t row = 0; row < holder->rows; row++) {
             struct value value = holder->type->value(holder, row, encoding->targets[i].column);
             if (scheme->is_training[row])

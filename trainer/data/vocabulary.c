@@ -18,7 +18,7 @@ static char *key_of(const struct value *value)
     bool ascii = true;
     for (const char *at = text; *at; at++)
         ascii &= isascii(*at) != 0;
-    uint8_t *normal = NULL;
+    uint8_t *normal = nullptr;
     if (!ascii) {
         bool caseless = strlen(text) >= SHORTEST_CASELESS;
         utf8proc_map((const uint8_t *)text, 0, &normal,
@@ -42,7 +42,7 @@ static int by_key(const void *first, const void *second)
 static struct word *look_up(const struct vocabulary *vocabulary, const char *key)
 {
     struct word **found = tfind(&(struct word){.key = (char *)key}, &vocabulary->tree, by_key);
-    return found ? *found : NULL;
+    return found ? *found : nullptr;
 }
 
 static struct word *insert(struct vocabulary *vocabulary, const char *key, const char *spelling,
@@ -129,5 +129,5 @@ void vocabulary_clear(struct vocabulary *vocabulary)
 {
     tdestroy(vocabulary->tree, word_destroy);
     free(vocabulary->words);
-    *vocabulary = (struct vocabulary){0};
+    *vocabulary = (struct vocabulary){};
 }

@@ -23,7 +23,7 @@ static char *find_program(struct error *error)
     }
     fail(error, "--distribute: this hpstrain was built without MPI; install libopenmpi-dev and "
                 "openmpi-bin, and build it again");
-    return NULL;
+    return nullptr;
 }
 
 static bool settle_optimizer(struct options *options, struct error *error)
@@ -58,10 +58,10 @@ bool distribution_settle(struct options *options, struct error *error)
 }
 
 /* MPI would then either abort in its own words, or let each task train alone. */
-static bool srun_left_tasks_apart(void)
+static bool srun_left_tasks_apart()
 {
     const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    return tasks && strtol(tasks, NULL, 10) > 1 && !getenv("PMIX_RANK") && !getenv("PMI_RANK");
+    return tasks && strtol(tasks, nullptr, 10) > 1 && !getenv("PMIX_RANK") && !getenv("PMI_RANK");
 }
 
 bool distribution_launch(const char *const *arguments, size_t count, struct error *error)

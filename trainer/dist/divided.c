@@ -59,7 +59,7 @@ bool train_divided(struct world *world, struct training *training, struct error 
     struct division self = {
         .peers = {world->rank, world->ranks, gather, sum},
         .company = {.context = &self,
-                    .peers = world->ranks > 1 ? &self.peers : NULL,
+                    .peers = world->ranks > 1 ? &self.peers : nullptr,
                     .take_share = divided_take_share,
                     .write_model = divided_write_model},
         .group = {world, MPI_COMM_WORLD, world->ranks},

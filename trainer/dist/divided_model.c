@@ -14,7 +14,7 @@ static struct matrix line_at(const struct layer *layer, const float *vector, siz
 void divided_take_share(struct company *company, float *own, const float *whole)
 {
     const struct net *net = &((struct division *)company->context)->training->net;
-    struct net undivided = net_lay_out(&net->shape, NULL);
+    struct net undivided = net_lay_out(&net->shape, nullptr);
     for (size_t i = 0; i < net->shape.layers; i++) {
         const struct layer *layer = &net->layers[i];
         for (size_t unit = layer->own.first; unit < layer->own.first + layer->own.count;
@@ -58,14 +58,14 @@ struct cursor {
     size_t vector, layer, panel;
 };
 
-/* The vectors in the file's order; NULL after the last. */
+/* The vectors in the file's order; nullptr after the last. */
 static const float *vector_of(const struct model *model, size_t index, size_t size)
 {
     size_t weights = model->last == model->best ? 1 : 2;
     if (index < weights)
         return index ? model->last : model->best;
     return index - weights < model->memory_vectors ? model->memory + (index - weights) * size
-                                                   : NULL;
+                                                   : nullptr;
 }
 
 static const float *next_piece(void *context, size_t *count)
@@ -74,7 +74,7 @@ static const float *next_piece(void *context, size_t *count)
     const struct net *net = &at->division->training->net;
     const float *vector = vector_of(at->model, at->vector, net->size);
     if (!vector)
-        return NULL;
+        return nullptr;
     const struct layer *layer = &net->layers[at->layer];
     struct panel panel = panel_at(layer->units, at->panel);
     at->panel = (at->panel + 1) % panel_count(layer->units);

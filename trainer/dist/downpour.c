@@ -14,7 +14,7 @@ struct downpour {
     struct training *training;
     struct post post;
     struct replica replica;
-    struct server **servers; /* for each shard; NULL where it lies elsewhere */
+    struct server **servers; /* for each shard; nullptr where it lies elsewhere */
     bool stopped;
 
     /* Rank 0 only. */
@@ -133,12 +133,12 @@ static void take_over_silent_shards(struct downpour *self)
 
 static void await_replies(struct downpour *self)
 {
-    struct wait wait = {0};
+    struct wait wait = {};
     while (!self->stopped && (read_letters(self), replica_awaits(&self->replica))) {
         world_nap(self->world, &wait);
         if (self->world->rank == 0 && wait.seconds > self->world->patience) {
             take_over_silent_shards(self);
-            wait = (struct wait){0};
+            wait = (struct wait){};
         }
     }
 }
@@ -217,7 +217,7 @@ static bool lead_epoch(struct company *company, double *loss, struct error *erro
 static struct score evaluate(struct company *company, const float *weights, const struct rows *rows)
 {
     struct downpour *self = company->context;
-    struct score total = {0};
+    struct score total = {};
     for (size_t first = 0; first < rows->count; first += ROWS_BETWEEN_LETTERS) {
         struct batch batch = {.first = first,
                               .count = MIN(ROWS_BETWEEN_LETTERS, rows->count - first)};

@@ -34,7 +34,7 @@ void replica_follow(struct replica *replica, const struct letter *orders)
     replica->done = 0;
     for (size_t shard = 0; shard < replica->post->world->servers; shard++)
         if (orders->payload[shard] && replica->links[shard].server)
-            replica->links[shard] = (struct link){0};
+            replica->links[shard] = (struct link){};
 }
 
 static double fraction_done(const struct replica *replica)

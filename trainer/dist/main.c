@@ -9,8 +9,8 @@
 #include <sys/prctl.h>
 
 /* Open MPI leaks, from libraries that are unloaded before LeakSanitizer could name them. */
-int __lsan_is_turned_off(void);
-int __lsan_is_turned_off(void)
+int __lsan_is_turned_off();
+int __lsan_is_turned_off()
 {
     return 1;
 }
@@ -96,13 +96,13 @@ static void note_binding(const struct training *training)
 int main(int argc, char **argv)
 {
     int provided, rank, ranks;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     prctl(PR_SET_TIMERSLACK, 1); /* or every short nap takes 50 microseconds more */
 
     struct world world = {.rank = (size_t)rank, .ranks = (size_t)ranks};
-    struct training training = {0};
+    struct training training = {};
     struct error error;
     size_t speaker = 0;
     bool done = prepare(&world, &training, argc, argv, &error);

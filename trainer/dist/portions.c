@@ -79,7 +79,7 @@ void portions_receipt(struct portions *portions, size_t index, struct score scor
 
 struct score portions_total(const struct portions *portions)
 {
-    struct score total = {0};
+    struct score total = {};
     for (size_t i = 0; i < portions->count; i++) {
         total.loss += portions->items[i].score.loss;
         total.error += portions->items[i].score.error;

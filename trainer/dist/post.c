@@ -2,12 +2,11 @@
 
 #include "core/memory.h"
 
-#include <assert.h>
 #include <string.h>
 
 static_assert(sizeof(struct heading) == LINE * sizeof(float), "letters are counted in lines");
 
-static const double patiences_to_part = 0.2; /* the results are out, so little is at stake */
+constexpr double patiences_to_part = 0.2; /* the results are out, so little is at stake */
 
 void post_open(struct post *post, struct world *world)
 {
@@ -122,7 +121,7 @@ struct letter *post_receive(struct post *post)
             return letter;
         post_recycle(post, letter);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Discards letters until `count` of a kind have come and all of this rank's have been taken. */

@@ -5,7 +5,6 @@
 
 #include "trainer/dist/world.h"
 
-#include <stdalign.h>
 #include <sys/queue.h>
 
 /* Kinds from KIND_FIRST on, and what the other fields mean in them, belong to each strategy. */
@@ -55,5 +54,5 @@ void post_recycle(struct post *post, struct letter *letter);
 /* A letter that is only a heading. */
 void post_tell(struct post *post, size_t rank, struct heading heading);
 
-/* The next letter that has come, or NULL. The caller recycles it. */
+/* The next letter that has come, or nullptr. The caller recycles it. */
 struct letter *post_receive(struct post *post);

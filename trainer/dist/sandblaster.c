@@ -20,7 +20,7 @@ struct sandblaster {
     bool told_to_iterate;
     uint64_t round;
     const float *published; /* this round's weights */
-    float *gradient;        /* this round's; NULL once it is over */
+    float *gradient;        /* this round's; nullptr once it is over */
     bool *counted;          /* for each portion */
     double loss;
 
@@ -65,7 +65,7 @@ static void read_letter(struct sandblaster *self, const struct letter *letter)
         break;
     case KIND_ROUND_OVER:
         self->loss = heading.score.loss;
-        self->gradient = NULL;
+        self->gradient = nullptr;
         break;
     case KIND_PORTION:
         worker_accept(&self->worker, heading);
@@ -117,7 +117,7 @@ static void take_turn(struct sandblaster *self, struct wait *wait)
         hand_out(self);
     }
     if (letter || worker_advance(&self->worker))
-        *wait = (struct wait){0};
+        *wait = (struct wait){};
     else
         world_nap(self->world, wait);
 }
@@ -129,7 +129,7 @@ static struct score coordinate(struct sandblaster *self, struct heading task, si
     self->task.kind = KIND_PORTION;
     self->task.round = self->round;
     portions_start(&self->portions, rows, receipts);
-    for (struct wait wait = {0}; self->portions.unfinished;)
+    for (struct wait wait = {}; self->portions.unfinished;)
         take_turn(self, &wait);
     return portions_total(&self->portions);
 }
@@ -159,7 +159,7 @@ static double gradient(struct objective *objective, const float *weights, struct
             post_tell(&self->post, server,
                       (struct heading){.kind = KIND_ROUND_OVER, .score = score});
     }
-    for (struct wait wait = {0}; self->gradient;)
+    for (struct wait wait = {}; self->gradient;)
         take_turn(self, &wait);
     return self->loss;
 }
@@ -179,7 +179,7 @@ static void follow(struct sandblaster *self)
     for (struct wait wait = {.endless = true}; !self->stopped;) {
         take_turn(self, &wait);
         if (self->told_to_iterate)
-            iterate(self, &(double){0}, &(struct error){0});
+            iterate(self, &(double){0}, &(struct error){});
     }
 }
 
@@ -201,7 +201,7 @@ static void start_servers(struct sandblaster *self)
 static bool lead_epoch(struct company *company, double *loss, struct error *error)
 {
     struct sandblaster *self = company->context;
-    struct wait wait = {0};
+    struct wait wait = {};
     if (!self->round)
         start_servers(self);
     for (self->iterating = 0; self->iterating < self->world->servers; self->iterating++)
@@ -264,7 +264,7 @@ bool train_sandblaster(struct world *world, struct training *training, struct er
     worker_close(&self.worker);
     post_close(&self.post);
     portions_close(&self.portions);
-    floats_destroy(self.lbfgs ? self.lbfgs->weights : NULL);
+    floats_destroy(self.lbfgs ? self.lbfgs->weights : nullptr);
     optimizer_destroy(self.lbfgs);
     free(self.counted);
     return trained;

@@ -56,7 +56,7 @@ struct update parcel_add(struct parcel *parcel, float factor)
 struct letter *parcel_take(struct parcel *parcel, size_t shard)
 {
     struct letter *letter = parcel->letters[shard];
-    parcel->letters[shard] = NULL;
+    parcel->letters[shard] = nullptr;
     return letter;
 }
 

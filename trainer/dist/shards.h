@@ -12,7 +12,7 @@ struct range shard_range(size_t size, size_t shard, size_t shards);
 struct parcel {
     struct post *post;
     const struct space *space; /* of the whole vector */
-    struct letter **letters;   /* [servers] NULL while nothing has been added */
+    struct letter **letters;   /* [servers] nullptr while nothing has been added */
     bool fresh;
     float factor;
 };

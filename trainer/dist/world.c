@@ -5,10 +5,11 @@
 
 #include <sched.h>
 
-static const double yielding_seconds = 300e-6, longest_nap = 1e-3;
-static const double nap_share = 0.125; /* of the wait so far: the most that a nap adds to it */
-static const double longest_gap = 0.5; /* a longer one means that the whole job was suspended */
-static const double patiences_until_despair = 30;
+constexpr double yielding_seconds = 300e-6;
+constexpr double longest_nap = 1e-3;
+constexpr double nap_share = 0.125; /* of the wait so far: the most that a nap adds to it */
+constexpr double longest_gap = 0.5; /* a longer one means that the whole job was suspended */
+constexpr double patiences_until_despair = 30;
 
 void world_nap(const struct world *world, struct wait *wait)
 {
@@ -27,12 +28,12 @@ void world_nap(const struct world *world, struct wait *wait)
     if (wait->seconds < yielding_seconds)
         sched_yield();
     else
-        nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, nullptr);
 }
 
 void world_await(const struct world *world, MPI_Request *request)
 {
-    struct wait wait = {0};
+    struct wait wait = {};
     for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;)
         world_nap(world, &wait);
 }

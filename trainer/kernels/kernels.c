@@ -11,13 +11,13 @@
 DECLARE_KERNELS(avx512);
 DECLARE_KERNELS(avx2);
 
-static bool has_avx2(void)
+static bool has_avx2()
 {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
            __builtin_cpu_supports("bmi");
 }
 
-static bool has_avx512(void)
+static bool has_avx512()
 {
     return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 }
@@ -25,7 +25,7 @@ static bool has_avx512(void)
 
 DECLARE_KERNELS(portable);
 
-static bool has_portable(void)
+static bool has_portable()
 {
     return true;
 }
@@ -51,5 +51,5 @@ const struct kernels *kernels_find(const char *name, struct error *error)
         names[count++] = set->name;
     }
     fail_unknown(error, "instruction set for this processor", name, names, count);
-    return NULL;
+    return nullptr;
 }

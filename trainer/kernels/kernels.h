@@ -113,7 +113,7 @@ struct vector_kernels {
 
 struct kernels {
     const char *name;
-    bool (*supported)(void);
+    bool (*supported)();
     const struct tile_kernels *tiles;
     const struct unit_kernels *units;
     const struct loss_kernels *losses; /* [LOSS_COUNT] */
@@ -124,7 +124,7 @@ struct kernels {
 extern const struct kernels all_kernels[];
 extern const size_t kernels_count;
 
-/* With a NULL name, the fastest that this processor has. */
+/* With a nullptr name, the fastest that this processor has. */
 const struct kernels *kernels_find(const char *name, struct error *error);
 
 #define DECLARE_KERNELS(set)                                                                       \

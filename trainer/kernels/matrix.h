@@ -77,5 +77,5 @@ static inline size_t panel_offset(struct panel panel, size_t rows, size_t row)
 }
 
 /* Zeros, aligned to a line. Large blocks get huge pages, and cost nothing until they are used. */
-float *floats_create(size_t count) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] float *floats_create(size_t count);
 void floats_destroy(float *floats);

@@ -46,7 +46,7 @@ static struct tile tile_at(const struct worker *worker, size_t row, size_t rows,
         .row_step = problem->row_step,
         .depth_step = problem->depth_step,
         .nonzeros =
-            worker->marked ? marks_of(worker, level) + 1 + (row - worker->first_marked) : NULL,
+            worker->marked ? marks_of(worker, level) + 1 + (row - worker->first_marked) : nullptr,
         .accumulate = level || problem->product->accumulate,
     };
 }
@@ -123,7 +123,7 @@ static void compute_panel(const struct worker *worker, struct panel panel, size_
     bool shallow = problem->depth <= TILE_DEPTH;
     size_t bands = divide_up(end - first, shallow ? SHALLOW_BAND_ROWS : BAND_ROWS);
     size_t band_rows = divide_up(end - first, bands * ROW_GRAIN) * ROW_GRAIN;
-    const float *right = NULL;
+    const float *right = nullptr;
     for (size_t row = first; row < end; row += band_rows) {
         struct piece band = {result_at(worker, panel, row), row, MIN(band_rows, end - row), panel};
         /* A product without depth is zero, and one empty tile says so. */

@@ -29,7 +29,7 @@ struct product {
     /* The left side of a product must be readable for TILE_DEPTH floats past its end. */
     struct matrix inputs; /* cases x (rows - first_row) */
     struct matrix units;  /* cases x columns */
-    float *weights;       /* rows x columns, in panels; a NULL result is only passed to `finish` */
+    float *weights; /* rows x columns, in panels; a nullptr result is only passed to `finish` */
     size_t rows, columns;
     size_t first_row; /* earlier rows of the weights take no part */
 

@@ -6,7 +6,6 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdalign.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 
@@ -30,7 +29,7 @@ struct team {
 };
 
 /* Dying momentum and saturated units make denormals, which some processors take 100 cycles over. */
-static void flush_denormals(void)
+static void flush_denormals()
 {
 #if defined __x86_64__
     enum { FLUSH_TO_ZERO = 1 << 15, DENORMALS_ARE_ZERO = 1 << 6 };
@@ -87,7 +86,7 @@ static void *help(void *argument)
             spins = 0;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 struct team *team_create(size_t members)
@@ -104,10 +103,10 @@ struct team *team_create(size_t members)
         struct helper *helper = &team->helpers[team->count];
         helper->part = team->count + 1;
         sem_init(&helper->alarm, 0, 0);
-        if (pthread_create(&helper->thread, NULL, help, helper))
+        if (pthread_create(&helper->thread, nullptr, help, helper))
             break; /* A smaller team computes the same numbers. */
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return team;
 }
 
@@ -117,7 +116,7 @@ void team_destroy(struct team *team)
         return;
     for (struct helper *helper = team->helpers; helper < team->helpers + team->count; helper++) {
         signal_state(helper, DISMISSED);
-        pthread_join(helper->thread, NULL);
+        pthread_join(helper->thread, nullptr);
         sem_destroy(&helper->alarm);
     }
     free(team->helpers);

@@ -40,7 +40,7 @@ static double backpropagate(struct learner *learner, const float *weights, struc
         struct chunk chunk = training_chunk(learner, weights, batch, i);
         mean += chunk_judge(&chunk);
         destination.accumulate = i > 0;
-        destination.update = i + 1 == count ? update : NULL;
+        destination.update = i + 1 == count ? update : nullptr;
         pass_backward(&chunk.pass, &destination);
     }
     return mean;
@@ -50,7 +50,7 @@ static double gradient(struct objective *self, const float *weights, struct batc
                        float *squares)
 {
     struct destination destination = {.gradient = sum, .squares = squares};
-    double mean = backpropagate((struct learner *)self, weights, batch, destination, NULL);
+    double mean = backpropagate((struct learner *)self, weights, batch, destination, nullptr);
     if (squares) /* each carries its case's share twice */
         space_scale(&self->space, squares, (float)batch.count, squares);
     return mean;
@@ -60,7 +60,7 @@ static double descend(struct objective *self, const float *weights, struct batch
                       const struct update *update)
 {
     struct learner *learner = (struct learner *)self;
-    float *sum = chunk_count(learner->workspace, batch) > 1 ? learner->gradient : NULL;
+    float *sum = chunk_count(learner->workspace, batch) > 1 ? learner->gradient : nullptr;
     return backpropagate(learner, weights, batch, (struct destination){.gradient = sum}, update);
 }
 
@@ -127,7 +127,7 @@ struct learner *learner_create(const struct net *net, const struct dataset *data
                       .descend = descend,
                       .linearize = linearize,
                       .curve = curve,
-                      .constrain = regularization->max_norm ? constrain : NULL},
+                      .constrain = regularization->max_norm ? constrain : nullptr},
         .data = data,
         .workspace = workspace_create(net, engine, regularization),
         .gradient = floats_create(net->size),
@@ -172,7 +172,7 @@ static double error_of(const struct learner *learner, const struct chunk *chunk,
 struct score learner_evaluate(struct learner *learner, const float *weights,
                               const struct rows *rows, struct batch batch)
 {
-    struct score total = {0};
+    struct score total = {};
     for (size_t i = 0; i < chunk_count(learner->workspace, batch); i++) {
         struct chunk chunk = chunk_of(learner->workspace, weights, rows, batch, i);
         chunk_judge(&chunk);

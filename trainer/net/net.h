@@ -45,7 +45,7 @@ struct layer {
 
 struct net {
     struct shape shape;
-    const struct peers *peers; /* NULL for a process that is alone */
+    const struct peers *peers; /* nullptr for a process that is alone */
     struct layer layers[MOST_LAYERS];
     size_t size;         /* of this process's vector, with its padding */
     size_t weight_count; /* in the whole net, without */

@@ -89,7 +89,7 @@ static struct product product_of(const struct pass *pass, enum product_kind kind
         .cases = pass->outputs->cases,
         .inputs = matrix_from(node_of(pass, inputs, link), 0, -(ptrdiff_t)lead),
         .units = matrix_from(node_of(pass, units, link + 1), 0, layer->own.first),
-        .weights = weights ? (float *)weights + layer->offset : NULL,
+        .weights = weights ? (float *)weights + layer->offset : nullptr,
         .rows = layer->rows,
         .columns = layer->own.count,
         .first_row = layer->lead - lead,
@@ -105,7 +105,7 @@ static void yield_node(const struct pass *pass, const struct trace *trace, size_
     const struct peers *peers = net_of(pass)->peers;
     bool forward = product->kind == PRODUCT_FORWARD;
     struct finishing finishing = finishing_of(pass, node, forward ? layer->own.first : 0);
-    product->finish = layer->activation == ACTIVATION_LINEAR ? NULL : finish;
+    product->finish = layer->activation == ACTIVATION_LINEAR ? nullptr : finish;
     product->context = &finishing;
     multiply(pass->engine, product);
     if (peers)
@@ -183,7 +183,7 @@ static void send_gradient(const struct pass *pass, size_t link, const struct des
         product_of(pass, PRODUCT_OUTER, link, pass->outputs, to->gradient, pass->deltas);
     product.cases *= link ? 1 : net_repeats(net_of(pass));
     product.accumulate = to->accumulate;
-    product.finish = to->update ? deliver : NULL;
+    product.finish = to->update ? deliver : nullptr;
     product.context = &delivery;
     multiply(pass->engine, &product);
     if (!to->squares)

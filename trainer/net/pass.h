@@ -11,7 +11,7 @@ struct pass {
     float keep; /* the share of hidden units that dropout leaves */
 };
 
-/* Where a backward pass sends the gradient. Each of the pointers may be NULL. */
+/* Where a backward pass sends the gradient. Each of the pointers may be nullptr. */
 struct destination {
     float *gradient;
     float *squares; /* the sum over cases of their own gradients squared */

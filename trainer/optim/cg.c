@@ -6,7 +6,8 @@
 #include <sys/param.h>
 
 enum { FIRST_KEPT_STEP = 5, SHORTEST_WINDOW = 10 };
-static const double keeping_ratio = 1.3, least_progress_per_step = 5e-4;
+constexpr double keeping_ratio = 1.3;
+constexpr double least_progress_per_step = 5e-4;
 
 static size_t kept_step(size_t index)
 {

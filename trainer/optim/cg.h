@@ -10,7 +10,7 @@ enum { MOST_ITERATES = 40 };
 
 struct quadratic {
     const float *gradient;
-    const float *preconditioner; /* the inverse of a diagonal near B's; NULL for none */
+    const float *preconditioner; /* the inverse of a diagonal near B's; nullptr for none */
 
     /* B = C + damping * I, where `curve` multiplies by C. */
     void (*curve)(void *context, const float *direction, float *product);

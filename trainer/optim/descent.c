@@ -5,7 +5,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-static const float adam_memory = 0.999f, adam_epsilon = 1e-8f, adagrad_epsilon = 1e-6f;
+constexpr float adam_memory = 0.999f;
+constexpr float adam_epsilon = 1e-8f;
+constexpr float adagrad_epsilon = 1e-6f;
 
 struct descent {
     struct optimizer base;
@@ -97,7 +99,7 @@ double optimizer_descend(struct optimizer *optimizer, struct batch batch,
     float *gradient = ((struct descent *)optimizer)->gradient;
     if (!gradient)
         return objective->descend(objective, optimizer->weights, batch, update);
-    double loss = objective->gradient(objective, optimizer->weights, batch, gradient, NULL);
+    double loss = objective->gradient(objective, optimizer->weights, batch, gradient, nullptr);
     double length = sqrt(space_dot(space, gradient, gradient));
     if (length > optimizer->settings.clip)
         space_scale(space, gradient, optimizer->settings.clip / length, gradient);

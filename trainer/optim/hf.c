@@ -11,10 +11,14 @@
 #include <sys/param.h>
 
 enum { MOST_SHORTENINGS = 60 };
-static const float warm_start_decay = 0.95f;
-static const double shortening = 0.8, sufficient_decrease = 0.01;
-static const double poor_ratio = 0.25, good_ratio = 0.75, damping_boost = 1.5;
-static const double least_damping = 1e-10, most_damping = 1e10;
+constexpr float warm_start_decay = 0.95f;
+constexpr double shortening = 0.8;
+constexpr double sufficient_decrease = 0.01;
+constexpr double poor_ratio = 0.25;
+constexpr double good_ratio = 0.75;
+constexpr double damping_boost = 1.5;
+constexpr double least_damping = 1e-10;
+constexpr double most_damping = 1e10;
 
 struct hf {
     struct optimizer base; /* its memory is CG's last solution */
@@ -67,7 +71,8 @@ static void curve_by_difference(void *context, const float *direction, float *pr
     double length = sqrt(space_dot(space, direction, direction));
     double step = length > 0 ? hf->nudge / length : 1;
     space_combine(space, hf->trial, 1, hf->base.weights, step, direction);
-    hf->base.objective->gradient(hf->base.objective, hf->trial, hf->curvature_batch, product, NULL);
+    hf->base.objective->gradient(hf->base.objective, hf->trial, hf->curvature_batch, product,
+                                 nullptr);
     space_combine(space, product, 1 / step, product, -1 / step, hf->curvature_gradient);
 }
 
@@ -87,7 +92,8 @@ static struct quadratic build_model(struct hf *hf)
     hf->curvature_batch = hf->batch;
     hf->curvature_batch.count = MIN(hf->batch.count, optimizer->settings.curvature_batch);
     if (hf->curvature_gradient) {
-        objective->gradient(objective, weights, hf->curvature_batch, hf->curvature_gradient, NULL);
+        objective->gradient(objective, weights, hf->curvature_batch, hf->curvature_gradient,
+                            nullptr);
         hf->nudge = relative_nudge * (1 + sqrt(space_dot(space, weights, weights)));
         model.curve = curve_by_difference;
     } else {
@@ -102,7 +108,7 @@ static double value_at(struct hf *hf, double length, const float *step)
     struct optimizer *optimizer = &hf->base;
     space_combine(optimizer->space, hf->trial, 1, optimizer->weights, length, step);
     double value = optimizer->objective->loss(optimizer->objective, hf->trial, hf->batch) +
-                   optimizer_penalty(optimizer, hf->trial, NULL);
+                   optimizer_penalty(optimizer, hf->trial, nullptr);
     return isnan(value) ? INFINITY : value;
 }
 

@@ -10,7 +10,8 @@
 #include <math.h>
 
 enum { MOST_TRIES = 25 };
-static const double sufficient_decrease = 1e-4, sufficient_flattening = 0.9;
+constexpr double sufficient_decrease = 1e-4;
+constexpr double sufficient_flattening = 0.9;
 
 struct pair {
     float *step, *change; /* of the weights, and of the gradient */
@@ -67,8 +68,8 @@ static void evaluate(struct optimizer *optimizer, struct point *point)
 {
     struct objective *objective = optimizer->objective;
     struct batch all = optimizer_batch(optimizer, 0, objective->rows);
-    all.order = NULL;
-    point->loss = objective->gradient(objective, point->weights, all, point->gradient, NULL);
+    all.order = nullptr;
+    point->loss = objective->gradient(objective, point->weights, all, point->gradient, nullptr);
     point->value = point->loss + optimizer_penalty(optimizer, point->weights, point->gradient);
 }
 

@@ -5,7 +5,7 @@
 
 #include "trainer/optim/space.h"
 
-/* Rows order[first], order[first + 1], ...; or first, first + 1, ... if `order` is NULL. */
+/* Rows order[first], order[first + 1], ...; or first, first + 1, ... if `order` is nullptr. */
 struct batch {
     const uint32_t *order;
     size_t first, count;
@@ -39,6 +39,6 @@ struct objective {
     /* product = (G + structural * H) * direction, where H charges for moving hidden units. */
     void (*curve)(struct objective *self, const float *direction, float structural, float *product);
 
-    /* Brings weights back within their limits after a step. NULL if they have none. */
+    /* Brings weights back within their limits after a step. nullptr if they have none. */
     void (*constrain)(struct objective *self, float *weights);
 };

@@ -12,7 +12,7 @@ static const struct optimizer_type *const types[METHOD_COUNT] = {
 };
 
 /* An epoch whose mean loss is this many times that of the untrained net does not recover. */
-static const double hopeless_growth = 1000;
+constexpr double hopeless_growth = 1000;
 
 struct optimizer *optimizer_create(const struct optimizer_settings *settings,
                                    struct objective *objective, float *weights)

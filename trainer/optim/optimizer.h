@@ -112,5 +112,5 @@ double optimizer_pace(const struct optimizer *optimizer, double fraction);
 /* Adds a batch's share to the epoch's `mean` loss. False if that has now diverged. */
 bool optimizer_tally(struct optimizer *optimizer, double *mean, double loss, size_t rows);
 
-/* The L2 penalty of `weights`. Its gradient is added to `gradient`, unless that is NULL. */
+/* The L2 penalty of `weights`. Its gradient is added to `gradient`, unless that is nullptr. */
 double optimizer_penalty(const struct optimizer *optimizer, const float *weights, float *gradient);

@@ -28,7 +28,7 @@ static void sweep_slices(void *context, size_t first, size_t count)
 
 double space_sweep(const struct space *space, sweep_kernel *kernel, struct operands operands)
 {
-    struct sweep sweep = {kernel, operands, space->size, RUN, {0}};
+    struct sweep sweep = {kernel, operands, space->size, RUN, {}};
     sweep.slice_size *= MAX(divide_up(space->size, (size_t)SLICES * RUN), 1);
     size_t slices = divide_up(space->size, sweep.slice_size);
     engine_divide(space->engine, slices, sweep.slice_size, sweep_slices, &sweep);

@@ -27,7 +27,7 @@ static inline void study_clear(struct study *study)
     spec_release(study->spec);
 }
 
-#define AUTO_STUDY __attribute__((cleanup(study_clear)))
+#define AUTO_STUDY [[gnu::cleanup(study_clear)]]
 
 /* `members` are those of space.json, in single quotes. */
 static inline struct study study_of(const char *members)
@@ -36,7 +36,7 @@ static inline struct study study_of(const char *members)
     for (char *c = text; *c; c++)
         if (*c == '\'')
             *c = '"';
-    AUTO_JSON json_t *source = json_loads(text, 0, NULL);
+    AUTO_JSON json_t *source = json_loads(text, 0, nullptr);
     assert_non_null(source);
     struct error error;
     struct spec *spec = spec_parse(source, &error);

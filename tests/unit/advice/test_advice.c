@@ -8,7 +8,7 @@
 static void assert_advice(const struct study *study, const char *expected)
 {
     AUTO_JSON json_t *advice = advice_compute(study->spec, study->history, 0);
-    AUTO_TEXT struct text words = {0};
+    AUTO_TEXT struct text words = {};
     text_add_string(&words, "");
     size_t index;
     json_t *piece;
@@ -160,7 +160,7 @@ static void the_ends_of_a_trade_off_are_no_edge_and_its_middle_is_progress(void 
     assert_advice(&study, "stalled");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_search_that_goes_well_gets_none),
@@ -175,5 +175,5 @@ int main(void)
         cmocka_unit_test(failures_alone_are_no_stall),
         cmocka_unit_test(the_ends_of_a_trade_off_are_no_edge_and_its_middle_is_progress),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -171,7 +171,7 @@ static void it_says_when_there_is_nothing_to_go_on(void **state)
     assert_non_null(strstr(error.message, "no parameter has made a difference"));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shares_go_by_variance),
@@ -186,5 +186,5 @@ int main(void)
         cmocka_unit_test(each_objective_has_its_own),
         cmocka_unit_test(it_says_when_there_is_nothing_to_go_on),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -26,7 +26,7 @@ static void run_clear(struct run *run)
     study_clear(&run->study);
 }
 
-#define AUTO_RUN __attribute__((cleanup(run_clear)))
+#define AUTO_RUN [[gnu::cleanup(run_clear)]]
 
 static struct run run_of(const char *pruner, const char *members)
 {
@@ -315,11 +315,9 @@ static void auto_forgets_what_a_restart_would_not_replay(void **state)
 #define FOR_EACH_PRUNER(test)                                                                      \
     {#test " (auto)", test, .initial_state = "auto"},                                              \
         {#test " (asha)", test, .initial_state = "asha"},                                          \
-    {                                                                                              \
-#test " (median)", test, .initial_state = "median"                                         \
-    }
+        {#test " (median)", test, .initial_state = "median"}
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         FOR_EACH_PRUNER(it_saves_steps_and_keeps_the_best_however_steps_fall),
@@ -339,5 +337,5 @@ int main(void)
         cmocka_unit_test(auto_does_not_stop_a_kind_for_being_slow),
         cmocka_unit_test(auto_waits_for_a_slow_kind_whose_first_trial_ended_poorly),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

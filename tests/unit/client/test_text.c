@@ -15,7 +15,7 @@
 
 static void controls_and_stray_bytes_are_spelled_out(void **state)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     text_add_visible(&text, "é\033[\xc2\x9b\xff\n\t幅\xe5", "\n");
     assert_string_equal(text.bytes, "é\\x1b[\\xc2\\x9b\\xff\n\\x09幅\\xe5");
     assert_int_equal(visible_width("é幅"), 3);
@@ -25,7 +25,7 @@ static void a_shell_reads_any_word_back(void **state)
 {
     static const char letters[] = "a1 '\"\\$`*?~#&;|(){}[]!=-\n\033";
     AUTO_JSON json_t *words = json_pack("[ss]", "printf", "<%s>");
-    AUTO_TEXT struct text expected = {0}, printed = {0};
+    AUTO_TEXT struct text expected = {}, printed = {};
     for (uint64_t seed = 0; seed < 500; seed++) {
         char word[8] = "";
         for (size_t i = 0; i < seed % sizeof word; i++)
@@ -56,7 +56,7 @@ static void no_row_is_wider_than_its_terminal(void **state)
         struct listing *listing = listing_create((struct terminal){.width = width});
         for (int column = 0; column < 4; column++)
             listing_add_column(listing, "title");
-        AUTO_TEXT struct text text = {0};
+        AUTO_TEXT struct text text = {};
         for (int cell = 0; cell < 24; cell++) {
             listing_add(listing, STYLE_PLAIN, "%*s", (int)(hash_mix(width, cell) % 40), "幅幅");
             if (cell % 8 == 7)
@@ -85,11 +85,11 @@ static void text_names_the_listed_value_that_it_spells(void **state)
 {
     static const char *const cases[][2] = {
         {"1", "\"1\""},   {"2.0", "2"},         {"TRUE", "true"},  {"None", "null"},
-        {"ab", "\"ab\""}, {"RELU", "\"relu\""}, {"'=x", "\"=x\""}, {"aB", NULL},
-        {"Yes", "true"},  {"1.0", "true"},      {"0", NULL},       {"e\u0301\u00a0x", "\"é x\""},
+        {"ab", "\"ab\""}, {"RELU", "\"relu\""}, {"'=x", "\"=x\""}, {"aB", nullptr},
+        {"Yes", "true"},  {"1.0", "true"},      {"0", nullptr},    {"e\u0301\u00a0x", "\"é x\""},
     };
     AUTO_JSON json_t *values =
-        json_loads("[\"1\", 2, true, null, \"ab\", \"AB\", \"relu\", \"=x\", \"é x\"]", 0, NULL);
+        json_loads("[\"1\", 2, true, null, \"ab\", \"AB\", \"relu\", \"=x\", \"é x\"]", 0, nullptr);
     struct parameter parameter;
     struct error error;
     assert_true(parameter_parse(&parameter, "p", values, &error));
@@ -105,7 +105,7 @@ static void text_names_the_listed_value_that_it_spells(void **state)
     parameter_clear(&parameter);
 }
 
-int main(void)
+int main()
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
@@ -116,5 +116,5 @@ int main(void)
         cmocka_unit_test(time_left_goes_by_the_budget_that_ends_first),
         cmocka_unit_test(text_names_the_listed_value_that_it_spells),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

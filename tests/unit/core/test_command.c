@@ -42,12 +42,12 @@ static void the_trainer_gets_dashes_commas_and_its_own_files(void **state)
                 "'--size=1,2', '--threads=1', '--save=/d/model.hpm']");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(placeholders_are_filled_once_and_other_braces_stay),
         cmocka_unit_test(args_leaves_out_a_false_flag_unless_it_has_a_format),
         cmocka_unit_test(the_trainer_gets_dashes_commas_and_its_own_files),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

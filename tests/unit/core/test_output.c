@@ -30,7 +30,7 @@ static struct reading read_all(json_t *objective, const char *constraints, const
     struct goals goals;
     struct error error;
     assert_true(goals_parse(&goals, objective, bounds, &error));
-    struct reading reading = {0};
+    struct reading reading = {};
     reading.output = output_create(&goals, count_report, &reading);
     struct lines lines = {.deliver = read_line, .context = &reading};
     for (; *text; text++)
@@ -192,12 +192,12 @@ static void a_pattern_reads_odd_output_but_no_part_of_a_number(void **state)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_that_training_scripts_print),
         cmocka_unit_test(all_metrics_come_from_the_step_that_is_picked),
         cmocka_unit_test(a_pattern_reads_odd_output_but_no_part_of_a_number),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -136,12 +136,12 @@ static void a_conditional_space_is_counted_and_ordered(void **state)
     spec_release(spec);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_point_lies_in_its_space_and_survives_the_store),
         cmocka_unit_test(steps_give_the_decimals_that_people_write),
         cmocka_unit_test(a_conditional_space_is_counted_and_ordered),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

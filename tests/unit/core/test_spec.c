@@ -71,7 +71,7 @@ static void refusals_name_the_place_and_the_fix(void **state)
 {
     for (size_t i = 0; i < COUNT(refusals); i++) {
         AUTO_JSON json_t *source = parse(refusals[i].spec);
-        struct error error = {0};
+        struct error error = {};
         if (spec_parse(source, &error) || error.kind != ERROR_INVALID ||
             strncmp(error.message, refusals[i].message, strlen(refusals[i].message)) != 0)
             fail_msg("%s gave: %s", refusals[i].spec, error.message);
@@ -93,11 +93,11 @@ static void defaults_depend_on_who_runs_the_trials(void **state)
     spec_release(trained);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(refusals_name_the_place_and_the_fix),
         cmocka_unit_test(defaults_depend_on_who_runs_the_trials),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

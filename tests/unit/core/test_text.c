@@ -13,10 +13,10 @@ static void assert_shortest(double number)
     char expected[40];
     for (int digits = 15; digits <= 17; digits++)
         if (snprintf(expected, sizeof expected, "%.*g", digits, number) &&
-            strtod(expected, NULL) == number)
+            strtod(expected, nullptr) == number)
             break;
     AUTO_FREE char *with_point = xasprintf("%s%s", expected, strpbrk(expected, ".e") ? "" : ".0");
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     text_add_real(&text, number);
     assert_string_equal(text.bytes, with_point);
 }
@@ -48,7 +48,7 @@ static void a_real_gets_the_shortest_digits_that_read_back(void **state)
 static void integers_reach_both_ends(void **state)
 {
     static const int64_t numbers[] = {INT64_MIN, -1, 0, 10, INT64_MAX};
-    AUTO_TEXT struct text text = {0};
+    AUTO_TEXT struct text text = {};
     for (size_t i = 0; i < COUNT(numbers); i++) {
         text_add_integer(&text, numbers[i]);
         text_add_string(&text, " ");
@@ -64,12 +64,12 @@ static void each_stray_byte_becomes_a_replacement_character(void **state)
     assert_string_equal(json_string_value(string), "\ufffdaé\ufffd\ufffd幅\ufffd\ufffd");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_real_gets_the_shortest_digits_that_read_back),
         cmocka_unit_test(integers_reach_both_ends),
         cmocka_unit_test(each_stray_byte_becomes_a_replacement_character),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -70,6 +70,6 @@ static inline struct dataset *open_with(struct data_options options)
 static inline float *gather_all(const struct rows *rows)
 {
     float *inputs = NEW(float, rows->count * rows->width);
-    rows_gather(rows, NULL, 0, rows->count, inputs, rows->width);
+    rows_gather(rows, nullptr, 0, rows->count, inputs, rows->width);
     return inputs;
 }

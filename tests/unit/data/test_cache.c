@@ -11,10 +11,10 @@
 static const char cats[] = "x,y\n1.5,cat\n2,dog\n3,cat\n4,dog\n";
 static const char cows[] = "x,y\n1.5,cow\n2,dog\n3,cow\n4,dog\n";
 
-static size_t count_entries(void)
+static size_t count_entries()
 {
-    glob_t entries = {0};
-    glob("hps/*.data", 0, NULL, &entries);
+    glob_t entries = {};
+    glob("hps/*.data", 0, nullptr, &entries);
     size_t count = entries.gl_pathc;
     globfree(&entries);
     return count;
@@ -36,7 +36,7 @@ static void parallel_trials_parse_once(void **state)
     assert_true(inotify_add_watch(watch, "pets.csv", IN_OPEN | IN_CLOSE) >= 0);
     for (int i = 0; i < TRIALS; i++)
         if (fork() == 0)
-            _exit(!dataset_open(&(struct data_options){.source = "pets.csv"}, &(struct error){0}));
+            _exit(!dataset_open(&(struct data_options){.source = "pets.csv"}, &(struct error){}));
     for (int i = 0, status = 0; i < TRIALS; i++) {
         wait(&status);
         assert_int_equal(status, 0);
@@ -66,7 +66,7 @@ static void is_private_and_survives_damage(void **state)
     mkdir("hps", 0755);
     assert_classes("pets.csv", "(cat, dog)");
     glob_t paths;
-    assert_int_equal(glob("hps{,/*.data}", GLOB_BRACE, NULL, &paths), 0);
+    assert_int_equal(glob("hps{,/*.data}", GLOB_BRACE, nullptr, &paths), 0);
     struct stat status;
     for (size_t i = 0; i < 2; i++) {
         assert_int_equal(stat(paths.gl_pathv[i], &status), 0);
@@ -96,14 +96,14 @@ static void trains_on_when_the_disk_is_full(void **state)
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, usual.rlim_max});
     struct dataset *dataset =
-        dataset_open(&(struct data_options){.source = "pets.csv"}, &(struct error){0});
+        dataset_open(&(struct data_options){.source = "pets.csv"}, &(struct error){});
     setrlimit(RLIMIT_FSIZE, &usual);
     assert_contains(dataset->account, "(cat, dog)");
     assert_int_equal(count_entries(), 0);
     dataset_close(dataset);
 }
 
-int main(void)
+int main()
 {
     unsetenv("HPS_CACHE_MB");
     const struct CMUnitTest tests[] = {
@@ -113,5 +113,5 @@ int main(void)
         SCRATCH_TEST(drops_old_entries_past_its_limit),
         SCRATCH_TEST(trains_on_when_the_disk_is_full),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,7 +13,7 @@ static void write_rows(const char *path, const char *header, int rows, const cha
     fclose(file);
 }
 
-static void write_people(void)
+static void write_people()
 {
     write_rows("people.csv", "PersonId,height,kind,name,legs,bought", 100,
                (const char *[]){"cat", "dog", "NA"});
@@ -173,7 +173,7 @@ static void addition_has_two_marks_and_their_mean(void **state)
     AUTO_FREE float *inputs = gather_all(&dataset->train);
     double means[200], mean = 0;
     for (size_t row = 0; row < 200; row++) {
-        const float(*steps)[2] = (void *)(inputs + row * dataset->train.width);
+        const float (*steps)[2] = (void *)(inputs + row * dataset->train.width);
         double marks = 0;
         means[row] = 0;
         assert_in_range(dataset->train.lengths[row], 30, 32);
@@ -227,7 +227,7 @@ static void a_curve_never_turns_back(void **state)
     dataset_close(dataset);
 }
 
-int main(void)
+int main()
 {
     setenv("HPS_CACHE_MB", "0", true);
     const struct CMUnitTest tests[] = {
@@ -242,5 +242,5 @@ int main(void)
         SCRATCH_TEST(curves_are_thin_strokes_kept_as_bytes),
         SCRATCH_TEST(a_curve_never_turns_back),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -158,7 +158,7 @@ static void pixels_in_a_table_keep_their_zeros(void **state)
     dataset_close(dataset);
 }
 
-int main(void)
+int main()
 {
     setenv("HPS_CACHE_MB", "0", true);
     const struct CMUnitTest tests[] = {
@@ -169,5 +169,5 @@ int main(void)
         SCRATCH_TEST(times_of_day_are_not_libsvm),
         SCRATCH_TEST(pixels_in_a_table_keep_their_zeros),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,7 +9,7 @@ enum { RANKS = 6, ROWS = 50001 };
 /* Ranks answer in any order, and those from `alive` on never do. */
 static void run_round(struct portions *portions, size_t alive)
 {
-    size_t queues[RANKS][PORTIONS_HELD], lengths[RANKS] = {0};
+    size_t queues[RANKS][PORTIONS_HELD], lengths[RANKS] = {};
     portions_start(portions, ROWS, 1);
     for (size_t turns = 0, busy = 1; portions->unfinished || busy; turns++) {
         assert_true(turns < 100000);
@@ -57,11 +57,11 @@ static void portions_are_small_and_shrink(void **state)
     portions_close(&portions);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_row_counts_once_whoever_stalls),
         cmocka_unit_test(portions_are_small_and_shrink),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

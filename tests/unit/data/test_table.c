@@ -145,7 +145,7 @@ static void numbers_agree_with_strtod(void **state)
         snprintf(cell, sizeof cell, "%.*g", 1 + i % 18, (drand48() - 0.5) * pow(10, i % 41 - 20));
         double number;
         assert_int_equal(cell_read(cell, '.', &number), CELL_NUMBER);
-        assert_near(number, strtod(cell, NULL), 0);
+        assert_near(number, strtod(cell, nullptr), 0);
     }
     static const char *const words[] = {"0x10",       "1e", "1.2.3", "12 34",
                                         "2024-01-02", "e5", "$",     "+-1"};
@@ -157,7 +157,7 @@ static void numbers_agree_with_strtod(void **state)
     assert_int_equal(cell_read("None", '.', &(double){0}), CELL_PLACEHOLDER);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_saving_gives_one_table),
@@ -170,5 +170,5 @@ int main(void)
         cmocka_unit_test(faults_have_a_line_and_a_column),
         cmocka_unit_test(numbers_agree_with_strtod),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,7 +10,7 @@ struct study *study_create(enum sampler_kind sampler, int64_t seed, const char *
     AUTO_FREE char *text = xasprintf("{'sampler': '%s', %s}", sampler_names[sampler], keys);
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
-    AUTO_JSON json_t *source = json_loads(text, 0, NULL);
+    AUTO_JSON json_t *source = json_loads(text, 0, nullptr);
     assert_non_null(source);
     struct error error;
     struct study *study = NEW(struct study, 1);

@@ -248,7 +248,7 @@ static void trials_of_an_earlier_space_do_no_harm(void **state)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_restart_changes_nothing),
@@ -259,5 +259,5 @@ int main(void)
         cmocka_unit_test(degenerate_results_do_no_harm),
         cmocka_unit_test(trials_of_an_earlier_space_do_no_harm),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -158,7 +158,7 @@ static void the_tangent_agrees_with_finite_differences(void **state)
     double step = 1e-7, slopes[2], means[2], *row = f->rows[ROWS - 2], *next = f->rows[ROWS - 1];
     memcpy(next, row, sizeof *f->rows);
     next[0] += step;
-    posterior_predict(posterior, row, 2, means, NULL);
+    posterior_predict(posterior, row, 2, means, nullptr);
     assert_near(posterior_tangent(posterior, row, slopes), means[0], 1e-12);
     assert_near(slopes[0] - 0.2 * slopes[1], (means[1] - means[0]) / step, 1e-4);
     posterior_destroy(posterior);
@@ -325,7 +325,7 @@ static void a_study_of_equal_results_gives_no_hint(void **state)
     study_destroy(earlier);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_posterior_agrees_with_a_naive_solve),

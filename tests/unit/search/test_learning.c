@@ -431,7 +431,7 @@ static void running_trials_are_kept_away_from(void **state)
     assert_mean_below(crowding, 0.8);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_optimum_is_found),
@@ -451,5 +451,5 @@ int main(void)
         cmocka_unit_test(cheap_trials_come_first_under_a_time_budget),
         cmocka_unit_test(running_trials_are_kept_away_from),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -14,7 +14,7 @@ static void sobol_points_fill_every_cell(void **state)
 {
     enum { DIMENSIONS = 90, POINTS = 64 };
     struct sobol *sobol = sobol_create(DIMENSIONS, 8);
-    uint64_t cells[DIMENSIONS] = {0}, squares = 0;
+    uint64_t cells[DIMENSIONS] = {}, squares = 0;
     size_t alike = 0;
     for (size_t i = 0; i < POINTS; i++) {
         double unit[DIMENSIONS];
@@ -85,7 +85,7 @@ static void a_pruned_trial_never_passes_for_a_good_one(void **state)
     for (size_t i = 0; i < COUNT(trials); i++)
         members[i] = &trials[i];
     double losses[COUNT(trials)];
-    struct digest digest = {members, COUNT(trials), .prospects = &(struct prospects){0}};
+    struct digest digest = {members, COUNT(trials), .prospects = &(struct prospects){}};
     standing_losses(&digest, 0, losses);
     for (size_t i = 1; i < COUNT(trials); i++)
         assert_true(losses[i - 1] < losses[i]);
@@ -132,7 +132,7 @@ static void regression_recovers_main_effects(void **state)
     digest_update(digest, study->history, 200);
     double losses[200];
     standing_losses(digest, 0, losses);
-    struct regression *regression = regression_fit(study->spec->space, digest, losses, NULL);
+    struct regression *regression = regression_fit(study->spec->space, digest, losses, nullptr);
     double offset = losses[0] - regression_predict(regression, digest->members[0]->unit);
     for (size_t i = 0; i < 200; i++)
         assert_near(regression_predict(regression, digest->members[i]->unit) + offset, losses[i],
@@ -151,7 +151,7 @@ static void a_mixture_agrees_with_a_plain_sum(void **state)
     struct mixture *mixture = mixture_create(study->spec->space, COMPONENTS + 1);
     mixture->widths[0] = 0.07;
     mixture->widths[1] = 0.25;
-    mixture_add(mixture, NULL, 2);
+    mixture_add(mixture, nullptr, 2);
     double total = 2, ordered = 2, choice = 2;
     for (size_t i = 0; i < COMPONENTS; i++) {
         const double *unit = study->history->observations[i].unit;
@@ -167,7 +167,7 @@ static void a_mixture_agrees_with_a_plain_sum(void **state)
     study_destroy(study);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sobol_points_fill_every_cell),
@@ -178,5 +178,5 @@ int main(void)
         cmocka_unit_test(regression_recovers_main_effects),
         cmocka_unit_test(a_mixture_agrees_with_a_plain_sum),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

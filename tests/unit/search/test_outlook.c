@@ -34,7 +34,7 @@ static void fixture_clear(struct fixture *f)
     study_destroy(f->study);
 }
 
-#define AUTO_FIXTURE __attribute__((cleanup(fixture_clear)))
+#define AUTO_FIXTURE [[gnu::cleanup(fixture_clear)]]
 
 static struct curve *trace(struct fixture *f, shape *loss, double x, int steps)
 {
@@ -87,7 +87,7 @@ static void the_end_is_foreseen_whether_or_not_curves_cross(void **state)
         for (int tenths = 3; tenths <= 7; tenths += 2) {
             double x = tenths / 10.0;
             assert_near(outlook_loss(f.outlook, foreseen(&f, shapes[i], x, 2)),
-                        shapes[i](x, STEPS, NULL), 0.05);
+                        shapes[i](x, STEPS, nullptr), 0.05);
         }
     }
 }
@@ -129,7 +129,7 @@ static double worse_than_its_place(double x, double step, struct random *random)
 static void a_curve_overrules_its_parameters(void **state)
 {
     AUTO_FIXTURE struct fixture f = taught(parallel);
-    double bar = parallel(0.2, STEPS, NULL);
+    double bar = parallel(0.2, STEPS, nullptr);
     double fresh =
         outlook_log_promise(f.outlook, outlook_of_point(f.outlook, (double[]){0.1, 0.25}), bar);
     struct forecast later = foreseen(&f, worse_than_its_place, 0.1, 10);
@@ -144,7 +144,8 @@ static double exploding(double x, double step, struct random *random)
 static void a_blow_up_between_rungs_is_seen(void **state)
 {
     AUTO_FIXTURE struct fixture f = taught(parallel);
-    assert_true(outlook_loss(f.outlook, foreseen(&f, exploding, 0.1, 10)) > parallel(1, 1, NULL));
+    assert_true(outlook_loss(f.outlook, foreseen(&f, exploding, 0.1, 10)) >
+                parallel(1, 1, nullptr));
 }
 
 static void rungs_span_the_full_length_though_a_finisher_ended_early(void **state)
@@ -189,7 +190,7 @@ static void any_curves_give_a_finite_forecast(void **state)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_end_is_foreseen_whether_or_not_curves_cross),
@@ -200,5 +201,5 @@ int main(void)
         cmocka_unit_test(rungs_span_the_full_length_though_a_finisher_ended_early),
         cmocka_unit_test(any_curves_give_a_finite_forecast),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

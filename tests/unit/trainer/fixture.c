@@ -52,7 +52,7 @@ struct fixture *fixture_create(const struct setting *setting, const struct kerne
     fixture->net = net_lay_out(&setting->shape, peers);
     fixture->data.train = random_rows(&setting->shape, setting->rows);
     fixture->regularization = setting->regularization;
-    fixture->engine = engine_create(kernels ? kernels : kernels_find(NULL, NULL), threads);
+    fixture->engine = engine_create(kernels ? kernels : kernels_find(nullptr, nullptr), threads);
     fixture->learner =
         learner_create(&fixture->net, &fixture->data, &setting->regularization, fixture->engine);
     fixture->objective = learner_objective(fixture->learner);
@@ -132,9 +132,9 @@ static void plain_recurrence(const struct plain_case *c, double *values)
 {
     const struct shape *shape = &c->fixture->net.shape;
     size_t wait = shape->steps - c->fixture->data.train.lengths[c->row];
-    double state[MOST_PLAIN_UNITS] = {0};
+    double state[MOST_PLAIN_UNITS] = {};
     for (size_t step = 0; step < shape->steps; step++) {
-        double read[MOST_PLAIN_UNITS] = {0};
+        double read[MOST_PLAIN_UNITS] = {};
         if (step >= wait)
             memcpy(read, values + (step - wait) * shape->inputs, shape->inputs * sizeof *read);
         read[shape->inputs] = step >= wait;
@@ -164,12 +164,12 @@ struct plain_sums plain_forward(const struct fixture *fixture, const float *dire
 {
     const struct shape *shape = &fixture->net.shape;
     const struct rows *rows = &fixture->data.train;
-    struct plain_sums result = {0};
+    struct plain_sums result = {};
     struct plain_case c = {fixture, direction, step, row, noise, &result};
-    double values[MOST_PLAIN_UNITS] = {0}, read[MOST_PLAIN_UNITS + 1] = {1};
+    double values[MOST_PLAIN_UNITS] = {}, read[MOST_PLAIN_UNITS + 1] = {1};
     for (size_t i = 0; i < rows->width; i++)
         values[i] = ((const float *)rows->values)[row * rows->width + i];
-    thin(&c, 0, fixture->regularization.input_dropout, rows->width, values, NULL);
+    thin(&c, 0, fixture->regularization.input_dropout, rows->width, values, nullptr);
     if (shape->steps)
         plain_recurrence(&c, values);
     for (size_t index = shape->steps ? 1 : 0; index < shape->layers; index++) {

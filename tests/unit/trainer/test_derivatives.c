@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum { NOISE = 12345 };
-static const double nudge = 1e-7;
+constexpr double nudge = 1e-7;
 
 static const struct setting settings[] = {
     {{.inputs = 5, .layers = 1, .units = {3}, .loss = LOSS_SOFTMAX}, .rows = 7},
@@ -36,7 +36,7 @@ static void for_each_net(void (*check)(struct fixture *, struct batch))
 {
     FOR_EACH_KERNELS (kernels) {
         for (size_t i = 0; i < COUNT(settings); i++) {
-            struct fixture *fixture = fixture_create(&settings[i], kernels, 1, NULL);
+            struct fixture *fixture = fixture_create(&settings[i], kernels, 1, nullptr);
             check(fixture, (struct batch){.count = settings[i].rows, .noise = NOISE});
             fixture_destroy(fixture);
         }
@@ -57,7 +57,7 @@ static void check_gradient(struct fixture *fixture, struct batch batch)
     const struct net *net = &fixture->net;
     struct objective *objective = fixture->objective;
     float *gradient = floats_create(net->size);
-    double loss = objective->gradient(objective, fixture->weights, batch, gradient, NULL);
+    double loss = objective->gradient(objective, fixture->weights, batch, gradient, nullptr);
     assert_near(loss, plain_mean_loss(fixture, gradient, 0), 1e-5 * loss);
     assert_near(objective->loss(objective, fixture->weights, batch), loss, 0);
 
@@ -152,7 +152,7 @@ static void check_squares(struct fixture *fixture, struct batch batch)
     AUTO_FREE double *expected = NEW(double, size);
     for (size_t row = 0; row < batch.count; row++) {
         struct batch one = {.first = row, .count = 1, .noise = batch.noise};
-        objective->gradient(objective, fixture->weights, one, gradient, NULL);
+        objective->gradient(objective, fixture->weights, one, gradient, nullptr);
         for (size_t i = 0; i < size; i++)
             expected[i] += gradient[i] * gradient[i] / (double)batch.count;
     }
@@ -179,7 +179,7 @@ static void check_descent(struct fixture *fixture, struct batch batch)
 {
     struct objective *objective = fixture->objective;
     float *gradient = floats_create(fixture->net.size);
-    objective->gradient(objective, fixture->weights, batch, gradient, NULL);
+    objective->gradient(objective, fixture->weights, batch, gradient, nullptr);
     objective->descend(objective, fixture->weights, batch,
                        &(struct update){take_piece, fixture->weights});
     assert_memory_equal(fixture->weights, gradient, fixture->net.size * sizeof *gradient);
@@ -191,7 +191,7 @@ static void descent_gets_the_whole_gradient_though_weights_move(void **state)
     for_each_net(check_descent);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_agree_with_finite_differences),
@@ -199,5 +199,5 @@ int main(void)
         cmocka_unit_test(squares_are_those_of_single_cases),
         cmocka_unit_test(descent_gets_the_whole_gradient_though_weights_move),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -41,7 +41,7 @@ static void dropout_is_fair_and_independent(void **state)
     for (size_t row = 0; row < ROWS; row++)
         keys[row] = random_at(1, row);
     FOR_EACH_KERNELS (kernels) {
-        AUTO_FREE float(*values)[WIDTH] = xcalloc(ROWS, sizeof *values);
+        AUTO_FREE float (*values)[WIDTH] = xcalloc(ROWS, sizeof *values);
         for (size_t i = 0; i < (size_t)ROWS * WIDTH; i++)
             values[i / WIDTH][i % WIDTH] = 1;
         kernels->units->activate(
@@ -109,7 +109,7 @@ static double incoming_squares(const struct layer *layer, const float *weights, 
 static void first_weights_have_the_spread_that_suits_relu(void **state)
 {
     struct net net =
-        net_lay_out(&(struct shape){.inputs = 90, .layers = 2, .units = {300, 2}}, NULL);
+        net_lay_out(&(struct shape){.inputs = 90, .layers = 2, .units = {300, 2}}, nullptr);
     for (enum weight_law each = 0; each <= LAW_SPARSE; each++) {
         float *weights = floats_create(net.size);
         net_initialize(&net, &(struct initialization){each, 3, 1}, weights);
@@ -127,7 +127,7 @@ static void max_norm_shrinks_only_long_hidden_units(void **state)
 {
     const float radius = 1;
     struct net net =
-        net_lay_out(&(struct shape){.inputs = 9, .layers = 2, .units = {150, 2}}, NULL);
+        net_lay_out(&(struct shape){.inputs = 9, .layers = 2, .units = {150, 2}}, nullptr);
     FOR_EACH_KERNELS (kernels) {
         struct engine *engine = engine_create(kernels, 1);
         float *before = random_weights(&net, 1), *after = random_weights(&net, 1);
@@ -150,7 +150,7 @@ static void max_norm_shrinks_only_long_hidden_units(void **state)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(activations_are_exact_to_rounding),
@@ -160,5 +160,5 @@ int main(void)
         cmocka_unit_test(first_weights_have_the_spread_that_suits_relu),
         cmocka_unit_test(max_norm_shrinks_only_long_hidden_units),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -44,7 +44,7 @@ static void each_finds_the_minimum_of_a_convex_loss(void **state)
 {
     const struct setting setting = {{.inputs = 6, .layers = 1, .units = {3}}, .rows = 200};
     for (size_t i = 0; i < COUNT(variants); i++) {
-        struct fixture *fixture = fixture_create(&setting, NULL, 1, NULL);
+        struct fixture *fixture = fixture_create(&setting, nullptr, 1, nullptr);
         struct objective *objective = fixture->objective;
         struct optimizer_settings settings = variants[i];
         settings.l2 = 0.02;
@@ -54,7 +54,7 @@ static void each_finds_the_minimum_of_a_convex_loss(void **state)
 
         float *gradient = floats_create(fixture->net.size);
         objective->gradient(objective, fixture->weights, (struct batch){.count = 200}, gradient,
-                            NULL);
+                            nullptr);
         space_combine(&objective->space, gradient, 1, gradient, settings.l2, fixture->weights);
         assert_near(sqrt(space_dot(&objective->space, gradient, gradient)), 0, 2e-3);
         floats_destroy(gradient);
@@ -68,8 +68,8 @@ static void each_learns_under_dropout_and_alike_on_any_threads(void **state)
         {.inputs = 30, .layers = 3, .units = {140, 50, 3}, ACTIVATION_TANH}, {0.1, 0.02, 2}, 400};
     const struct batch all = {.count = 400};
     for (size_t i = 0; i < COUNT(variants); i++) {
-        struct fixture *alone = fixture_create(&setting, NULL, 1, NULL);
-        struct fixture *team = fixture_create(&setting, NULL, 3, NULL);
+        struct fixture *alone = fixture_create(&setting, nullptr, 1, nullptr);
+        struct fixture *team = fixture_create(&setting, nullptr, 3, nullptr);
         double before = alone->objective->loss(alone->objective, alone->weights, all);
         run(alone, variants[i], 5);
         run(team, variants[i], 5);
@@ -84,7 +84,7 @@ static void divergence_ends_the_epoch_at_once(void **state)
 {
     const struct setting setting = {
         {.inputs = 6, .layers = 2, .units = {9, 2}, .loss = LOSS_SQUARED}, .rows = 400};
-    struct fixture *fixture = fixture_create(&setting, NULL, 1, NULL);
+    struct fixture *fixture = fixture_create(&setting, nullptr, 1, nullptr);
     struct optimizer *optimizer = optimizer_create(
         &(struct optimizer_settings){.epochs = 1, .batch_size = 4, .learning_rate = 100},
         fixture->objective, fixture->weights);
@@ -106,7 +106,8 @@ static void curve_diagonally(void *context, const float *direction, float *produ
 
 static void conjugate_gradients_solve_and_stop(void **state)
 {
-    struct space space = {.engine = engine_create(kernels_find(NULL, NULL), 1), .size = DIMENSIONS};
+    struct space space = {.engine = engine_create(kernels_find(nullptr, nullptr), 1),
+                          .size = DIMENSIONS};
     float gradient[DIMENSIONS], inverse[DIMENSIONS], x[DIMENSIONS] = {100}, sign = 1;
     double least = 0;
     for (size_t i = 0; i < DIMENSIONS; i++) {
@@ -115,7 +116,7 @@ static void conjugate_gradients_solve_and_stop(void **state)
         least -= inverse[i] / 2;
     }
     struct cg *cg = cg_create(&space, 1000);
-    struct quadratic quadratic = {gradient, NULL, curve_diagonally, &sign, 2};
+    struct quadratic quadratic = {gradient, nullptr, curve_diagonally, &sign, 2};
     cg_solve(cg, &quadratic, x);
     assert_in_range(cg->steps, 20, 150);
     assert_near(cg->iterates[cg->count - 1].value, least, 0.005 * -least);
@@ -129,7 +130,7 @@ static void conjugate_gradients_solve_and_stop(void **state)
     cg_solve(cg, &quadratic, x);
     assert_near(cg->values[1], least, 1e-5);
     sign = -1;
-    quadratic.preconditioner = NULL;
+    quadratic.preconditioner = nullptr;
     space_clear(&space, x);
     cg_solve(cg, &quadratic, x);
     assert_int_equal(cg->steps, 0);
@@ -137,7 +138,7 @@ static void conjugate_gradients_solve_and_stop(void **state)
     engine_destroy(space.engine);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_finds_the_minimum_of_a_convex_loss),
@@ -145,5 +146,5 @@ int main(void)
         cmocka_unit_test(divergence_ends_the_epoch_at_once),
         cmocka_unit_test(conjugate_gradients_solve_and_stop),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -56,10 +56,10 @@ static void *differentiate(void *argument)
     struct batch batch = {.count = objective->rows, .noise = 5};
     rank->gradient = floats_create(objective->space.size);
     rank->product = floats_create(objective->space.size);
-    objective->gradient(objective, rank->fixture->weights, batch, rank->gradient, NULL);
+    objective->gradient(objective, rank->fixture->weights, batch, rank->gradient, nullptr);
     objective->linearize(objective, rank->fixture->weights, batch);
     objective->curve(objective, rank->fixture->weights, 0.1f, rank->product);
-    return NULL;
+    return nullptr;
 }
 
 static void compare(const struct rank *part, const struct rank *whole)
@@ -93,17 +93,18 @@ static void divided_nets_match_whole_ones(void **state)
     };
     for (size_t i = 0; i < COUNT(settings); i++) {
         struct meeting meeting;
-        pthread_barrier_init(&meeting.barrier, NULL, RANKS);
-        struct rank whole = {.fixture = fixture_create(&settings[i], NULL, 1, NULL)}, ranks[RANKS];
+        pthread_barrier_init(&meeting.barrier, nullptr, RANKS);
+        struct rank whole = {.fixture = fixture_create(&settings[i], nullptr, 1, nullptr)},
+                    ranks[RANKS];
         differentiate(&whole);
         pthread_t threads[RANKS];
         for (size_t r = 0; r < RANKS; r++) {
             ranks[r] = (struct rank){{r, RANKS, gather, sum}, .meeting = &meeting};
-            ranks[r].fixture = fixture_create(&settings[i], NULL, 1, &ranks[r].peers);
-            pthread_create(&threads[r], NULL, differentiate, &ranks[r]);
+            ranks[r].fixture = fixture_create(&settings[i], nullptr, 1, &ranks[r].peers);
+            pthread_create(&threads[r], nullptr, differentiate, &ranks[r]);
         }
         for (size_t r = 0; r < RANKS; r++)
-            pthread_join(threads[r], NULL);
+            pthread_join(threads[r], nullptr);
         for (size_t r = 0; r < RANKS; r++) {
             compare(&ranks[r], &whole);
             release(&ranks[r]);
@@ -113,8 +114,8 @@ static void divided_nets_match_whole_ones(void **state)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(divided_nets_match_whole_ones)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

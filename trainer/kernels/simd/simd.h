@@ -38,20 +38,14 @@ DECLARE_KERNELS(avx2);
 DECLARE_KERNELS(portable);
 #endif
 
-#ifdef __clang__
-#define SHUFFLE(a, b, lanes) __builtin_shufflevector(a, b, lanes)
-#else
-#define SHUFFLE(a, b, lanes) __builtin_shuffle(a, b, (mask){lanes})
-#endif
-
 /* For a function that is compiled anew for each constant that it is called with. */
-#define SPECIALIZED static inline __attribute__((always_inline))
+#define SPECIALIZED [[gnu::always_inline]] static inline
 #define UNROLLED_FOR _Pragma("GCC unroll 16") for
 
-typedef float vector __attribute__((vector_size(4 * LANES)));
-typedef int32_t mask __attribute__((vector_size(4 * LANES)));
-typedef uint32_t words __attribute__((vector_size(4 * LANES)));
-typedef vector unaligned_vector __attribute__((aligned(4)));
+typedef float vector [[gnu::vector_size(4 * LANES)]];
+typedef int32_t mask [[gnu::vector_size(4 * LANES)]];
+typedef uint32_t words [[gnu::vector_size(4 * LANES)]];
+typedef vector unaligned_vector [[gnu::aligned(4)]];
 
 SPECIALIZED vector load(const float *from)
 {
@@ -65,7 +59,7 @@ SPECIALIZED void store(float *to, vector value)
 
 SPECIALIZED vector splat(float value)
 {
-    return value - (vector){0};
+    return value - (vector){};
 }
 
 SPECIALIZED vector choose(mask condition, vector yes, vector no)
@@ -87,7 +81,7 @@ SPECIALIZED mask lanes_from(size_t first)
 SPECIALIZED float sum_lanes(vector x)
 {
     UNROLLED_FOR (int left = LANES; left > 1; left /= 2)
-        x = SHUFFLE(x, x, ZIP_LOW) + SHUFFLE(x, x, ZIP_HIGH);
+        x = __builtin_shufflevector(x, x, ZIP_LOW) + __builtin_shufflevector(x, x, ZIP_HIGH);
     return x[0];
 }
 
@@ -100,7 +94,8 @@ SPECIALIZED vector at_least(vector x, vector least)
 SPECIALIZED float largest_lane(vector x)
 {
     UNROLLED_FOR (int left = LANES; left > 1; left /= 2)
-        x = at_least(SHUFFLE(x, x, ZIP_LOW), SHUFFLE(x, x, ZIP_HIGH));
+        x = at_least(__builtin_shufflevector(x, x, ZIP_LOW),
+                     __builtin_shufflevector(x, x, ZIP_HIGH));
     return x[0];
 }
 

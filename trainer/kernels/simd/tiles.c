@@ -110,7 +110,7 @@ static void mark_along_rows(const struct tile *tile)
 /* Here neighbours in memory belong to different rows, so each lane gathers the bits of one. */
 static words mark_half(const struct tile *tile, size_t row, size_t first_level)
 {
-    words marks = {0};
+    words marks = {};
     for (size_t level = MIN(tile->depth, first_level + 32); level > first_level; level--)
         marks += marks - (words)(load(tile->left + row + (level - 1) * tile->depth_step) != 0);
     return marks;
@@ -120,7 +120,8 @@ static void mark_across_rows(const struct tile *tile)
 {
     for (size_t row = 0; row < tile->rows; row += LANES) {
         words low = mark_half(tile, row, 0), high = mark_half(tile, row, 32);
-        words pairs[] = {SHUFFLE(low, high, ZIP_LOW), SHUFFLE(low, high, ZIP_HIGH)};
+        words pairs[] = {__builtin_shufflevector(low, high, ZIP_LOW),
+                         __builtin_shufflevector(low, high, ZIP_HIGH)};
         memcpy(tile->nonzeros + row, pairs, sizeof pairs);
     }
 }
@@ -150,8 +151,8 @@ SPECIALIZED void transpose(vector square[LANES])
     UNROLLED_FOR (int left = LANES; left > 1; left /= 2) {
         vector zipped[LANES];
         UNROLLED_FOR (int i = 0; i < LANES / 2; i++) {
-            zipped[2 * i] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_LOW);
-            zipped[2 * i + 1] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_HIGH);
+            zipped[2 * i] = __builtin_shufflevector(square[i], square[i + LANES / 2], ZIP_LOW);
+            zipped[2 * i + 1] = __builtin_shufflevector(square[i], square[i + LANES / 2], ZIP_HIGH);
         }
         UNROLLED_FOR (int i = 0; i < LANES; i++)
             square[i] = zipped[i];

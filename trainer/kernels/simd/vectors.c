@@ -82,7 +82,7 @@ static void adam(const struct step *shared, size_t first, size_t count, const fl
 
 static void limit_norms(float *panel, size_t rows, size_t width, size_t bias, float radius)
 {
-    float factors[PANEL_WIDTH] = {0};
+    float factors[PANEL_WIDTH] = {};
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < width && row != bias; i += LANES) {
             vector weights = load(panel + row * width + i);
