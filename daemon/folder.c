@@ -110,8 +110,7 @@ void folder_unlock(int lock)
     close(lock);
 }
 
-/* Whether the folder was closed to its owner, as a copy of a read-only data set is, and is no more.
- */
+/* A copy of a read-only data set is closed to its owner. Returns whether that is now mended. */
 static bool open_up(const char *folder)
 {
     const int all = R_OK | W_OK | X_OK;

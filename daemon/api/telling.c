@@ -31,9 +31,8 @@ static bool add_value(json_t *metrics, const struct goals *goals, json_t *value,
     size_t count = goals->objective_count;
     bool is_list = json_is_array(value);
     if (is_list ? json_array_size(value) != count : count > 1 && !json_is_null(value))
-        return field_fail(fields, "value",
-                          "expected one number for each of the %zu objectives, got %s", count,
-                          json_brief(value).text);
+        return field_fail(fields, "value", "expected one number for each objective (%zu), got %s",
+                          count, json_brief(value).text);
     for (size_t i = 0; i < count; i++) {
         const char *name = goals->objectives[i].metric;
         bool yields = json_is_null(value) && json_object_get(metrics, name);
@@ -149,7 +148,8 @@ static struct trial *asked_trial(struct change *change, const struct fields *par
     if (!spec_runs_trials(change->spec))
         return change_trial(change, params);
     fail_as(params->error, ERROR_CONFLICT,
-            "the daemon runs this study's trials; to record other results, use trial.add");
+            "the daemon runs this study's trials; to record other results, use trial.add or hpsctl "
+            "import");
     return nullptr;
 }
 

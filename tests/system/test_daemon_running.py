@@ -131,7 +131,13 @@ def test_a_study_that_only_fails_stops_early_and_can_be_resumed(hps):
 
 def test_pruned_trials_do_not_hide_that_all_others_fail(stopped):
     hps = stopped.start("--cpus", "3")
-    hps.create(**shell(f"echo loss=$1; {AWAIT_GO}; exit 3", "{trial}", pruner="asha", max_steps=9))
+    # The third reports only once the daemon has heard from the two that beat it.
+    script = (
+        f"until [ $1 -lt 2 -o -e heard ]; do sleep 0.02; done; echo loss=$1; {AWAIT_GO}; exit 3"
+    )
+    hps.create(**shell(script, "{trial}", pruner="asha", max_steps=9))
+    eventually(lambda: hps.trial(0)["step"] and hps.trial(1)["step"])
+    (hps.root / "heard").touch()
     eventually(lambda: hps.study()["counts"]["pruned"])
     (hps.root / "go").touch()
     study = hps.wait()
