@@ -7,6 +7,7 @@
 #include "gp/inputs.h"
 #include "gp/prior.h"
 
+#include <gsl/gsl_cblas.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,13 +18,17 @@ enum { MOST_TRIALS = 192, FEWEST_TRIALS = 48, ALL_TRIALS = 768 };
  * Its scale times its slope is how much it is expected to. */
 constexpr double bowl_scale = 3.5;
 constexpr double bowl_slope = 0.45;
-constexpr double source_scale = 0.4;
-constexpr double source_slope = 1.6;
-constexpr double shift_scale = 0.27;
+constexpr double source_scale = 0.21;
+constexpr double source_slope = 6;
+constexpr double shift_scale = 0.44;
 
-/* Only an earlier study's broad shape carries over. */
-constexpr double source_noise = 1.2;
-constexpr double source_pessimism = 1;
+/* Only an earlier study's broad shape carries over, and its bad results count in that shape far
+ * more than in its own search. The blurs are added to its kernel's squared lengths. */
+constexpr double source_doubt = 0.1;
+constexpr double source_noise = 3.5;
+constexpr double source_pessimism = 0.9;
+constexpr double joint_blur = 0.05;
+constexpr double own_blur = 0.08;
 
 /* One objective of one earlier study. */
 struct source {
@@ -55,6 +60,19 @@ static bool has_lesson(const struct digest *digest, size_t objective)
     return false;
 }
 
+/* No kinks are left: the slopes would jump at each of the earlier trials, and those are densest
+ * just where the search has to close in. */
+static void blur(struct kernel *kernel)
+{
+    kernel->noise += source_noise;
+    for (size_t i = 0; i < kernel->axis_count; i++) {
+        struct axis *axis = &kernel->axes[i];
+        axis->relevance = 1 / (1 / axis->relevance + joint_blur);
+        axis->sharpness = 1 / (1 / axis->sharpness + own_blur);
+        axis->roughness = 0;
+    }
+}
+
 static struct source learn(const struct hints *hints, const struct digest *digest, size_t objective)
 {
     const struct space *space = hints->space;
@@ -68,8 +86,9 @@ static struct source learn(const struct hints *hints, const struct digest *diges
     for (size_t i = 0; i < digest->count; i++)
         inputs_encode(space, digest->members[i]->unit, source.rows + i * space->count);
     source.targets->pessimism = source_pessimism;
+    cblas_dscal((int)digest->count, source_doubt, source.targets->doubts, 1);
     kernel_fit(source.kernel, source.rows, source.targets);
-    source.kernel->noise += source_noise;
+    blur(source.kernel);
     source.posterior = kernel_condition(source.kernel, source.rows, source.targets, 0);
     return source;
 }
@@ -115,7 +134,7 @@ void hints_destroy(struct hints *hints)
 
 size_t hints_count(const struct hints *hints)
 {
-    return 1 + hints->source_count + hints->objective_count * hints->shift_count;
+    return OWN_HINTS + hints->source_count + hints->objective_count * hints->shift_count;
 }
 
 struct kernel *hints_kernel(const struct hints *hints, size_t output)
@@ -131,9 +150,10 @@ double hints_slope(const struct hints *hints, size_t feature, size_t output)
 {
     if (feature == 0)
         return output < hints->objective_count ? bowl_slope : 0;
-    if (feature > hints->source_count)
+    if (feature >= OWN_HINTS + hints->source_count)
         return 0;
-    return hints->sources[feature - 1].objective == output ? source_slope * hints->discount : 0;
+    return hints->sources[feature - OWN_HINTS].objective == output ? source_slope * hints->discount
+                                                                   : 0;
 }
 
 void hints_encode(const struct hints *hints, const double *unit, double *row)
@@ -146,7 +166,8 @@ void hints_encode(const struct hints *hints, const double *unit, double *row)
             squares += (row[i] - 0.5) * (row[i] - 0.5);
     row[space->count] = bowl_scale * squares / sqrt((double)space->count);
 
-    double *predictions = row + space->count + 1, *shifts = predictions + hints->source_count;
+    double *predictions = row + space->count + OWN_HINTS,
+           *shifts = predictions + hints->source_count;
     memset(shifts, 0, hints->objective_count * hints->shift_count * sizeof *shifts);
     for (size_t i = 0; i < hints->source_count; i++) {
         const struct source *source = &hints->sources[i];

@@ -12,6 +12,8 @@
 
 struct hints;
 
+enum { OWN_HINTS = 1 }; /* those that come from no earlier study */
+
 struct hints *hints_create(const struct question *question);
 void hints_destroy(struct hints *hints);
 

@@ -44,14 +44,14 @@ constexpr double shear_tail = 0.2;
 
 /* A study with `warm_start` is expected to have the earlier one's latent variables, but to be
  * rougher and noisier: what the earlier one's predictions leave unexplained is mostly detail. */
-constexpr double heir_relevance = 3.3;
-constexpr double heir_weight = -0.7;
-constexpr double heir_sharpness = -0.75;
-constexpr double heir_noise = 0.7;
+constexpr double heir_relevance = 3.8;
+constexpr double heir_weight = -1;
+constexpr double heir_sharpness = -1.1;
+constexpr double heir_noise = 1.5;
 
-/* By this many trials, half of that expectation is left. Results that gather in one place are slow
- * to refute a wrong idea of which parameters matter, so it has to fade by itself. */
-constexpr double heredity_trials = 12;
+/* By this many trials, half of an earlier study's say is left. Results that gather in one place are
+ * slow to refute a wrong idea of what matters or where to look, so it has to fade by itself. */
+constexpr double heredity_trials = 17;
 
 /* The optimizer sees this as an array. After it come the shear's, row by row. */
 struct latent {
@@ -83,11 +83,16 @@ void prior_inherit(struct kernel *kernel, const struct kernel *earlier, double s
     means->noise += share * heir_noise;
 }
 
+double prior_heredity(size_t trials)
+{
+    return 1 / (1 + pow((double)trials / heredity_trials, 4));
+}
+
 double *prior_means(const struct kernel *kernel, size_t trials)
 {
     double *means = NEW(double, prior_latent_count(kernel));
     for (size_t i = 0; kernel->latent_means && i < prior_latent_count(kernel); i++)
-        means[i] = kernel->latent_means[i] / (1 + pow((double)trials / heredity_trials, 2));
+        means[i] = kernel->latent_means[i] * prior_heredity(trials);
     return means;
 }
 

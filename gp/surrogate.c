@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/model/question.h"
 #include "gp/fit.h"
+#include "gp/prior.h"
 
 /* With more trials than this running, only the latest are allowed for. */
 enum { MOST_PENDING = 128 };
@@ -16,16 +17,18 @@ static double expected(const struct surrogate *surrogate, size_t output, const d
     return sum;
 }
 
-static void centre_features(const struct surrogate *surrogate, double *row)
+static void adjust_features(const struct surrogate *surrogate, double *row)
 {
     for (size_t i = surrogate->axis_count; i < surrogate->width; i++)
         row[i] -= surrogate->feature_means[i - surrogate->axis_count];
+    for (size_t i = surrogate->axis_count + OWN_HINTS; i < surrogate->width; i++)
+        row[i] *= surrogate->heredity;
 }
 
 void surrogate_encode(const struct surrogate *surrogate, const double *unit, double *row)
 {
     hints_encode(surrogate->hints, unit, row);
-    centre_features(surrogate, row);
+    adjust_features(surrogate, row);
 }
 
 static void encode_rows(struct surrogate *surrogate, const struct question *question)
@@ -38,7 +41,7 @@ static void encode_rows(struct surrogate *surrogate, const struct question *ques
             surrogate->feature_means[j - surrogate->axis_count] += row[j] / (double)count;
     }
     for (size_t i = 0; i < count; i++)
-        centre_features(surrogate, surrogate->rows + i * width);
+        adjust_features(surrogate, surrogate->rows + i * width);
     AUTO_FREE double *unit = NEW(double, surrogate->axis_count);
     for (size_t i = 0; i < surrogate->pending_count; i++) {
         point_to_unit(question->spec->space, question->pending[question->pending_count - 1 - i],
@@ -64,6 +67,7 @@ struct surrogate *surrogate_create(const struct question *question, const struct
         .rows = NEW(double, (digest->count + pending) * width),
         .pending_count = pending,
         .feature_means = NEW(double, width - axes),
+        .heredity = prior_heredity(digest->seen),
         .outputs = NEW(struct output, outputs),
         .objective_count = objectives,
         .output_count = outputs,

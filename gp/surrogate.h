@@ -17,6 +17,7 @@ struct surrogate {
     double *rows; /* the digest's members, then the pending points */
     size_t pending_count;
     double *feature_means; /* over the members; rows hold features less these */
+    double heredity;       /* and those from earlier studies times this */
     struct output *outputs;
     size_t objective_count, output_count;
 };

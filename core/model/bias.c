@@ -5,9 +5,15 @@
 #include "core/model/regression.h"
 #include "core/model/standing.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 /* After one result, a default is believed to within about a sixth of its range. */
 constexpr double guess_pull = 20;
 constexpr double farthest_from_guess = 0.5;
+
+/* An inherited point that does well is right in most of its values, and a trial that changes few of
+ * them shows which are not. After one result, this is the charge for each ordered one changed. */
+constexpr double change_charge = 3;
 
 /* The power of the cost, over the root of the number of results. While little is known, a cheap
  * trial teaches as much as a dear one. */
@@ -24,6 +30,8 @@ struct bias {
     const struct space *space;
     double *guesses; /* on the unit scales */
     double pull;
+    const double *best; /* likewise */
+    double charge;
     struct regression *penalty; /* or nullptr */
     const struct prospects *prospects;
     double say;
@@ -50,32 +58,54 @@ static struct regression *fit_penalty(const struct question *question, const str
     return regression_fit(question->spec->space, digest, penalties, nullptr);
 }
 
-/* From 1 while the trial at the defaults is the best, to 0 once it is no better than the median. */
-static double credit(const struct question *question, const struct digest *digest)
+/* From 1 for the best of the losses, to 0 for one that is no better than the median. */
+static double credit(const double *losses, size_t count, double own)
+{
+    double better = 0;
+    for (size_t i = 0; i < count; i++)
+        better += losses[i] < own;
+    return fmax(1 - 2 * better / (double)count, 0);
+}
+
+static double credit_of_defaults(const struct question *question, const struct digest *digest,
+                                 const double *losses)
 {
     const struct space *space = question->spec->space;
     AUTO_FREE double *guess = NEW(double, space->count);
     if (!question_guess(question, guess))
         return 0;
-    AUTO_FREE double *losses = NEW(double, digest->count);
-    standing_merged(digest, question->history, losses);
-    double own = -INFINITY, better = 0;
+    double own = -INFINITY;
     for (size_t i = 0; i < digest->count; i++)
         if (point_equals(space, digest->members[i]->point, guess))
             own = losses[i];
+    return credit(losses, digest->count, own);
+}
+
+/* A study with `warm_start` opens with that point. A front has no one best trial to keep near. */
+static double credit_of_heirloom(const struct question *question, const struct digest *digest,
+                                 const double *losses)
+{
+    if (!question->related_count || question->history->objective_count > 1)
+        return 0;
+    size_t first = 0;
     for (size_t i = 0; i < digest->count; i++)
-        better += losses[i] < own;
-    return fmax(1 - 2 * better / (double)digest->count, 0);
+        first = digest->members[i]->trial < digest->members[first]->trial ? i : first;
+    return credit(losses, digest->count, losses[first]);
 }
 
 struct bias *bias_create(const struct question *question, const struct digest *digest)
 {
     const struct space *space = question->spec->space;
+    double results = (double)question->history->count;
+    AUTO_FREE double *losses = NEW(double, digest->count);
+    standing_merged(digest, question->history, losses);
     struct bias *bias = NEW(struct bias, 1);
     *bias = (struct bias){
         .space = space,
         .guesses = NEW(double, space->count),
-        .pull = guess_pull * credit(question, digest) / (double)question->history->count,
+        .pull = guess_pull * credit_of_defaults(question, digest, losses) / results,
+        .best = digest->members[gsl_stats_min_index(losses, 1, digest->count)]->unit,
+        .charge = change_charge * credit_of_heirloom(question, digest, losses) / results,
         .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : nullptr,
         .prospects = digest->prospects,
         .say =
@@ -99,10 +129,13 @@ static double leaning_at(const struct bias *bias, const double *unit)
 {
     double sum = bias->penalty ? -regression_predict(bias->penalty, unit) : 0;
     for (size_t i = 0; i < bias->space->count; i++) {
+        bool is_ordered = parameter_is_ordered(&bias->space->parameters[i]);
+        if (is_ordered && fabs(unit[i] - bias->best[i]) > 0)
+            sum -= bias->charge;
         double distance = fabs(unit[i] - bias->guesses[i]);
         if (!(distance > 0))
             continue;
-        if (distance > farthest_from_guess || !parameter_is_ordered(&bias->space->parameters[i]))
+        if (distance > farthest_from_guess || !is_ordered)
             distance = farthest_from_guess;
         sum -= bias->pull * distance * distance;
     }
