@@ -146,9 +146,10 @@ size_t proc_kill_orphans(const json_t *leader, const char *mark)
     size_t alive = 0;
     for (size_t i = 0; i < all.count; i++) {
         const struct process *process = &all.items[i];
+        /* To kill(), groups 0 and 1 would mean this process's own, and everything. */
         if (process->state != 'Z' &&
             ((group && process->group == group) || has_mark(process->pid, mark)))
-            alive += kill(process->pid, SIGKILL) == 0;
+            alive += kill(process->group > 1 ? -process->group : process->pid, SIGKILL) == 0;
     }
     free(all.items);
     return alive;

@@ -18,6 +18,7 @@ void proc_signal_descendants(int signal);
 /* The memory that the caller's descendants hold, in bytes, with shared pages counted once. */
 int64_t proc_descendants_memory();
 
-/* Kills what a dead supervisor left: the group of `leader`, and any process that has the entry
- * `mark` in its environment. Returns how many were still alive. */
+/* Kills what a dead supervisor left: the group of `leader`, and that of any process with the entry
+ * `mark` in its environment, as the leader may be gone or not yet noted. Returns 0 once none lives.
+ */
 size_t proc_kill_orphans(const json_t *leader, const char *mark);

@@ -194,6 +194,20 @@ def test_a_trial_whose_supervisor_is_killed_runs_again(hps, how):
     assert not any(map(is_alive, [pid, hps.await_number("child"), hps.await_number("detached")]))
 
 
+def test_orphans_are_killed_although_their_leader_is_gone(hps):
+    script = """
+        test -e pid && { echo loss=1; exit; }
+        sleep 999 & env -i /bin/sh -c 'echo $$ >bare; exec sleep 999' & echo $$ >pid; wait"""
+    hps.create(**shell(script, **ONE))
+    pid, bare = hps.await_number("pid"), hps.await_number("bare")
+    hps.stop()
+    os.kill(parent_of(pid), signal.SIGKILL)
+    os.kill(pid, signal.SIGKILL)
+    eventually(lambda: not is_alive(pid))
+    hps.start()
+    assert hps.wait()["counts"]["complete"] == 1 and not is_alive(bare)
+
+
 PREEMPTIBLE = "test -e pid && exec echo loss=1; trap 'exit 0' TERM; echo loss=99; sleep 999 & echo $$ >pid; wait"
 
 
