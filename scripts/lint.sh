@@ -14,5 +14,5 @@ ruff check --quiet
 ruff format --check --quiet
 each '*.py' ':!tests/system' ':!tests/unit' | xargs -0 mypy
 each '*.c' | xargs -0 -P "$(nproc)" -n 8 clang-tidy-22 --quiet -p "$build" 2>&1 |
-    sed '/warnings\? generated/d'
+    sed '/warnings\? generated\|Processing file/d'
 echo 'The linters found nothing.'
