@@ -62,6 +62,7 @@ struct detour *detour_create(const struct question *question, const struct diges
     struct detour *detour = NEW(struct detour, 1);
     *detour = (struct detour){
         .digest = {.members = NEW(const struct observation *, digest->count),
+                   .seen = digest->seen,
                    .prospects = digest->prospects},
         .guide = {draw, opinion, detour},
         .space = question->spec->space,

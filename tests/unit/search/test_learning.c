@@ -319,6 +319,27 @@ static void a_related_study_helps_and_a_reversed_one_is_forgotten(void **state)
     assert_mean_below(misled, 0.004);
 }
 
+static void shifted(struct observation *trial)
+{
+    const double *x = trial->point;
+    trial->losses[0] = pow(x[0] - 0.3, 2) + pow(x[1] - 0.72, 2) + pow(x[2] - 0.25, 2);
+}
+
+static void an_earlier_search_nearby_does_not_spoil_the_closing_in(void **state)
+{
+    double digits_gained = 0;
+    for (int64_t seed = 0; seed < SEEDS; seed++) {
+        struct study *earlier = study_create(SAMPLER_AUTO, seed, CUBE);
+        struct study *warm = study_create(SAMPLER_AUTO, seed, CUBE);
+        study_run(earlier, shifted, 60);
+        study_warm_start(warm, earlier);
+        double cold = finish(study_create(SAMPLER_AUTO, seed, CUBE), bowl, 18);
+        digits_gained += log10(cold / finish(warm, bowl, 18)) / SEEDS;
+        study_destroy(earlier);
+    }
+    assert_true(digits_gained > -1.5);
+}
+
 static void the_earlier_best_point_is_tried_to_the_last_digit(void **state)
 {
     const char *space = "'parameters': {'rate': {'type': 'float', 'low': 1e-5, 'high': 1,"
@@ -444,6 +465,7 @@ int main()
         cmocka_unit_test(trials_from_before_a_constraint_still_guide),
         cmocka_unit_test(the_whole_front_is_found),
         cmocka_unit_test(a_related_study_helps_and_a_reversed_one_is_forgotten),
+        cmocka_unit_test(an_earlier_search_nearby_does_not_spoil_the_closing_in),
         cmocka_unit_test(the_earlier_best_point_is_tried_to_the_last_digit),
         cmocka_unit_test(a_warm_start_tries_the_old_choice_and_then_another),
         cmocka_unit_test(the_first_trials_make_every_choice),
