@@ -2,16 +2,16 @@ project('hps', 'c',
   version: '0.1.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>= 0.61',
-  default_options: ['buildtype=release', 'warning_level=2'])
+  # gnu2x is C23, by the one name that Debian 12's meson knows too.
+  default_options: ['c_std=gnu2x', 'buildtype=release', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
 # Clang builds the fuzzers.
 if not cc.version().version_compare(cc.get_id() == 'clang' ? '>= 22' : '>= 16')
   error('hps needs GCC 16 or later; name it with CC=')
 endif
-# The standard is named here, as Debian 12's meson does not know it for c_std.
 add_project_arguments(
-  '-std=gnu23', '-D_GNU_SOURCE', '-DHPS_VERSION="@0@"'.format(meson.project_version()),
+  '-D_GNU_SOURCE', '-DHPS_VERSION="@0@"'.format(meson.project_version()),
   '-Wshadow', '-Wmissing-prototypes', '-Wno-unused-parameter', '-Wno-psabi',
   language: 'c')
 

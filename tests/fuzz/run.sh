@@ -1,5 +1,5 @@
 #!/bin/sh
-# Fuzzes the readers under AddressSanitizer and UBSan. Needs clang-22 and libclang-rt-22-dev.
+# Fuzzes the readers under AddressSanitizer and UBSan. Needs clang-22, llvm-22 and libclang-rt-22-dev.
 #
 #   tests/fuzz/run.sh [SECONDS [TARGET...]]     60 seconds each, and all targets, by default
 #
