@@ -60,7 +60,7 @@ struct posterior *kernel_condition(const struct kernel *kernel, const double *ro
 void kernel_fit(struct kernel *kernel, const double *rows, struct targets *targets)
 {
     size_t size = prior_latent_count(kernel);
-    AUTO_FREE double *means = prior_means(kernel, targets->count);
+    AUTO_FREE double *means = prior_means(kernel, targets->heredity);
     double *latent = kernel->latents = xrealloc(kernel->latents, size, sizeof *latent);
     for (size_t i = 0; i < size; i++)
         latent[i] = means[i] = fmin(fmax(means[i], -latent_bound), latent_bound);

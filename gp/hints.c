@@ -30,6 +30,15 @@ constexpr double source_pessimism = 0.9;
 constexpr double joint_blur = 0.05;
 constexpr double own_blur = 0.08;
 
+/* By this many trials, half of the earlier studies' say is left. Results that gather in one place
+ * are slow to refute a wrong idea of what matters or where to look, so it has to fade by itself. */
+constexpr double heredity_trials = 17;
+
+/* Between these agreements of their ranks with this study's, the say grows from nothing to all. */
+constexpr double refuting_agreement = 0.15;
+constexpr double confirming_agreement = 0.35;
+static const struct agreement presumed = {.net = 30, .pairs = 60};
+
 /* One objective of one earlier study. */
 struct source {
     size_t objective;
@@ -154,6 +163,24 @@ double hints_slope(const struct hints *hints, size_t feature, size_t output)
         return 0;
     return hints->sources[feature - OWN_HINTS].objective == output ? source_slope * hints->discount
                                                                    : 0;
+}
+
+/* The first objective stands for all. */
+double hints_heredity(const struct hints *hints, const struct digest *digest, const double *rows)
+{
+    if (!hints->source_count)
+        return 0;
+    size_t axes = hints->space->count, width = axes + hints_count(hints);
+    AUTO_FREE double *promises = NEW(double, digest->count), *losses = NEW(double, digest->count);
+    for (size_t i = 0; i < digest->count; i++)
+        for (size_t k = 0; k < hints->source_count; k++)
+            if (hints->sources[k].objective == 0)
+                promises[i] -= rows[i * width + axes + OWN_HINTS + k];
+    standing_losses(digest, 0, losses);
+    double trust =
+        (rank_agreement(promises, losses, digest->count, presumed) - refuting_agreement) /
+        (confirming_agreement - refuting_agreement);
+    return fmin(fmax(trust, 0), 1) / (1 + pow((double)digest->seen / heredity_trials, 4));
 }
 
 void hints_encode(const struct hints *hints, const double *unit, double *row)

@@ -49,10 +49,6 @@ constexpr double heir_weight = -1;
 constexpr double heir_sharpness = -1.1;
 constexpr double heir_noise = 1.5;
 
-/* By this many trials, half of an earlier study's say is left. Results that gather in one place are
- * slow to refute a wrong idea of what matters or where to look, so it has to fade by itself. */
-constexpr double heredity_trials = 17;
-
 /* The optimizer sees this as an array. After it come the shear's, row by row. */
 struct latent {
     double noise, bend;
@@ -83,16 +79,11 @@ void prior_inherit(struct kernel *kernel, const struct kernel *earlier, double s
     means->noise += share * heir_noise;
 }
 
-double prior_heredity(size_t trials)
-{
-    return 1 / (1 + pow((double)trials / heredity_trials, 4));
-}
-
-double *prior_means(const struct kernel *kernel, size_t trials)
+double *prior_means(const struct kernel *kernel, double heredity)
 {
     double *means = NEW(double, prior_latent_count(kernel));
     for (size_t i = 0; kernel->latent_means && i < prior_latent_count(kernel); i++)
-        means[i] = kernel->latent_means[i] * prior_heredity(trials);
+        means[i] = kernel->latent_means[i] * heredity;
     return means;
 }
 

@@ -10,11 +10,8 @@ size_t prior_latent_count(const struct kernel *kernel);
 /* Moves the priors towards what was fitted in an earlier study. Shares sum to at most 1. */
 void prior_inherit(struct kernel *kernel, const struct kernel *earlier, double share);
 
-/* The share of what is inherited that is left after so many trials. */
-double prior_heredity(size_t trials);
-
-/* Of the latent variables. The caller frees them. */
-double *prior_means(const struct kernel *kernel, size_t trials);
+/* Of the latent variables, with this share of what they inherited. The caller frees them. */
+double *prior_means(const struct kernel *kernel, double heredity);
 
 /* For the targets that the kernel is fitted to. */
 void prior_set_parameters(struct kernel *kernel, const struct targets *targets,

@@ -3,7 +3,6 @@
 #include "core/memory.h"
 #include "core/model/question.h"
 #include "gp/fit.h"
-#include "gp/prior.h"
 
 /* With more trials than this running, only the latest are allowed for. */
 enum { MOST_PENDING = 128 };
@@ -40,6 +39,7 @@ static void encode_rows(struct surrogate *surrogate, const struct question *ques
         for (size_t j = surrogate->axis_count; j < width; j++)
             surrogate->feature_means[j - surrogate->axis_count] += row[j] / (double)count;
     }
+    surrogate->heredity = hints_heredity(surrogate->hints, surrogate->digest, surrogate->rows);
     for (size_t i = 0; i < count; i++)
         adjust_features(surrogate, surrogate->rows + i * width);
     AUTO_FREE double *unit = NEW(double, surrogate->axis_count);
@@ -67,7 +67,6 @@ struct surrogate *surrogate_create(const struct question *question, const struct
         .rows = NEW(double, (digest->count + pending) * width),
         .pending_count = pending,
         .feature_means = NEW(double, width - axes),
-        .heredity = prior_heredity(digest->seen),
         .outputs = NEW(struct output, outputs),
         .objective_count = objectives,
         .output_count = outputs,
@@ -77,6 +76,7 @@ struct surrogate *surrogate_create(const struct question *question, const struct
         struct targets *targets = targets_create(digest, k, objectives, outputs);
         for (size_t i = 0; i < digest->count; i++)
             targets->expected[i] = expected(surrogate, k, surrogate->rows + i * width);
+        targets->heredity = surrogate->heredity;
         surrogate->outputs[k].targets = targets;
     }
     return surrogate;

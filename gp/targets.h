@@ -12,6 +12,7 @@ struct targets {
     double *expected;  /* the part of the prior mean that varies; zero until the caller sets it */
     double level;      /* the rest of the prior mean */
     double pessimism;  /* where the level lies, from 0 at the mean result to 1 at the worst */
+    double heredity;   /* see hints_heredity */
     double *residuals; /* the warped results, less their prior means */
     double *doubts;    /* noise that a result has besides the kernel's; or nullptr */
     double bend, low, span; /* the last two: of the warped results that kept their shape */

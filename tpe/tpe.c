@@ -19,7 +19,7 @@ enum { MOST_TRIALS = 256, MOST_FORESEEN = 64, CANDIDATES = 48 };
 constexpr double bias_say = 2.5;
 
 /* Earlier studies start with this many agreeing pairs of trials to their credit. */
-constexpr double initial_credit = 5;
+static const struct agreement presumed = {.net = 5, .pairs = 5};
 constexpr double mentor_half_life = 8; /* in trials */
 
 struct mentor {
@@ -67,21 +67,6 @@ static void create_mentors(struct tpe *tpe, const struct question *question)
     }
 }
 
-/* Kendall's rank correlation, if it is positive. */
-static double agreement(const double *promises, const double *losses, size_t count)
-{
-    double sum = initial_credit, pairs = initial_credit;
-    for (size_t a = 0; a < count; a++) {
-        for (size_t b = 0; b < a; b++) {
-            if (losses[a] == losses[b])
-                continue;
-            sum += (losses[a] < losses[b]) == (promises[a] > promises[b]) ? 1 : -1;
-            pairs++;
-        }
-    }
-    return fmax(sum / pairs, 0);
-}
-
 /* The digest's members among the first trials of the history, by their place in it. */
 static size_t find_foreseen(const struct digest *digest, const struct history *history,
                             size_t *places)
@@ -110,7 +95,8 @@ static void weigh_mentors(struct tpe *tpe, const struct history *history, const 
         double promises[MOST_FORESEEN];
         for (size_t k = 0; k < count; k++)
             promises[k] = mentor->foreseen[places[k]];
-        mentor->trust = fading * agreement(promises, losses, count) / (double)tpe->mentor_count;
+        double agreement = fmax(rank_agreement(promises, losses, count, presumed), 0);
+        mentor->trust = fading * agreement / (double)tpe->mentor_count;
     }
     tpe->foreseen_count = first;
 }

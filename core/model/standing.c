@@ -171,3 +171,17 @@ void standing_merged(const struct digest *digest, const struct history *history,
     if (history->constraint_count)
         demote_infeasible(digest, history, losses);
 }
+
+double rank_agreement(const double *promises, const double *losses, size_t count,
+                      struct agreement so_far)
+{
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = 0; b < a; b++) {
+            if (losses[a] == losses[b] || promises[a] == promises[b])
+                continue;
+            so_far.net += (losses[a] < losses[b]) == (promises[a] > promises[b]) ? 1 : -1;
+            so_far.pairs++;
+        }
+    }
+    return so_far.net / so_far.pairs;
+}

@@ -20,5 +20,14 @@ void standing_losses(const struct digest *digest, size_t objective, double *loss
  * into a distance from the front, and trials that break a constraint come after all that do not. */
 void standing_merged(const struct digest *digest, const struct history *history, double *losses);
 
+/* Of pairs of trials: those that a forecast put in the right order less the others, and all. */
+struct agreement {
+    double net, pairs;
+};
+
+/* Kendall's rank correlation of high promises with low losses, counting on from some pairs. */
+double rank_agreement(const double *promises, const double *losses, size_t count,
+                      struct agreement so_far);
+
 /* The value at a share of the way through the finite ones, in rising order; NaN without any. */
 double finite_quantile(const double *values, size_t count, double share);

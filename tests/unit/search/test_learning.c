@@ -2,6 +2,7 @@
  * random search falls far short; how well the samplers do is for the benchmarks to say. */
 #include "core/memory.h"
 #include "core/model/digest.h"
+#include "gp/surrogate.h"
 #include "tests/unit/search/study.h"
 
 #define CUBE "'parameters': {'x': " UNIT ", 'y': " UNIT ", 'z': " UNIT "}"
@@ -319,6 +320,33 @@ static void a_related_study_helps_and_a_reversed_one_is_forgotten(void **state)
     assert_mean_below(misled, 0.004);
 }
 
+static double heredity_after(trial_function *earlier_function, size_t trials)
+{
+    struct study *earlier = study_create(SAMPLER_SOBOL, 0, CUBE);
+    struct study *study = study_create(SAMPLER_SOBOL, 1, CUBE);
+    study_run(earlier, earlier_function, 60);
+    study_warm_start(study, earlier);
+    study_run(study, bowl, trials);
+    struct digest *digest = digest_create(trials);
+    digest_update(digest, study->history, trials);
+    struct hints *hints = hints_create(&study->question);
+    struct surrogate *surrogate = surrogate_create(&study->question, hints, digest);
+    double heredity = surrogate->heredity;
+    surrogate_destroy(surrogate);
+    hints_destroy(hints);
+    digest_destroy(digest);
+    study_destroy(study);
+    study_destroy(earlier);
+    return heredity;
+}
+
+static void an_earlier_study_loses_its_say_once_refuted_or_outgrown(void **state)
+{
+    assert_true(heredity_after(rescaled, 8) > 0.9);
+    assert_true(heredity_after(reversed, 8) == 0);
+    assert_true(heredity_after(rescaled, 60) < 0.01);
+}
+
 static void shifted(struct observation *trial)
 {
     const double *x = trial->point;
@@ -465,6 +493,7 @@ int main()
         cmocka_unit_test(trials_from_before_a_constraint_still_guide),
         cmocka_unit_test(the_whole_front_is_found),
         cmocka_unit_test(a_related_study_helps_and_a_reversed_one_is_forgotten),
+        cmocka_unit_test(an_earlier_study_loses_its_say_once_refuted_or_outgrown),
         cmocka_unit_test(an_earlier_search_nearby_does_not_spoil_the_closing_in),
         cmocka_unit_test(the_earlier_best_point_is_tried_to_the_last_digit),
         cmocka_unit_test(a_warm_start_tries_the_old_choice_and_then_another),
