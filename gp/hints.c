@@ -193,8 +193,8 @@ void hints_encode(const struct hints *hints, const double *unit, double *row)
             squares += (row[i] - 0.5) * (row[i] - 0.5);
     row[space->count] = bowl_scale * squares / sqrt((double)space->count);
 
-    double *predictions = row + space->count + OWN_HINTS,
-           *shifts = predictions + hints->source_count;
+    double *predictions = row + space->count + OWN_HINTS;
+    double *shifts = predictions + hints->source_count;
     memset(shifts, 0, hints->objective_count * hints->shift_count * sizeof *shifts);
     for (size_t i = 0; i < hints->source_count; i++) {
         const struct source *source = &hints->sources[i];

@@ -81,7 +81,7 @@ static double credit_of_defaults(const struct question *question, const struct d
     return credit(losses, digest->count, own);
 }
 
-/* A study with `warm_start` opens with that point. A front has no one best trial to keep near. */
+/* The inherited point is the first trial. A front has no one best trial to keep near. */
 static double credit_of_heirloom(const struct question *question, const struct digest *digest,
                                  const double *losses)
 {

@@ -50,7 +50,7 @@ class Hps:
 
     def tell(self, losses: Sequence[float], excess: Sequence[float] = ()) -> None:
         metrics = {f"m{i}": value for i, value in enumerate([*losses, *excess])}
-        result = {"error": "failed"} if math.inf in losses else {"metrics": metrics}
+        result = {"error": "failed"} if any(map(math.isinf, losses)) else {"metrics": metrics}
         self.client.call("trial.tell", study=self.name, trial=self.running.pop(0), **result)
 
 
