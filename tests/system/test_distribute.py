@@ -204,13 +204,14 @@ def test_downpour_ends_although_a_replica_stays_stalled():
 
 
 def test_no_rank_waits_in_mpi_finalize_for_a_stalled_one():
-    options = f"{SPIRALS} --distribute downpour --epochs 100 --server-timeout 1"
+    epochs = 15 if SANITIZED else 200
+    options = f"{SPIRALS} --distribute downpour --epochs {epochs} --server-timeout 1"
     with started(options, 3, "mpirun --enable-recovery") as job:
         job.signal(2, signal.SIGSTOP)
+        assert job.read(epochs - 1)["step"] == epochs
         eventually(lambda: dict(job.find_ranks()).keys() <= {2})
         job.signal(2, signal.SIGCONT)
         assert job.finish() == 0
-    assert len(job.lines) == 100
 
 
 def test_downpour_resumes_from_its_checkpoint_after_losing_rank_0():
