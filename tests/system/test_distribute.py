@@ -212,6 +212,7 @@ def test_no_rank_waits_in_mpi_finalize_for_a_stalled_one():
         eventually(lambda: dict(job.find_ranks()).keys() <= {2})
         job.signal(2, signal.SIGCONT)
         assert job.finish() == 0
+    assert len(job.lines) == epochs
 
 
 def test_downpour_resumes_from_its_checkpoint_after_losing_rank_0():
