@@ -6,6 +6,7 @@
 #include "core/process.h"
 #include "core/rpc.h"
 #include "daemon/folder.h"
+#include "daemon/run/gpus.h"
 
 #include <cblas.h>
 #include <fcntl.h>
@@ -22,46 +23,11 @@ enum { READY_DESCRIPTOR = 3, LARGEST_LOG = 4 << 20, PAUSE_MICROSECONDS = 2000 };
 /* For a daemon that holds the folder but does not answer: it is starting or stopping. */
 constexpr double patience_seconds = 30;
 
-json_t *control_parse_gpus(const char *list)
-{
-    AUTO_JSON json_t *names = json_array();
-    AUTO_FREE char *copy = xstrdup(list);
-    for (char *rest = *list ? copy : nullptr; rest;) {
-        char *name = strsep(&rest, ",");
-        name += strspn(name, " ");
-        for (size_t i = 0; i < json_array_size(names); i++)
-            if (strcmp(name, json_string_value(json_array_get(names, i))) == 0)
-                return nullptr;
-        bool is_uuid = strncmp(name, "GPU-", 4) == 0 || strncmp(name, "MIG-", 4) == 0;
-        if (!*name || (!is_uuid && name[strspn(name, "0123456789")]) ||
-            json_array_append_new(names, json_string(name)) < 0)
-            return nullptr;
-    }
-    return json_incref(names);
-}
-
-static json_t *find_gpus()
-{
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    AUTO_JSON json_t *query =
-        json_pack("[sss]", "nvidia-smi", "--query-gpu=index", "--format=csv,noheader");
-    AUTO_TEXT struct text listed = {};
-    struct error ignored;
-    if (!visible && process_run(&(struct launch){.arguments = query}, nullptr, patience_seconds,
-                                &listed, &ignored) == 0) {
-        for (char *at = listed.bytes; (at = strchr(at, '\n'));)
-            *at = at[1] ? ',' : '\0';
-        visible = listed.bytes;
-    }
-    json_t *gpus = visible ? control_parse_gpus(visible) : nullptr;
-    return gpus ? gpus : json_array();
-}
-
 static bool serve(struct settings *settings, void (*ready)(const struct settings *settings),
                   struct error *error)
 {
     if (!settings->gpus)
-        settings->gpus = find_gpus();
+        settings->gpus = gpus_find();
     /* Staying would keep that folder's file system from being unmounted. */
     if (chdir("/") < 0)
         return fail_errno(error, "cannot enter /");

@@ -7,6 +7,3 @@
 bool control_start(struct settings *settings, bool foreground, struct error *error);
 bool control_stop(const char *folder, bool kill_trials, struct error *error);
 bool control_status(const char *folder, struct error *error);
-
-/* "0,1" as a list of names. nullptr if one is empty, odd or there twice. */
-json_t *control_parse_gpus(const char *list);

@@ -3,6 +3,7 @@
 #include "core/rpc.h"
 #include "core/suggest.h"
 #include "daemon/control.h"
+#include "daemon/run/gpus.h"
 
 #include <fcntl.h>
 #include <getopt.h>
@@ -67,7 +68,7 @@ static bool start(const char *given[OPTIONS], char *folder, struct error *error)
     if (*end || settings.cpus < 1 || settings.cpus > MOST_CPUS)
         return fail(error, "--cpus: expected a number from 1 to %d, got \"%s\"", MOST_CPUS,
                     given[CPUS]);
-    if (given[GPUS] && !(settings.gpus = control_parse_gpus(given[GPUS])))
+    if (given[GPUS] && !(settings.gpus = gpus_parse(given[GPUS])))
         return fail(error,
                     "--gpus: expected different GPU numbers or UUIDs, such as 0,1; got \"%s\"",
                     given[GPUS]);

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "daemon/run/attempt.h"
+#include "daemon/run/gpus.h"
 #include "daemon/study/upkeep.h"
 
 #include <inttypes.h>
@@ -77,9 +78,8 @@ static bool gpu_is_free(const struct scheduler *scheduler, const json_t *gpu)
 {
     const struct attempt *attempt;
     TAILQ_FOREACH (attempt, &scheduler->attempts, link)
-        for (size_t i = 0; i < json_array_size(attempt->record.gpus); i++)
-            if (json_equal(gpu, json_array_get(attempt->record.gpus, i)))
-                return false;
+        if (gpus_may_include(attempt->record.gpus, gpu, scheduler->daemon->settings->gpus))
+            return false;
     return true;
 }
 

@@ -415,6 +415,29 @@ def test_no_two_trials_share_a_gpu(stopped):
         hps.create("large", **shell("true", resources={"gpus": 3}))
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "may_be_one"),
+    [
+        ("GPU-8932f937", "0", True),
+        ("0", "GPU-8932f937", True),
+        ("GPU-8932f937-d72c", "GPU-8932f937", True),
+        ("GPU-8932f937", "MIG-41f0a2c7", True),
+        ("GPU-8932f937", "GPU-41f0a2c7", False),
+        ("1", "10", False),
+    ],
+)
+def test_an_adopted_trial_keeps_its_gpu_under_another_name(stopped, before, after, may_be_one):
+    hps = stopped.start("--cpus", "4", "--gpus", before)
+    hps.create(**shell(f"echo $$ > pid; {AWAIT_GO}; echo loss=1", budget={"trials": 2}))
+    hps.await_number("pid")
+    hps.restart("--cpus", "4", "--gpus", after)
+    hps.create("later", **shell("echo loss=1", resources={"gpus": 0}, **ONE))
+    hps.wait("later")
+    assert hps.call("daemon.status")["gpus"]["used"] == (1 if may_be_one else 2)
+    (hps.root / "go").touch()
+    assert hps.wait()["counts"]["complete"] == 2
+
+
 def test_parallel_and_cpus_bound_the_trials_and_studies_share(stopped):
     hps = stopped.start("--cpus", "4")
     hps.create("one", **shell(f"{AWAIT_GO}; echo loss=1", parallel=1, budget={"trials": 3}))
