@@ -103,7 +103,8 @@ void history_add_trial(struct history *history, const struct goals *goals,
     bool in_space = space_place(history->space, params, point);
     struct observation *observation = history_append(history, point, in_space);
     observation->trial = trial->number;
-    observation->state = trial->state;
+    /* That it was lost too often says nothing about its parameters. */
+    observation->state = trial->was_given_up ? TRIAL_CANCELLED : trial->state;
     observation->step = trial->step;
     observation->seconds = trial->seconds;
     if (trial->state != TRIAL_COMPLETE && trial->state != TRIAL_PRUNED)

@@ -4,7 +4,6 @@
 #include "core/memory.h"
 
 #include <math.h>
-#include <string.h>
 
 #define BIT(state) (1u << (state))
 
@@ -55,12 +54,6 @@ json_t *trial_params(const struct trial *trial)
 bool trial_may_become(enum trial_state from, enum trial_state to)
 {
     return successors[from] & BIT(to);
-}
-
-bool trial_was_given_up(const struct trial *trial)
-{
-    return trial->state == TRIAL_FAILED && trial->lost && trial->error &&
-           strncmp(trial->error, LOST_TOO_OFTEN, strlen(LOST_TOO_OFTEN)) == 0;
 }
 
 int64_t trial_seed(int64_t study_seed, int64_t number)

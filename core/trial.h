@@ -35,10 +35,8 @@ struct trial {
     int64_t order;            /* 1 for the study's first trial to finish, and so on; else 0 */
     double started, finished; /* Unix times */
     double seconds;
+    bool was_given_up; /* it failed only because it was lost too often */
 };
-
-/* How the error of a trial starts that failed only because it was lost too often. */
-#define LOST_TOO_OFTEN "lost "
 
 /* A queued trial. It takes over `params`. */
 struct trial *trial_create(int64_t number, char *params);
@@ -48,9 +46,6 @@ void trial_destroy(struct trial *trial);
 json_t *trial_params(const struct trial *trial);
 
 bool trial_may_become(enum trial_state from, enum trial_state to);
-
-/* Whether it failed by being lost, whatever "retries" has been changed to since. */
-bool trial_was_given_up(const struct trial *trial);
 
 static inline bool trial_is_finished(enum trial_state state)
 {

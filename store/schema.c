@@ -61,6 +61,9 @@ static const char *const migrations[] = {
     "  WHERE loss IS NOT NULL AND name IS NOT NULL;\n",
 
     "ALTER TABLE progress ADD COLUMN space_since INTEGER NOT NULL DEFAULT 0;",
+
+    "ALTER TABLE trials ADD COLUMN given_up INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE trials SET given_up = 1 WHERE state = 'failed' AND error GLOB 'lost [0-9]* times, *';",
 };
 
 const int64_t schema_version = COUNT(migrations);

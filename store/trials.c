@@ -28,9 +28,9 @@ static double ranking_loss(const struct goals *goals, const json_t *metrics)
 
 #define CHANGING_COLUMNS                                                                           \
     "state, metrics, step, line, error, seconds, started, finished, finish_order, lost, folder, "  \
-    "command, token, seed, told"
+    "command, token, seed, told, given_up"
 #define WRITTEN_COLUMNS "(" CHANGING_COLUMNS ", value, loss"
-#define WRITTEN_VALUES "(?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?"
+#define WRITTEN_VALUES "(?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?"
 #define SELECT_TRIALS                                                                              \
     "SELECT trial, params, json_valid(params), " CHANGING_COLUMNS " FROM trials WHERE study = ?1 "
 
@@ -43,8 +43,8 @@ static void write_trial(struct store *store, const char *sql, int64_t study,
             REAL(trial->step), TEXT(trial->line), TEXT(trial->error), REAL(trial->seconds),
             REAL(trial->started), REAL(trial->finished), INTEGER(trial->order),
             INTEGER(trial->lost), TEXT(trial->folder), JSON(trial->command), TEXT(trial->token),
-            INTEGER(trial->seed), INTEGER(trial->told), JSON(value), REAL(loss), INTEGER(study),
-            INTEGER(trial->number), TEXT(trial->params));
+            INTEGER(trial->seed), INTEGER(trial->told), INTEGER(trial->was_given_up), JSON(value),
+            REAL(loss), INTEGER(study), INTEGER(trial->number), TEXT(trial->params));
 }
 
 void store_insert_trial(struct store *store, int64_t study, const struct goals *goals,
@@ -84,6 +84,7 @@ static struct trial *read_trial(struct row *row)
     trial->token = xstrdup(column_text(row));
     trial->seed = column_integer(row);
     trial->told = column_integer(row);
+    trial->was_given_up = column_integer(row);
     return trial;
 }
 

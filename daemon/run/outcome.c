@@ -36,10 +36,11 @@ static enum trial_state lose(struct change *change, struct trial *trial, const c
                              bool is_blameless)
 {
     trial->lost += !is_blameless;
-    if (!is_blameless && trial->lost > change->spec->retries) {
-        set_error(trial, xasprintf(LOST_TOO_OFTEN
-                                   "%" PRId64 " times, which is more than \"retries\" allows: %s",
-                                   trial->lost, reason));
+    trial->was_given_up = !is_blameless && trial->lost > change->spec->retries;
+    if (trial->was_given_up) {
+        set_error(trial,
+                  xasprintf("lost %" PRId64 " time%s, which is more than \"retries\" allows: %s",
+                            trial->lost, trial->lost == 1 ? "" : "s", reason));
         return TRIAL_FAILED;
     }
     set_error(trial, xasprintf("lost, and queued again: %s", reason));

@@ -11,15 +11,6 @@ enum { BEST_KEPT = 100 };
 /* Only the first trials have curves. That bounds memory, and is the same after a restart. */
 enum { MOST_CURVES = 5000 };
 
-void digest_add(struct history *history, const struct goals *goals, const struct trial *trial)
-{
-    struct trial seen = *trial;
-    /* That it was lost too often says nothing about its parameters. */
-    if (trial_was_given_up(trial))
-        seen.state = TRIAL_CANCELLED;
-    history_add_trial(history, goals, &seen);
-}
-
 bool digest_wants_curve(const struct spec *spec, const struct trial *trial)
 {
     return spec->max_steps && !isnan(trial->step) && trial->order <= MOST_CURVES &&
@@ -50,7 +41,7 @@ void digest_load(struct history *history, struct store *store, int64_t study,
     struct trials trials = {};
     store_digest(store, study, BEST_KEPT, latest, &trials);
     for (size_t i = 0; i < trials.count; i++)
-        digest_add(history, goals, trials.items[i]);
+        history_add_trial(history, goals, trials.items[i]);
     trials_clear(&trials);
 }
 

@@ -4,10 +4,7 @@
 #include "core/history.h"
 #include "store/store.h"
 
-/* Appends a finished trial, as `goals` rate it. */
-void digest_add(struct history *history, const struct goals *goals, const struct trial *trial);
-
-/* Whether its observation is to have a curve, which only the store can give. */
+/* Whether a trial's observation is to have a curve, which only the store can give. */
 bool digest_wants_curve(const struct spec *spec, const struct trial *trial);
 
 void digest_read_curve(struct observation *observation, struct store *store, int64_t study,

@@ -103,7 +103,7 @@ static void follow(struct proposer *proposer, const struct trial *trial, struct 
     bool has_curve = search_reads_history(spec) && digest_wants_curve(spec, trial);
     if (trial->order != (int64_t)proposer->history->count + 1 || (has_curve && !store))
         return;
-    digest_add(proposer->history, &spec->goals, trial);
+    history_add_trial(proposer->history, &spec->goals, trial);
     if (has_curve)
         digest_read_curve(&proposer->history->observations[trial->order - 1], store,
                           proposer->study->record.id, spec);
@@ -123,8 +123,7 @@ static struct trial *outline(const struct trial *trial)
     copy->metrics = json_incref(trial->metrics);
     copy->step = trial->step;
     copy->seconds = trial->seconds;
-    copy->lost = trial->lost;
-    copy->error = xstrdup(trial->error);
+    copy->was_given_up = trial->was_given_up;
     copy->order = trial->order;
     return copy;
 }

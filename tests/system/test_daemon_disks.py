@@ -197,3 +197,11 @@ def test_every_format_opens_whole(stopped, fixture):
             assert hps.trial(old["trial"], name).items() >= old.items()
         assert len(hps.trials(name)) == len(expected)
     assert hps.optimize(lambda **params: 0, 1, "asked")[0]["state"] == "complete"
+
+
+def test_an_older_database_still_knows_which_trials_were_given_up(stopped):
+    stopped.folder.mkdir()
+    error = 'lost 3 times, which is more than "retries" allows: ended from outside (Terminated)'
+    give_up = f"UPDATE trials SET lost = 3, error = '{error}' WHERE study = 1 AND trial = 1;"
+    execute(stopped.folder / "hps.db", FIXTURES[0].read_text() + give_up)
+    assert stopped.start().sql("SELECT study, trial FROM trials WHERE given_up") == [(1, 1)]

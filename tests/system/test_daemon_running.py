@@ -377,6 +377,18 @@ def test_new_retries_do_not_change_what_a_failure_teaches(hps, mishap, retries, 
     assert proposed[0] == proposed[1]
 
 
+def test_the_wording_of_an_error_does_not_change_what_a_failure_teaches(hps):
+    proposed = []
+    for metric in ("loss", "lost"):
+        mishap = "mkdir $HPS_STUDY$2 && kill -9 $PPID; echo $3=nan; exit"
+        script = f"case $2 in 1|3|5) {mishap};; esac; echo $3=$1"
+        spec = shell(script, "{x}", "{trial}", metric, sampler="gp", seed=1, parallel=1)
+        hps.create(metric, **spec | {"objective": LOSS | {"metric": metric}}, budget={"trials": 10})
+        assert hps.wait(metric)["counts"]["failed"] == 3
+        proposed.append([trial["params"] for trial in hps.trials(metric)])
+    assert proposed[0] == proposed[1]
+
+
 @pytest.mark.parametrize("how", ["stop", "crash"])
 def test_trials_outlive_the_daemon(hps, how):
     script = f"echo $$ >>pid$1; echo loss=5; test $1 = 0 && {AWAIT_GO}; while [ ! -e go$1 ]; do sleep 0.02; done; echo loss=$1"
