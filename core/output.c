@@ -128,12 +128,29 @@ static size_t count_objectives(const struct output *output, const json_t *metric
     return count;
 }
 
+/* The line is all that is stored of the output, so it must tell each unit by the metric's name. */
+static void note_units(const struct output *output, struct report *report)
+{
+    for (size_t i = 0; report->line && i < output->wanted_count; i++) {
+        const struct wanted *wanted = &output->wanted[i];
+        const json_t *value = json_object_get(report->metrics, wanted->name);
+        if (!*wanted->unit.name || !json_is_number(value) ||
+            mention_of_metric(report->line, wanted->name).kind > MENTION_BLANK)
+            continue;
+        AUTO_FREE char *line = report->line;
+        report->line = xasprintf("%s (%s: %.15g %s)", line, wanted->name, json_number_value(value),
+                                 wanted->unit.name);
+    }
+}
+
 static void deliver(struct output *output, json_t *metrics)
 {
+    struct report report = {output->open.step, json_incref(metrics), xstrdup(output->open.line)};
     output->open_is_delivered = true;
-    output->last_step = output->open.step;
-    output->deliver(output->context,
-                    &(struct report){output->open.step, metrics, output->open.line});
+    output->last_step = report.step;
+    note_units(output, &report);
+    output->deliver(output->context, &report);
+    report_clear(&report);
 }
 
 static void close_report(struct output *output)
@@ -229,18 +246,6 @@ bool output_read(struct output *output, const char *line, struct error *error)
     return true;
 }
 
-/* The line is all that is stored of the output, so it must tell each unit by the metric's name. */
-static void note_unit(struct report *result, const struct wanted *wanted)
-{
-    const json_t *value = json_object_get(result->metrics, wanted->name);
-    if (!*wanted->unit.name || !result->line || !json_is_number(value) ||
-        mention_of_metric(result->line, wanted->name).kind > MENTION_BLANK)
-        return;
-    AUTO_FREE char *line = result->line;
-    result->line = xasprintf("%s (%s: %.15g %s)", line, wanted->name, json_number_value(value),
-                             wanted->unit.name);
-}
-
 /* Between numbers, a blank is a step without an evaluation. As the last word, it counts as NaN. */
 static void note_blank(struct output *output, const struct wanted *wanted)
 {
@@ -257,7 +262,6 @@ struct report output_finish(struct output *output)
     for (size_t i = 0; i < output->wanted_count; i++)
         note_blank(output, &output->wanted[i]);
     struct report result = reduction_finish(&output->reduction);
-    for (size_t i = 0; i < output->wanted_count; i++)
-        note_unit(&result, &output->wanted[i]);
+    note_units(output, &result);
     return result;
 }

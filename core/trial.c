@@ -51,6 +51,15 @@ json_t *trial_params(const struct trial *trial)
                                 : json_loads(trial->params, 0, nullptr);
 }
 
+void trial_take_report(struct trial *trial, const struct report *report)
+{
+    json_decref(trial->metrics);
+    free(trial->line);
+    trial->step = report->step;
+    trial->metrics = json_incref(report->metrics);
+    trial->line = xstrdup(report->line);
+}
+
 bool trial_may_become(enum trial_state from, enum trial_state to)
 {
     return successors[from] & BIT(to);

@@ -1,7 +1,7 @@
 /* A trial as it is stored, and the changes of state that it may go through. */
 #pragma once
 
-#include "core/json.h"
+#include "core/report.h"
 
 #include <stdint.h>
 
@@ -44,6 +44,9 @@ void trial_destroy(struct trial *trial);
 
 /* A new reference. */
 json_t *trial_params(const struct trial *trial);
+
+/* Makes copies of the report's step, metrics and line the trial's own. */
+void trial_take_report(struct trial *trial, const struct report *report);
 
 bool trial_may_become(enum trial_state from, enum trial_state to);
 

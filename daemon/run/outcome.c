@@ -8,6 +8,15 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* It borrows from the journal's entry, which is a report or the end. */
+static struct report read_report(const json_t *entry)
+{
+    json_t *metrics = json_object_get(entry, "metrics");
+    return (struct report){json_number_or_nan(json_object_get(entry, "step")),
+                           json_is_object(metrics) ? metrics : nullptr,
+                           (char *)json_string_value(json_object_get(entry, "line"))};
+}
+
 /* Returns the report at which the trial is to stop, if any, and takes none after it. One that has
  * ended meanwhile keeps its result, unless a seed asks that nothing depend on such timing. */
 static const json_t *take_reports(struct change *change, struct trial *trial,
@@ -18,9 +27,9 @@ static const json_t *take_reports(struct change *change, struct trial *trial,
     bool may_stop = goes_on || change->spec->seed >= 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_object_get(json_array_get(entries, i), "report");
-        struct report report = {};
-        if (json_unpack(entry, "{sFso}", "step", &report.step, "metrics", &report.metrics) == 0 &&
-            json_is_object(report.metrics) && pruning_report(change, trial, &report) && may_stop)
+        struct report report = read_report(entry);
+        if (report.metrics && !isnan(report.step) && pruning_report(change, trial, &report) &&
+            may_stop)
             return entry;
     }
     return nullptr;
@@ -45,19 +54,9 @@ static enum trial_state lose(struct change *change, struct trial *trial, const c
     }
     set_error(trial, xasprintf("lost, and queued again: %s", reason));
     store_drop_reports(change->store, change->study->record.id, trial->number);
-    json_decref(trial->metrics);
-    trial->metrics = nullptr;
-    trial->step = trial->started = NAN;
+    trial_take_report(trial, &(struct report){.step = NAN});
+    trial->started = NAN;
     return TRIAL_QUEUED;
-}
-
-static void take_result(struct trial *trial, const json_t *end)
-{
-    json_t *metrics = json_object_get(end, "metrics");
-    json_decref(trial->metrics);
-    trial->metrics = json_is_object(metrics) ? json_incref(metrics) : nullptr;
-    trial->step = json_number_or_nan(json_object_get(end, "step"));
-    trial->line = xstrdup(json_string_value(json_object_get(end, "line")));
 }
 
 /* Many programs print 950ms one time and 1.2s the next. Returns what is wrong, or nullptr. */
@@ -73,13 +72,23 @@ static char *compare_units(struct change *change, const struct trial *trial)
         const char *metric = goals_metric(goals, i);
         struct unit unit = mention_of_metric(trial->line, metric).unit;
         struct unit usual = mention_of_metric(other->line, metric).unit;
-        if (json_object_get(other->metrics, metric) && units_differ(&unit, &usual))
+        if (json_is_number(json_object_get(trial->metrics, metric)) &&
+            json_object_get(other->metrics, metric) && units_differ(&unit, &usual))
             complaint = xasprintf(
                 "%s is in %s here, but in %s in trial %" PRId64 "; print it in one unit: %s",
                 metric, unit_name(&unit), unit_name(&usual), other->number, trial->line);
     }
     trials_clear(&earlier);
     return complaint;
+}
+
+/* The pruner compares bare numbers, so a trial may seem behind only by its unit. */
+static enum trial_state stop_at(struct change *change, struct trial *trial, const json_t *entry)
+{
+    struct report last = read_report(entry);
+    set_error(trial, compare_units(change, trial));
+    pruning_reduce(change, trial, &last);
+    return trial->error ? TRIAL_FAILED : TRIAL_PRUNED;
 }
 
 static enum trial_state conclude(struct change *change, struct trial *trial,
@@ -99,7 +108,8 @@ static enum trial_state conclude(struct change *change, struct trial *trial,
     if (!end || json_is_true(json_object_get(end, "lost")))
         return lose(change, trial, error ? error : "its supervisor ended without a result",
                     sighting->is_blameless);
-    take_result(trial, end);
+    struct report result = read_report(end);
+    trial_take_report(trial, &result);
     set_error(trial, error ? xstrdup(error) : compare_units(change, trial));
     return trial->error || isnan(goals_loss(&change->spec->goals, 0, trial->metrics))
                ? TRIAL_FAILED
@@ -117,12 +127,10 @@ bool outcome_apply(struct change *change, struct attempt_record record,
         return true;
     enum trial_state state = TRIAL_RUNNING;
     const json_t *stop = take_reports(change, trial, sighting);
-    if (stop) {
-        pruning_reduce(change, trial, nullptr);
-        state = TRIAL_PRUNED;
-    } else if (sighting->is_over) {
+    if (stop)
+        state = stop_at(change, trial, stop);
+    else if (sighting->is_over)
         state = conclude(change, trial, sighting);
-    }
     /* The time since the claim would include a queue, and any time without a daemon. */
     const json_t *last = stop ? stop : job_find_entry(sighting->entries, "end");
     if (trial_is_finished(state))

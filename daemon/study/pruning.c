@@ -89,13 +89,6 @@ static bool steps_are_sound(struct change *change, const struct trial *trial, do
     return false;
 }
 
-static void take_report(struct trial *trial, const struct report *report)
-{
-    json_decref(trial->metrics);
-    trial->metrics = json_incref(report->metrics);
-    trial->step = report->step;
-}
-
 bool pruning_report(struct change *change, struct trial *trial, const struct report *report)
 {
     struct pruning *pruning = current_pruning(change);
@@ -106,7 +99,7 @@ bool pruning_report(struct change *change, struct trial *trial, const struct rep
     json_array_append_new(change->reports, view);
 
     bool is_judged = pruning && steps_are_sound(change, trial, report->step, count);
-    take_report(trial, report);
+    trial_take_report(trial, report);
     if (!is_judged)
         return false;
     if (count == 1)
@@ -130,7 +123,7 @@ void pruning_reduce(struct change *change, struct trial *trial, const struct rep
     if (last)
         reduction_add(&reduction, last);
     struct report result = reduction_finish(&reduction);
-    take_report(trial, &result);
+    trial_take_report(trial, &result);
     report_clear(&result);
 }
 

@@ -65,7 +65,8 @@ static void take_report(void *context, const struct report *report)
     if (capture->reports >= ALL_REPORTS_UP_TO)
         capture->next_kept = capture->reports + capture->reports / THINNING;
     capture_note(capture, "report",
-                 json_pack("{sfsOsf}", "step", report->step, "metrics", report->metrics, "seconds",
+                 json_pack("{sfsOsosf}", "step", report->step, "metrics", report->metrics, "line",
+                           json_lossy(report->line), "seconds",
                            clock_round(clock_steady() - capture->started)));
 }
 

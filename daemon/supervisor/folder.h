@@ -8,7 +8,7 @@
  * log.N     The output from byte N * LOG_PART_SIZE on. The first part and the last two are kept.
  * journal   JSON lines that the supervisor appends, each an object with one of these keys:
  *             "supervisor", "leader"  a process, as proc_identify gives it
- *             "report"                {step, metrics, seconds}
+ *             "report"                {step, metrics, line, seconds}
  *             "end"                   {lost, error, seconds, step, metrics, line}
  *           The end is synced, and by then no process of the trial is left. */
 #pragma once

@@ -295,6 +295,27 @@ def test_units_are_compared_wherever_a_metric_is_read(hps, goals, first, second,
     assert error in hps.trial(1)["error"]
 
 
+@pytest.mark.parametrize("name", ["loss", "took"])
+def test_a_trial_that_only_seems_behind_by_its_unit_fails_and_is_not_pruned(hps, name):
+    script = 'test $1 = 2 && { echo "$2: 950ms"; sleep 999; }; echo "$2: 1.2s"'
+    spec = shell(script, "{trial}", name, parallel=1, pruner="asha", budget={"trials": 3})
+    hps.create(
+        **spec | {"objective": LOSS | {"pattern": "took: ([0-9.]+)"} if name == "took" else LOSS}
+    )
+    hps.wait()
+    assert hps.trial(2)["state"] == "failed"
+    assert "is in ms here, but in s in trial 1" in hps.trial(2)["error"]
+
+
+def test_running_and_pruned_trials_show_their_line(hps):
+    script = f"echo loss=$1; test $1 = 0 || {AWAIT_GO}; test $1 = 2 && sleep 999; true"
+    hps.create(**shell(script, "{trial}", parallel=1, pruner="asha", budget={"trials": 3}))
+    assert eventually(lambda: hps.trial(1)["step"]) and hps.trial(1)["line"] == "loss=1"
+    (hps.root / "go").touch()
+    hps.wait()
+    assert hps.trial(2).items() >= {"state": "pruned", "line": "loss=2"}.items()
+
+
 def create_broken(hps, points, **spec):
     """A study whose trials fail until there is a file "fixed"."""
     script = "test -e fixed && echo loss=$1"
