@@ -35,7 +35,8 @@ struct trial {
     int64_t order;            /* 1 for the study's first trial to finish, and so on; else 0 */
     double started, finished; /* Unix times */
     double seconds;
-    bool was_given_up; /* it failed only because it was lost too often */
+    bool was_given_up;  /* it failed only because it was lost too often */
+    bool is_second_try; /* it waits to try the values of a failed or cancelled trial again */
 };
 
 /* A queued trial. It takes over `params`. */

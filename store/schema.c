@@ -63,6 +63,7 @@ static const char *const migrations[] = {
     "ALTER TABLE progress ADD COLUMN space_since INTEGER NOT NULL DEFAULT 0;",
 
     "ALTER TABLE trials ADD COLUMN given_up INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE trials ADD COLUMN second_try INTEGER NOT NULL DEFAULT 0;"
     "UPDATE trials SET given_up = 1 WHERE state = 'failed' AND error GLOB 'lost [0-9]* times, *';",
 };
 

@@ -28,9 +28,9 @@ static double ranking_loss(const struct goals *goals, const json_t *metrics)
 
 #define CHANGING_COLUMNS                                                                           \
     "state, metrics, step, line, error, seconds, started, finished, finish_order, lost, folder, "  \
-    "command, token, seed, told, given_up"
+    "command, token, seed, told, given_up, second_try"
 #define WRITTEN_COLUMNS "(" CHANGING_COLUMNS ", value, loss"
-#define WRITTEN_VALUES "(?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?"
+#define WRITTEN_VALUES "(?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
 #define SELECT_TRIALS                                                                              \
     "SELECT trial, params, json_valid(params), " CHANGING_COLUMNS " FROM trials WHERE study = ?1 "
 
@@ -43,8 +43,9 @@ static void write_trial(struct store *store, const char *sql, int64_t study,
             REAL(trial->step), TEXT(trial->line), TEXT(trial->error), REAL(trial->seconds),
             REAL(trial->started), REAL(trial->finished), INTEGER(trial->order),
             INTEGER(trial->lost), TEXT(trial->folder), JSON(trial->command), TEXT(trial->token),
-            INTEGER(trial->seed), INTEGER(trial->told), INTEGER(trial->was_given_up), JSON(value),
-            REAL(loss), INTEGER(study), INTEGER(trial->number), TEXT(trial->params));
+            INTEGER(trial->seed), INTEGER(trial->told), INTEGER(trial->was_given_up),
+            INTEGER(trial->is_second_try), JSON(value), REAL(loss), INTEGER(study),
+            INTEGER(trial->number), TEXT(trial->params));
 }
 
 void store_insert_trial(struct store *store, int64_t study, const struct goals *goals,
@@ -85,6 +86,7 @@ static struct trial *read_trial(struct row *row)
     trial->seed = column_integer(row);
     trial->told = column_integer(row);
     trial->was_given_up = column_integer(row);
+    trial->is_second_try = column_integer(row);
     return trial;
 }
 
@@ -188,6 +190,14 @@ void store_unfinished(struct store *store, int64_t study, struct trials *found)
         found);
 }
 
+void store_second_tries(struct store *store, int64_t study, struct trials *found)
+{
+    read_trials(QUERY(store,
+                      SELECT_TRIALS "AND finish_order IS NULL AND second_try ORDER BY +trial",
+                      INTEGER(study)),
+                found);
+}
+
 static void read_pareto_set(struct store *store, int64_t study, const struct goals *goals,
                             int64_t limit, struct trials *found)
 {
@@ -210,20 +220,23 @@ void store_best(struct store *store, int64_t study, const struct goals *goals, i
                     found);
 }
 
-void store_digest(struct store *store, int64_t study, int64_t best, int64_t latest,
-                  struct trials *found)
+#define BEST_AND_LATEST(merit)                                                                     \
+    "AND finish_order IN (SELECT * FROM (SELECT finish_order FROM trials "                         \
+    "  WHERE study = ?1 AND loss IS NOT NULL ORDER BY " merit ", trial LIMIT ?2) UNION "           \
+    "SELECT * FROM (SELECT finish_order FROM trials "                                              \
+    "  WHERE study = ?1 ORDER BY finish_order DESC LIMIT ?3)) "                                    \
+    "ORDER BY finish_order"
+
+void store_digest(struct store *store, int64_t study, const struct objective *merit, int64_t best,
+                  int64_t latest, struct trials *found)
 {
-    read_trials(
-        QUERY(store,
-              SELECT_TRIALS
-              "AND finish_order IN ("
-              "SELECT * FROM (SELECT finish_order FROM trials "
-              "  WHERE study = ?1 AND loss IS NOT NULL ORDER BY loss, trial LIMIT ?2) UNION "
-              "SELECT * FROM (SELECT finish_order FROM trials "
-              "  WHERE study = ?1 ORDER BY finish_order DESC LIMIT ?3)) "
-              "ORDER BY finish_order",
-              INTEGER(study), INTEGER(best), INTEGER(latest)),
-        found);
+    static const char by_loss[] = SELECT_TRIALS BEST_AND_LATEST("loss");
+    static const char by_metric[] =
+        SELECT_TRIALS BEST_AND_LATEST("?4 * (SELECT atom FROM json_each(metrics) WHERE key = ?5)");
+    read_trials(QUERY(store, merit ? by_metric : by_loss, INTEGER(study), INTEGER(best),
+                      INTEGER(latest), INTEGER(merit && merit->maximize ? -1 : 1),
+                      TEXT(merit ? merit->metric : nullptr)),
+                found);
 }
 
 void store_rank_trials(struct store *store, int64_t study, const struct goals *goals)

@@ -39,6 +39,7 @@ void store_each_point(struct store *store, int64_t study,
 void store_finished_after(struct store *store, int64_t study, int64_t order, int64_t limit,
                           struct trials *found);
 void store_unfinished(struct store *store, int64_t study, struct trials *found);
+void store_second_tries(struct store *store, int64_t study, struct trials *found);
 
 /* Those in this state whose values no later trial has. */
 void store_last_of_points(struct store *store, int64_t study, enum trial_state state,
@@ -54,9 +55,10 @@ void store_latest_failed(struct store *store, int64_t study, struct trials *foun
 void store_best(struct store *store, int64_t study, const struct goals *goals, int64_t limit,
                 struct trials *found);
 
-/* What stands for a long history: the best and the latest trials, in order of finishing. */
-void store_digest(struct store *store, int64_t study, int64_t best, int64_t latest,
-                  struct trials *found);
+/* What stands for a long history: the best and the latest trials, in order of finishing. `merit` is
+ * nullptr for the study's first objective, which alone has an index. */
+void store_digest(struct store *store, int64_t study, const struct objective *merit, int64_t best,
+                  int64_t latest, struct trials *found);
 
 /* Ranks all complete trials again, after the constraints have changed. */
 void store_rank_trials(struct store *store, int64_t study, const struct goals *goals);

@@ -59,7 +59,8 @@ static bool load(void *context, struct store *store, struct error *error)
     struct insight *insight = context;
     struct history *history = insight->history;
     int64_t study = insight->call->study->record.id;
-    digest_load(history, store, study, &insight->spec->goals, insight->latest);
+    const struct goals *goals = &insight->spec->goals;
+    digest_load(history, store, study, goals, goals, insight->latest);
 
     /* One whole curve is enough to measure the pruned trials against. */
     struct observation *best = nullptr;

@@ -37,6 +37,15 @@ bool api_study_pause(struct change *change, const struct fields *params)
     return true;
 }
 
+/* Returns whether that gives the study work. */
+static bool extend(struct change *change, int64_t trials, double seconds)
+{
+    struct progress *progress = &change->progress;
+    budget_extend(progress, trials, seconds);
+    change_forgive(change, true);
+    return progress->counts[TRIAL_QUEUED] || !budget_spent(change->spec, progress);
+}
+
 bool api_study_resume(struct change *change, const struct fields *params)
 {
     struct progress *progress = &change->progress;
@@ -46,16 +55,16 @@ bool api_study_resume(struct change *change, const struct fields *params)
         !field_positive(params, "seconds", &seconds))
         return false;
     bool was_over = progress->state == STUDY_DONE || progress->state == STUDY_FAILED;
-    budget_extend(progress, trials, fmin(seconds, INT32_MAX));
-    change_forgive(change, true);
+    if (!extend(change, trials, fmin(seconds, INT32_MAX)) && was_over) {
+        /* A refusal undoes everything, so we may try out what would have helped. */
+        const char *spent = budget_spent(change->spec, progress);
+        return fail_as(params->error, ERROR_OVER, "the study is over: %s; %s", spent,
+                       extend(change, 1, 0) ? "add to its budget, as with --trials +20"
+                                            : "change that with an update");
+    }
     progress->state = STUDY_RUNNING;
     change->is_notable = true;
-    const char *spent = budget_spent(change->spec, progress);
-    return !was_over || !spent || progress->counts[TRIAL_QUEUED] ||
-           fail_as(params->error, ERROR_OVER, "the study is over: %s; %s", spent,
-                   trials || seconds || progress->used_up
-                       ? "change that with an update"
-                       : "add to its budget, as with --trials +20");
+    return true;
 }
 
 bool api_study_cancel(struct change *change, const struct fields *params)

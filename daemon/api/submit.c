@@ -127,13 +127,15 @@ static void cancel_queued_outside(struct change *change)
 {
     const struct space *space = change->spec->space;
     AUTO_FREE double *point = NEW(double, space->count);
-    struct error ignored;
+    struct error misfit;
     store_unfinished(change->store, change->study->record.id, &change->loaded);
     for (size_t i = 0; i < change->loaded.count; i++) {
         struct trial *trial = change->loaded.items[i];
         AUTO_JSON json_t *params = trial_params(trial);
-        if (trial->state == TRIAL_QUEUED && !space_from_json(space, params, true, point, &ignored))
-            change_save_trial(change, trial, TRIAL_CANCELLED);
+        if (trial->state != TRIAL_QUEUED || space_from_json(space, params, true, point, &misfit))
+            continue;
+        fail_within(&misfit, "an update left it outside the space");
+        change_cancel_trial(change, trial, misfit.message);
     }
 }
 

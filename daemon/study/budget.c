@@ -67,19 +67,30 @@ static bool only_fails(const struct spec *spec, const struct progress *progress)
            counts[TRIAL_FAILED] - progress->forgiven >= FAILURES_TO_GIVE_UP;
 }
 
+static bool is_on_target(const struct spec *spec, const struct progress *progress)
+{
+    return progress->best_loss <= goals_flip(&spec->goals, 0, spec->budget.target);
+}
+
+bool budget_is_cut_short(const struct spec *spec, const struct progress *progress)
+{
+    return is_on_target(spec, progress) || is_out_of_time(progress);
+}
+
 const char *budget_spent(const struct spec *spec, const struct progress *progress)
 {
-    if (progress->best_loss <= goals_flip(&spec->goals, 0, spec->budget.target))
+    bool has_gaps =
+        progress->counts[TRIAL_CANCELLED] && (double)trials_used(progress) < spec->space->size;
+    if (is_on_target(spec, progress))
         return "the target is reached";
-    if (progress->used_up && (double)trials_used(progress) < spec->space->size &&
-        progress->counts[TRIAL_CANCELLED])
-        return "every point of the space is tried or cancelled; resume to run the cancelled ones";
-    if (progress->used_up)
+    if (progress->used_up && !has_gaps)
         return "every point of the space is tried";
     if (is_out_of_trials(progress))
         return "the budget of trials is used up";
     if (is_out_of_time(progress))
         return "the budget of seconds is used up";
+    if (progress->used_up)
+        return "every point of the space is tried or cancelled; resume to run the cancelled ones";
     return only_fails(spec, progress) ? "its first trials all failed" : nullptr;
 }
 

@@ -15,6 +15,9 @@ int64_t budget_trials_made(const struct progress *progress);
 /* Why no new trial may be made, or nullptr. Queued ones run all the same. */
 const char *budget_spent(const struct spec *spec, const struct progress *progress);
 
+/* Whether the target or the seconds are reached, which no count of trials could foresee. */
+bool budget_is_cut_short(const struct spec *spec, const struct progress *progress);
+
 /* Whether one more trial may run: a queued one, or else a new one. */
 bool budget_admits(const struct spec *spec, const struct progress *progress, bool is_queued,
                    struct error *error);

@@ -60,6 +60,7 @@ void change_save_trial(struct change *change, struct trial *trial, enum trial_st
     assert(!moves || trial_may_become(trial->state, state));
     change->progress.counts[trial->state]--;
     change->progress.counts[trial->state = state]++;
+    trial->is_second_try &= state == TRIAL_QUEUED;
     if (moves && state == TRIAL_RUNNING)
         trial->started = clock_unix();
     if (moves && trial_is_finished(state))
@@ -78,12 +79,28 @@ void change_count_points(struct change *change)
             digest_fills_space(change->store, change->study->record.id, change->spec);
 }
 
+void change_cancel_trial(struct change *change, struct trial *trial, const char *reason)
+{
+    free(trial->error);
+    trial->error = xstrdup(reason);
+    change_save_trial(change, trial, TRIAL_CANCELLED);
+}
+
 void change_cancel_trials(struct change *change)
 {
     size_t first = change->loaded.count;
     store_unfinished(change->store, change->study->record.id, &change->loaded);
     for (size_t i = first; i < change->loaded.count; i++)
         change_save_trial(change, change->loaded.items[i], TRIAL_CANCELLED);
+}
+
+/* Unlike a trial that the user enqueued, these keep to the budget. */
+static void cancel_second_tries(struct change *change)
+{
+    size_t first = change->loaded.count;
+    store_second_tries(change->store, change->study->record.id, &change->loaded);
+    for (size_t i = first; i < change->loaded.count; i++)
+        change_cancel_trial(change, change->loaded.items[i], "the budget was met before its turn");
 }
 
 static bool has_room(const struct change *change)
@@ -103,23 +120,28 @@ static void queue_again(struct change *change, enum trial_state state)
         AUTO_JSON json_t *params = trial_params(ended.items[i]);
         if (!space_from_json(space, params, true, point, &(struct error){}))
             continue;
-        change_save_trial(change, change_new_trial(change, json_incref(params)), TRIAL_QUEUED);
+        struct trial *trial = change_new_trial(change, json_incref(params));
+        trial->is_second_try = true;
+        change_save_trial(change, trial, TRIAL_QUEUED);
         /* If these fail again, new points still get their turn before the study gives up. */
         change->progress.forgiven += state == TRIAL_FAILED;
     }
     trials_clear(&ended);
 }
 
-void change_forgive(struct change *change, bool lifts_cancel)
+void change_forgive(struct change *change, bool is_resume)
 {
     struct progress *progress = &change->progress;
-    bool is_over =
-        progress->state == STUDY_CANCELLED || (progress->state == STUDY_DONE && progress->used_up);
+    enum study_state state = progress->state;
+    bool is_used_up = progress->used_up && (state == STUDY_DONE || state == STUDY_FAILED);
+    bool is_cut_off = state == STUDY_CANCELLED && isfinite(change->spec->space->size);
     progress->forgiven = progress->counts[TRIAL_FAILED];
-    if (progress->state == STUDY_FAILED && spec_runs_trials(change->spec))
+    if (state == STUDY_FAILED && spec_runs_trials(change->spec))
         queue_again(change, TRIAL_FAILED);
-    if (lifts_cancel && isfinite(change->spec->space->size) && is_over)
+    if (is_resume && (is_used_up || is_cut_off))
         queue_again(change, TRIAL_CANCELLED);
+    if (is_resume && is_used_up && !progress->counts[TRIAL_QUEUED])
+        queue_again(change, TRIAL_FAILED);
 }
 
 static void explain_failure(struct change *change)
@@ -142,6 +164,8 @@ static void settle(struct change *change)
     const int64_t *counts = progress->counts;
     if (progress->state == STUDY_CANCELLED || progress->state == STUDY_DELETED)
         return;
+    if (counts[TRIAL_QUEUED] && budget_is_cut_short(change->spec, progress))
+        cancel_second_tries(change);
     const char *spent = budget_spent(change->spec, progress);
     if (!spent || counts[TRIAL_QUEUED] || counts[TRIAL_RUNNING]) {
         progress->state = progress->state == STUDY_PAUSED ? STUDY_PAUSED : STUDY_RUNNING;

@@ -52,10 +52,14 @@ void change_save_trial(struct change *change, struct trial *trial, enum trial_st
 /* Notes whether the trials now fill a finite space. That may take a look at all of them. */
 void change_count_points(struct change *change);
 
+/* For a trial that the user did not ask to cancel, and so needs to be told why. */
+void change_cancel_trial(struct change *change, struct trial *trial, const char *reason);
+
 /* Cancels every queued and running trial. */
 void change_cancel_trials(struct change *change);
 
 /* Gives a study a new start: its failures so far are no reason to stop it. A sampler proposes no
- * point twice, so those that a broken program cost are queued again, as far as the budget goes. So
- * are those that a cancel or a kill cost, in a finite space, which has no neighbour as good. */
-void change_forgive(struct change *change, bool lifts_cancel);
+ * point twice, so those that a broken program cost are queued again, as far as the budget goes. A
+ * finite space has no neighbour as good, so there a resume also brings back the cancelled points,
+ * or if it has nothing else to run, the failed ones. */
+void change_forgive(struct change *change, bool is_resume);

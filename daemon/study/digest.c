@@ -5,6 +5,7 @@
 #include "store/trials.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { BEST_KEPT = 100 };
 
@@ -36,10 +37,13 @@ void digest_read_curve(struct observation *observation, struct store *store, int
 }
 
 void digest_load(struct history *history, struct store *store, int64_t study,
-                 const struct goals *goals, int64_t latest)
+                 const struct goals *own, const struct goals *goals, int64_t latest)
 {
+    const struct objective *merit = goals->objectives;
+    bool is_own = strcmp(merit->metric, own->objectives->metric) == 0 &&
+                  merit->maximize == own->objectives->maximize;
     struct trials trials = {};
-    store_digest(store, study, BEST_KEPT, latest, &trials);
+    store_digest(store, study, is_own ? nullptr : merit, BEST_KEPT, latest, &trials);
     for (size_t i = 0; i < trials.count; i++)
         history_add_trial(history, goals, trials.items[i]);
     trials_clear(&trials);

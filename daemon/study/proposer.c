@@ -54,7 +54,7 @@ static const struct study *find_source(const struct study *study, size_t index)
     return fits ? source : nullptr;
 }
 
-/* Changes when the sources are worth reading again: one has gone, ended, or grown by a fifth. */
+/* Changes when a source is worth reading again: it is gone, ended, updated, or a fifth larger. */
 static uint64_t stamp_sources(const struct study *study)
 {
     uint64_t stamp = 0;
@@ -65,7 +65,8 @@ static uint64_t stamp_sources(const struct study *study)
         double size = (double)budget_trials_finished(&source->progress);
         if (source->progress.state == STUDY_RUNNING)
             size = log1p(size) / log(source_growth);
-        stamp = hash_mix(hash_mix(stamp, source->record.id), (uint64_t)size);
+        stamp = hash_mix(hash_mix(stamp, source->record.id), source->progress.revision);
+        stamp = hash_mix(stamp, (uint64_t)size);
     }
     return stamp;
 }
@@ -159,10 +160,11 @@ static bool read_page(void *context, struct store *store, struct error *error)
 static bool read_related(void *context, struct store *store, struct error *error)
 {
     struct proposer *proposer = context;
+    const struct goals *own = &proposer->source_spec->goals;
     struct goals goals;
-    goals_transfer(&proposer->spec->goals, &proposer->source_spec->goals, &goals);
+    goals_transfer(&proposer->spec->goals, own, &goals);
     struct history *history = history_create(proposer->spec->space, &goals);
-    digest_load(history, store, proposer->source, &goals, RELATED_TRIALS);
+    digest_load(history, store, proposer->source, own, &goals, RELATED_TRIALS);
     proposer->related[proposer->related_count++] = history;
     return true;
 }

@@ -84,8 +84,10 @@ static bool steps_are_sound(struct change *change, const struct trial *trial, do
     struct error fault;
     if (report_step_is_sound(step, trial->step, reports, change->spec->max_steps, &fault))
         return true;
-    snprintf(change->progress.warning, sizeof change->progress.warning,
-             "pruning is off: trial %" PRId64 " %.150s", trial->number, fault.message);
+    /* A trial from before an update may well be longer than the new ones. */
+    if (trial->number >= change->progress.space_since)
+        snprintf(change->progress.warning, sizeof change->progress.warning,
+                 "pruning is off: trial %" PRId64 " %.150s", trial->number, fault.message);
     return false;
 }
 

@@ -73,3 +73,28 @@ def test_an_update_checks_only_the_sources_that_it_adds(hps):
     assert asked(hps) == 0.5
     with pytest.raises(RpcError, match=r'warm_start\[1\]: unknown study "new"'):
         update("deleted", "new")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "value_at"),
+    [(LOSS | {"goal": "maximize"}, lambda x: 1 - x), ([SIZE, LOSS], lambda x: [x, 1 - x])],
+    ids=["another goal", "a second objective"],
+)
+def test_the_best_of_a_long_study_are_the_best_for_this_one(hps, earlier, value_at):
+    hps.create("earlier", objective=earlier)
+    points = [0.9] + [i / 10000 for i in range(2000)]
+    trials = [{"params": {"x": x}, "value": value_at(x)} for x in points]
+    hps.call("trial.add", study="earlier", trials=trials)
+    hps.create(objective=LOSS, warm_start=["earlier"])
+    assert asked(hps) == pytest.approx(0.9)
+
+
+def test_a_source_is_read_again_when_its_constraints_change(hps):
+    spec = {"parameters": {"x": UNIT}, "objective": LOSS}
+    hps.create("earlier", **spec)
+    add_results(hps, lambda x: x)
+    hps.create(warm_start=["earlier"], objective=LOSS)
+    assert asked(hps) == 0
+    bounded = spec | {"constraints": [{"metric": "loss", "min": 0.75}]}
+    hps.call("study.update", study="earlier", spec=bounded)
+    assert asked(hps) == pytest.approx(0.8)

@@ -1,0 +1,103 @@
+"""What a resume or an update does to the budget, the queue and the pruner of a study under way."""
+
+import pytest
+from harness import LOSS, OVER, UNIT, RpcError, eventually, shell
+
+THREE = {"parameters": {"x": [1, 2, 3]}, "sampler": "grid", "parallel": 1}
+
+
+def states(hps):
+    return [trial["state"] for trial in hps.trials()]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("limit", ["seconds", "target"])
+def test_points_that_run_again_stop_at_any_limit_and_enqueued_ones_do_not(hps, limit, restarts):
+    script = "test -e fixed || exit 1; echo 1 >began; until [ -e go ]; do sleep 0.02; done; "
+    hps.create(**shell(script + "echo loss=0", parallel=1, budget={"target": 0, "trials": 8}))
+    assert hps.wait()["counts"]["failed"] == 8
+    (hps.root / "fixed").touch()
+    hps.call("study.resume", study="s", **({"seconds": 1} if limit == "seconds" else {"trials": 9}))
+    hps.await_number("began")
+    hps.call("trial.enqueue", study="s", params={"x": 0.5})
+    if restarts:
+        hps.restart()
+    if limit == "seconds":
+        eventually(lambda: hps.study()["counts"]["queued"] == 1, 10)
+    (hps.root / "go").touch()
+    hps.wait()
+    assert states(hps)[8:] == ["complete", *7 * ["cancelled"], "complete"]
+    assert "budget" in hps.trial(9)["error"]
+
+
+def refusal(hps, **more):
+    with pytest.raises(RpcError) as refused:
+        hps.call("study.resume", study="s", **more)
+    assert refused.value.code == OVER
+    return str(refused.value)
+
+
+def test_a_refused_resume_advises_an_update_if_more_trials_would_not_help(hps):
+    hps.create(budget={"target": 1, "trials": 1})
+    hps.optimize(lambda x: x, 1)
+    assert "with an update" in refusal(hps)
+    assert "with an update" in refusal(hps, trials=1)
+    assert hps.study()["budget"]["trials"] == 1
+
+
+def test_a_refused_resume_advises_more_trials_if_failed_points_wait_for_them(hps):
+    hps.create(**shell("exit 1", budget={"trials": 3}) | THREE)
+    hps.wait()
+    assert "--trials" in refusal(hps)
+    assert states(hps) == 3 * ["failed"]
+    hps.call("study.resume", study="s", trials=1)
+    assert hps.wait()["counts"]["failed"] == 4
+
+
+def test_a_cancelled_point_that_has_no_room_waits_for_more_trials(hps):
+    hps.create(**THREE, budget={"trials": 2})
+    hps.call("trial.kill", study="s", trial=hps.call("trial.ask", study="s")["trial"])
+    hps.optimize(lambda x: x, 2)
+    assert hps.study()["reason"] == "the budget of trials is used up"
+    assert "--trials" in refusal(hps)
+    hps.call("study.resume", study="s", trials=1)
+    assert hps.call("trial.ask", study="s")["params"] == {"x": 1}
+
+
+@pytest.mark.parametrize("mishap", ["exit 1", "kill -9 $PPID; exit"], ids=["failed", "lost"])
+def test_a_resume_gives_a_used_up_space_its_failed_points_back(hps, mishap):
+    script = f"if [ $1 = 2 -a ! -e fixed ]; then {mishap}; fi; echo loss=$1"
+    hps.create(**shell(script, retries=0) | THREE)
+    assert hps.wait()["state"] == "done"
+    (hps.root / "fixed").touch()
+    hps.call("study.resume", study="s")
+    hps.wait()
+    assert states(hps) == ["complete", "failed", "complete", "complete"]
+    assert hps.trial(3)["params"] == {"x": 2}
+    assert "every point of the space is tried" in refusal(hps)
+
+
+def test_an_update_says_why_it_cancelled_a_queued_trial(hps):
+    hps.create()
+    for x in (0.9, 0.1):
+        hps.call("trial.enqueue", study="s", params={"x": x})
+    hps.call("study.update", study="s", spec={"parameters": {"x": UNIT | {"high": 0.5}}})
+    assert states(hps) == ["cancelled", "queued"]
+    assert "update" in hps.trial(0)["error"] and "0.9 is outside" in hps.trial(0)["error"]
+
+
+def test_a_longer_trial_from_before_an_update_leaves_pruning_on(hps):
+    def spec(epochs):
+        return {"parameters": {"x": UNIT, "epochs": [epochs]}, "max_steps": epochs}
+
+    def report_past_the_end(trial):
+        for step in range(1, 5):
+            hps.call("trial.report", study="s", trial=trial["trial"], step=step, value=1)
+
+    hps.create(**spec(9), objective=LOSS)
+    earlier = hps.call("trial.ask", study="s")
+    hps.call("study.update", study="s", spec=spec(3) | {"objective": LOSS})
+    report_past_the_end(earlier)
+    assert hps.study()["warning"] is None
+    report_past_the_end(hps.call("trial.ask", study="s"))
+    assert "trial 1 reported step 4" in hps.study()["warning"]
