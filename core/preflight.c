@@ -5,6 +5,7 @@
 #include "core/hash.h"
 #include "core/memory.h"
 #include "core/process.h"
+#include "core/suggest.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -14,6 +15,9 @@ enum { CORNERS = 256 };
 
 /* The check reads the data set, which may be large. */
 constexpr double trainer_seconds = 1800;
+
+static const char *const trainer_metrics[] = {"val_error",  "val_loss", "train_error", "train_loss",
+                                              "test_error", "weights",  "seconds",     "step"};
 
 /* A point at random ends of the ranges. Listed values take turns from the first corner on. */
 static void pick_corner(const struct space *space, uint64_t corner, double *point)
@@ -63,6 +67,25 @@ static bool fail_at_option(const struct spec *spec, char *output, struct error *
     return fail(error, "%s.%s: %s", is_parameter ? "parameters" : "trainer", line + 2, reason + 2);
 }
 
+static bool check_trainer_metrics(const struct spec *spec, struct error *error)
+{
+    const struct goals *goals = &spec->goals;
+    for (size_t i = 0; i < goals_count(goals); i++) {
+        const char *metric = goals_metric(goals, i);
+        bool is_objective = i < goals->objective_count;
+        if ((is_objective && goals->objectives[i].pattern) ||
+            name_index(metric, trainer_metrics, COUNT(trainer_metrics)) >= 0)
+            continue;
+        fail_unknown(error, "metric of the trainer", metric, trainer_metrics,
+                     COUNT(trainer_metrics));
+        if (!is_objective)
+            return fail_within(error, "constraints[%zu].metric", i - goals->objective_count);
+        return json_is_array(spec->objective) ? fail_within(error, "objective[%zu].metric", i)
+                                              : fail_within(error, "objective.metric");
+    }
+    return true;
+}
+
 static bool check_trainer(const struct spec *spec, struct launch launch, struct text *account,
                           struct error *error)
 {
@@ -91,7 +114,7 @@ bool preflight(const struct spec *spec, const char *folder, const json_t *enviro
     if (folder && (*folder != '/' || stat(folder, &status) < 0 || !S_ISDIR(status.st_mode)))
         return fail(error, "cwd: %s is not the full path of a folder", folder);
     if (spec->trainer)
-        return check_trainer(spec, launch, account, error);
+        return check_trainer_metrics(spec, error) && check_trainer(spec, launch, account, error);
     /* The program may be a parameter, or exist only on a cluster's nodes. */
     if (spec->executor != EXECUTOR_LOCAL ||
         strchr(json_string_value(json_array_get(spec->command, 0)), '{'))

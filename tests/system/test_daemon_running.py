@@ -145,6 +145,30 @@ def test_pruned_trials_do_not_hide_that_all_others_fail(stopped):
     assert "failed or were pruned; the last with: exit status 3" in study["reason"]
 
 
+@pytest.mark.parametrize(
+    ("goals", "path"),
+    [
+        ({"objective": {"metric": "val_eror", "goal": "minimize"}}, "objective"),
+        ({"objective": [LOSS | {"metric": m} for m in ("weights", "val_eror")]}, "objective[1]"),
+        ({"constraints": [{"metric": "val_eror", "max": 1}]}, "constraints[0]"),
+    ],
+)
+def test_a_metric_that_the_trainer_never_prints_is_refused_at_submit(hps, goals, path):
+    with pytest.raises(RpcError) as refused:
+        hps.create(trainer={"data": "spirals"}, parameters={"units": [4]}, **goals)
+    assert str(refused.value).startswith(f"{path}.metric: ")
+    assert 'did you mean "val_error"' in str(refused.value)
+
+
+def test_every_metric_that_the_trainer_prints_can_be_bounded(hps):
+    trainer = {"data": "spirals", "epochs": 1, "train_error": True, "test": True}
+    hps.create(trainer=trainer, parameters={"units": [4]})
+    hps.wait()
+    bounds = [{"metric": name, "min": 0} for name in json.loads(hps.trial(0)["line"])]
+    hps.create("bounded", trainer=trainer, parameters={"units": [4]}, constraints=bounds)
+    assert hps.wait("bounded")["best"]
+
+
 def test_a_missing_program_is_refused_at_submit(hps):
     with pytest.raises(
         RpcError, match=r"command\[0\]: no-such-program is not on the PATH"
