@@ -282,11 +282,19 @@ static bool check_environment(const struct fields *params)
     return is_valid || field_fail(params, "env", "expected an object of strings by name");
 }
 
+static bool has_spec(const struct fields *params)
+{
+    return field_required(params, "spec") &&
+           (json_is_object(field(params, "spec")) ||
+            field_fail(params, "spec", "expected an object with the content of space.json, got %s",
+                       json_brief(field(params, "spec")).text));
+}
+
 bool api_study_create(struct call *call)
 {
     const struct fields *params = &call->params;
     const char *cwd = call->daemon->settings->cwd, *default_name = "study";
-    if (!field_required(params, "spec") || !field_string(params, "cwd", &cwd) ||
+    if (!has_spec(params) || !field_string(params, "cwd", &cwd) ||
         !spec_read_name(params, "default_name", &default_name) || !check_environment(params))
         return false;
     const char *name = json_string_value(json_object_get(field(params, "spec"), "name"));
@@ -301,7 +309,7 @@ bool api_study_create(struct call *call)
 
 bool api_study_update(struct call *call)
 {
-    if (!field_required(&call->params, "spec"))
+    if (!has_spec(&call->params))
         return false;
     daemon_offload(call->daemon, check, after_check, begin(call, call->study));
     return true;

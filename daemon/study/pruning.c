@@ -116,6 +116,16 @@ static void reduce(void *reduction, const struct report *report)
     reduction_add(reduction, report);
 }
 
+/* A report that was best at its step may have taken some metrics over from earlier steps. */
+static void bring_up_to_date(const struct goals *goals, json_t *metrics, json_t *later)
+{
+    AUTO_JSON json_t *news = json_copy(later);
+    for (size_t i = 0; i < goals->objective_count; i++)
+        if (goals->objectives[i].take_best)
+            json_object_del(news, goals->objectives[i].metric);
+    json_object_update(metrics, news);
+}
+
 void pruning_reduce(struct change *change, struct trial *trial, const struct report *last)
 {
     struct reduction reduction = {.goals = &change->spec->goals};
@@ -125,6 +135,8 @@ void pruning_reduce(struct change *change, struct trial *trial, const struct rep
     if (last)
         reduction_add(&reduction, last);
     struct report result = reduction_finish(&reduction);
+    if (last && last->step == result.step)
+        bring_up_to_date(reduction.goals, result.metrics, last->metrics);
     trial_take_report(trial, &result);
     report_clear(&result);
 }

@@ -174,6 +174,16 @@ def test_reduce_picks_the_step_of_all_metrics(hps, reduce, value, step):
     assert [r["value"] for r in hps.trial(0)["reports"]] == [3, 1, 2]
 
 
+@pytest.mark.parametrize("value", [{}, {"value": 1}, {"value": 2}])
+def test_a_tell_has_the_last_word_on_the_constraints_of_the_best_step(hps, value):
+    hps.create(objective=LOSS | {"reduce": "best"}, constraints=[{"metric": "size", "max": 1}])
+    trial = ask(hps)
+    report(hps, trial, metrics={"loss": 3, "size": 0})
+    report(hps, trial, value=1)
+    assert tell(hps, trial, metrics={"size": 5}, **value)["metrics"] == {"loss": 1, "size": 5}
+    assert best(hps) == []
+
+
 def test_a_pruned_trial_is_never_the_best(hps):
     hps.create()
     assert tell(hps, ask(hps), value=0.1, pruned=True)["state"] == "pruned"
@@ -350,6 +360,13 @@ def test_an_update_may_spell_the_same_objective_another_way(hps):
         assert hps.study()["spec"]["objective"] == same
     for other in ({"reduce": "best"}, {"pattern": "(.*)"}, LOSS, [{}, LOSS]):
         assert "cannot change" in refusal(hps, "study.update", study="s", spec=spec(other))[1]
+
+
+def test_a_spec_that_is_no_object_is_named(hps):
+    hps.create()
+    for method, study in [("study.create", {}), ("study.update", {"study": "s"})]:
+        with pytest.raises(RpcError, match=r"^spec: expected an object"):
+            hps.call(method, spec="space.json", **study)
 
 
 def test_a_fraction_for_an_int_is_called_that(hps):
