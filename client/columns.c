@@ -153,10 +153,8 @@ static void list_cell(const struct trial_column *column, const json_t *trial,
         list_error(string, listing);
     else if (column->group || strcmp(column->key, "state") != 0)
         listing_add_value(listing, STYLE_PLAIN, value);
-    else if (strcmp(string, "complete") == 0 && json_is_false(json_object_get(trial, "feasible")))
-        listing_add(listing, STYLE_WARNING, "infeasible");
     else
-        listing_add_value(listing, state_style(string), value);
+        listing_add(listing, state_style(shown_state(trial)), "%s", shown_state(trial));
 }
 
 void columns_list(const struct columns *columns, const json_t *trials, struct listing *listing)
@@ -166,11 +164,20 @@ void columns_list(const struct columns *columns, const json_t *trials, struct li
             list_cell(&columns->items[i], json_array_get(trials, row), listing);
 }
 
+const char *shown_state(const json_t *trial)
+{
+    const char *state = string_at(trial, "state");
+    bool is_infeasible =
+        strcmp(state, "complete") == 0 && json_is_false(json_object_get(trial, "feasible"));
+    return is_infeasible ? "infeasible" : state;
+}
+
 enum style state_style(const char *state)
 {
-    static const char *const states[] = {"complete", "done", "failed", "running", "paused"};
-    static const enum style styles[] = {STYLE_GOOD, STYLE_GOOD, STYLE_BAD, STYLE_BUSY,
-                                        STYLE_WARNING};
+    static const char *const states[] = {"complete", "done",   "failed",
+                                         "running",  "paused", "infeasible"};
+    static const enum style styles[] = {STYLE_GOOD, STYLE_GOOD,    STYLE_BAD,
+                                        STYLE_BUSY, STYLE_WARNING, STYLE_WARNING};
     int index = name_index(state, states, COUNT(states));
     return index < 0 ? STYLE_DIM : styles[index];
 }

@@ -39,5 +39,8 @@ json_t *columns_leftovers(const struct columns *columns, const json_t *trial);
 struct listing *columns_listing(const struct columns *columns, struct terminal terminal);
 void columns_list(const struct columns *columns, const json_t *trials, struct listing *listing);
 
+/* To people, a complete trial that breaks a constraint is "infeasible". */
+const char *shown_state(const json_t *trial);
+
 /* For the state of a study or a trial. */
 enum style state_style(const char *state);

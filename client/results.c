@@ -11,7 +11,7 @@ static void print_headline(const struct spec *spec, const json_t *trial)
 {
     const struct goals *goals = &spec->goals;
     AUTO_TEXT struct text line = {};
-    text_printf(&line, "Trial %lld, %s", integer_at(trial, "trial"), string_at(trial, "state"));
+    text_printf(&line, "Trial %lld, %s", integer_at(trial, "trial"), shown_state(trial));
     if (!isnan(number_at(trial, "seconds")))
         text_printf(&line, " after %s", format_duration(number_at(trial, "seconds")).text);
     const char *separator = ": ";

@@ -33,7 +33,7 @@ _hpsctl() {
     local -a usage
     read -ra usage <<<"${help//[][]/}"
     if [[ $previous == --state ]]; then
-        _hpsctl_offer < <(printf '%s\n' queued running complete pruned failed cancelled)
+        _hpsctl_offer < <(printf '%s\n' queued running complete infeasible pruned failed cancelled)
     elif [[ $previous == --goal ]]; then
         _hpsctl_offer < <(printf '%s\n' minimize maximize)
     elif ((i > COMP_CWORD)); then

@@ -1,4 +1,5 @@
 #include "client/client.h"
+#include "client/columns.h"
 #include "client/terminal.h"
 #include "core/memory.h"
 
@@ -65,7 +66,7 @@ static bool run(struct client *client, struct error *error)
     json_object_set_new(params, "trial", json_integer(number));
     AUTO_JSON json_t *trial = client_call_study(client, "trial.tell", json_incref(params), error);
     if (trial && !client_printed_json(client, trial))
-        show("Trial %lld is %s\n", number, string_at(trial, "state"));
+        show("Trial %lld is %s\n", number, shown_state(trial));
     return trial;
 }
 

@@ -5,13 +5,17 @@
 #include "client/columns.h"
 #include "client/pages.h"
 #include "core/memory.h"
+#include "core/suggest.h"
+
+#include <string.h>
 
 struct printer {
     const struct layout *layout;
     struct spec *spec;
     struct columns columns;
     struct listing *listing;
-    bool has_other;
+    const char *state; /* the only one to list, or nullptr */
+    bool has_begun, has_other;
     size_t count; /* of trials so far */
 };
 
@@ -94,13 +98,39 @@ static const struct layout table = {begin_table, print_table, end_table},
                            csv = {begin_csv, print_csv, nullptr},
                            json = {begin_json, print_json_rows, end_json};
 
+/* The daemon counts infeasible trials as complete, so the two are told apart here. */
+static json_t *trials_in_state(json_t *page, const char *state)
+{
+    json_t *chosen = json_array(), *trial;
+    size_t index;
+    json_array_foreach (page, index, trial)
+        if (!state || strcmp(shown_state(trial), state) == 0)
+            json_array_append(chosen, trial);
+    return chosen;
+}
+
+static bool ask_for_state(json_t *query, const char *state, struct error *error)
+{
+    static const char *const states[] = {"queued", "running", "complete", "infeasible",
+                                         "pruned", "failed",  "cancelled"};
+    if (name_index(state, states, COUNT(states)) < 0)
+        return fail_unknown(error, "state", state, states, COUNT(states));
+    json_object_set_new(query, "state",
+                        json_string(strcmp(state, "infeasible") == 0 ? "complete" : state));
+    return true;
+}
+
 static void take_page(void *context, json_t *page)
 {
     struct printer *printer = context;
-    if (!printer->count)
+    if (!printer->has_begun)
         printer->layout->begin(printer, page);
-    printer->layout->print(printer, page);
-    printer->count += json_array_size(page);
+    printer->has_begun = true;
+    AUTO_JSON json_t *chosen = trials_in_state(page, printer->state);
+    /* A table takes its widths from the first rows that it prints. */
+    if (json_array_size(chosen) || !json_array_size(page))
+        printer->layout->print(printer, chosen);
+    printer->count += json_array_size(chosen);
     if (!json_array_size(page) && printer->layout->end)
         printer->layout->end(printer);
 }
@@ -113,10 +143,12 @@ static bool run(struct client *client, struct error *error)
     if (wants_csv && wants_json)
         return fail(error, "give either --csv or --json, not both");
     AUTO_JSON json_t *query = wants_json ? json_object() : pages_query(COLUMN_FIELDS);
-    json_object_set_new(query, "state", json_lossy(state));
+    if (state && !ask_for_state(query, state, error))
+        return false;
     struct printer printer = {.layout = wants_csv    ? &csv
                                         : wants_json ? &json
                                                      : &table,
+                              .state = state,
                               .spec = client_spec(client, nullptr, error)};
     bool printed = printer.spec && pages_each(client, query, take_page, &printer, error);
     listing_destroy(printer.listing);
@@ -135,6 +167,6 @@ const struct subcommand subcommand_trials = {
                 "hpsctl trials fashion --csv > fashion.csv",
     .options = {{"csv", 0, nullptr, "print CSV, with every metric"},
                 {"state", 0, "STATE",
-                 "only queued, running, complete, pruned, failed or cancelled"}},
+                 "only queued, running, complete, infeasible, pruned, failed or cancelled"}},
     .run = run,
 };

@@ -267,6 +267,33 @@ def test_best_shows_only_what_is_feasible_or_on_the_front(hps):
     }
 
 
+def test_trials_are_chosen_by_the_state_that_is_shown(hps):
+    hps.create(constraints=[{"metric": "size", "max": 5}])
+    sizes = [9] * 1000 + [1, 9, 1]
+    rows = [{"params": {"x": 0.5}, "value": 1, "metrics": {"size": size}} for size in sizes]
+    hps.call("trial.add", study="s", trials=[*rows, rows[0] | {"pruned": True}])
+    for state, numbers in [
+        ("complete", [1000, 1002]),
+        ("infeasible", [*range(1000), 1001]),
+        ("pruned", [1003]),
+        ("failed", []),
+    ]:
+        table, exported, listed = (
+            hps.ctl("trials", "s", "--state", state, *form).stdout
+            for form in ([], ["--csv"], ["--json"])
+        )
+        assert [line.split()[:2] for line in table.splitlines()] == [
+            ["trial", "state"],
+            *([str(number), state] for number in numbers),
+        ]
+        assert [int(line.split(",")[0]) for line in exported.splitlines()[1:]] == numbers
+        assert [trial["trial"] for trial in json.loads(listed)["trials"]] == numbers
+    assert 'mean "infeasible"' in hps.ctl("trials", "s", "--state=unfeasible", check=False).stderr
+    assert hps.ctl("status", "s", 1001).stdout.startswith("Trial 1001, infeasible")
+    hps.ctl("ask", "s")
+    assert hps.ctl("tell", "s", 1004, 1, "size=6").stdout == "Trial 1004 is infeasible\n"
+
+
 def test_a_full_disk_is_no_success(hps):
     hps.create()
     with open("/dev/full", "w") as full:
