@@ -31,7 +31,7 @@ struct sheet {
 static const char *const state_patterns[TRIAL_STATES] = {
     [TRIAL_QUEUED] = "@(queued|waiting|scheduled|pending)",
     [TRIAL_RUNNING] = "running",
-    [TRIAL_COMPLETE] = "@(complete?(d)|finished|done|ok|success)",
+    [TRIAL_COMPLETE] = "@(complete?(d)|infeasible|finished|done|ok|success)",
     [TRIAL_PRUNED] = "pruned",
     [TRIAL_FAILED] = "@(fail?(ed)|crashed|error)",
     [TRIAL_CANCELLED] = "@(cancel?(l)ed|killed)",

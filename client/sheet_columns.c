@@ -13,7 +13,7 @@
 
 /* Titles that name no metric. In our own export any name does, whatever it means to others. */
 static const char nameless[] = "@(|unnamed:*)";
-static const char bookkeeping[] = "@(number|index|datetime_*|system_attrs_!(constraints))";
+static const char bookkeeping[] = "@(number|index|datetime[ _]*|system[ _]attrs[ _]!(constraints))";
 
 struct search {
     const struct table *table;

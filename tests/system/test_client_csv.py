@@ -124,6 +124,10 @@ def test_reading_ahead_skips_and_repeats_nothing(hps):
         "3,3,0.25,0 days 01:00:00,1024,0.125,,adam,COMPLETE\n",
         TWO_HEADERS,
         "\ufeff" + TWO_HEADERS.replace(",", ";").replace("\n", "\r\n"),
+        "My runs,,,,,,,\nsaved today\n,,,,,,,\n" + TWO_HEADERS,
+        "\rMy runs\r\r" + TWO_HEADERS.replace("\n", "\r\r").upper(),
+        TWO_HEADERS.replace("params,params,params,params", "params,,,"),
+        TWO_HEADERS.replace(",,,b", ",Unnamed: 1_level_1,Unnamed: 2_level_1,b"),
         CLEAN.replace("loss", "Loss (nats)").replace("batch_size", "batch size[rows]"),
     ],
     ids=[
@@ -138,6 +142,10 @@ def test_reading_ahead_skips_and_repeats_nothing(hps):
         "optuna",
         "two headers",
         "two headers resaved",
+        "two headers titled",
+        "two headers in capitals",
+        "two headers merged",
+        "two headers read back",
         "units in titles",
     ],
 )
@@ -161,6 +169,7 @@ def test_a_bad_file_adds_nothing(hps):
         (CLEAN.replace("momentum", "loss (a)").replace("loss\n", "loss (b)\n"), '"loss (a)" and'),
         (CLEAN.replace("lr", "lr (log10)"), 'no column holds the parameter "lr"'),
         (TWO_HEADERS.replace("adam", "adma"), "line 4: optimizer: unknown value"),
+        ("My runs\r\r" + TWO_HEADERS.replace("adam", "adma"), "line 6: optimizer: unknown value"),
         (CLEAN.replace("momentum", "params_beta"), 'unknown parameter "beta"'),
     ]:
         done = load(hps, text, check=False)
@@ -411,6 +420,12 @@ def test_a_status_keeps_unfinished_runs_from_winning(hps):
     load(hps, "status,params.x,metrics.value\n" + rows)
     assert [trial["state"] for trial in hps.trials()] == ["complete", "failed"]
     assert hps.study()["best"]["value"] == 3
+
+
+def test_a_state_may_be_as_the_table_of_trials_shows_it(hps):
+    hps.create(constraints=[{"metric": "size", "max": 5}])
+    load(hps, "state,x,value,size\ninfeasible,0.1,3,9\n")
+    assert [(t["state"], t["feasible"]) for t in hps.trials()] == [("complete", False)]
 
 
 def test_further_columns_are_kept_or_named(hps):
