@@ -15,7 +15,7 @@ void sheet_destroy(struct sheet *sheet);
 bool sheet_is_summary(const struct sheet *sheet, size_t row);
 
 /* A row as trial.add takes it, or JSON null for one with no result, such as a running trial. */
-json_t *sheet_read_row(struct sheet *sheet, size_t row, struct error *error);
+json_t *sheet_read_row(struct sheet *sheet, size_t index, struct error *error);
 
 /* The number that the row read last had in the study that exported it, or NaN. */
 double sheet_row_trial(const struct sheet *sheet);

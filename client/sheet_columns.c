@@ -140,6 +140,18 @@ static bool name_goals(struct sheet_columns *columns, const struct goals *goals,
     return true;
 }
 
+static bool name_parameters(struct sheet_columns *columns, const struct space *space,
+                            const struct table *table, struct error *error)
+{
+    for (size_t i = 0; i < space->count; i++) {
+        if (columns->parameters[i] != NO_COLUMN)
+            columns->parameter_in[columns->parameters[i]] = &space->parameters[i];
+        else if (!space->parameters[i].condition_count)
+            return fail_without(table, "parameter", space->names[i], error);
+    }
+    return true;
+}
+
 static bool is_export(const struct table *table)
 {
     static const char *const titles[] = {"trial", "state", "seconds", "step", "error"};
@@ -166,9 +178,6 @@ static char *name_in_title(const char *title, bool is_ours)
 static bool name_the_rest(struct sheet_columns *columns, const struct search *search,
                           const struct space *space, struct error *error)
 {
-    for (size_t i = 0; i < space->count; i++)
-        if (columns->parameters[i] == NO_COLUMN && !space->parameters[i].condition_count)
-            return fail_without(search->table, "parameter", space->names[i], error);
     bool is_ours = columns->is_export;
     for (size_t i = 0; i < columns->count; i++) {
         const char *title = search->table->names[i];
@@ -200,6 +209,7 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
                         const struct table *table, struct error *error)
 {
     *columns = (struct sheet_columns){.parameters = no_columns(spec->space->count),
+                                      .parameter_in = NEW(const struct parameter *, table->columns),
                                       .metrics = NEW(char *, table->columns),
                                       .roles = NEW(enum role, table->columns),
                                       .former = NEW(char *, table->columns),
@@ -232,6 +242,7 @@ bool sheet_columns_find(struct sheet_columns *columns, const struct spec *spec,
         return fail(error, "two columns are named alike, \"%s\" and \"%s\"; rename or remove one",
                     search.rivals[0], search.rivals[1]);
     return name_goals(columns, &spec->goals, goals, table, error) &&
+           name_parameters(columns, spec->space, table, error) &&
            name_the_rest(columns, &search, spec->space, error);
 }
 
@@ -245,5 +256,6 @@ void sheet_columns_clear(struct sheet_columns *columns)
     free(columns->has_unit);
     free(columns->metrics);
     free(columns->roles);
+    free(columns->parameter_in);
     free(columns->parameters);
 }

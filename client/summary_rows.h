@@ -4,5 +4,5 @@
 #include "client/sheet_columns.h"
 
 /* Sets `is_summary` for each row. Fails on one that may be either. */
-bool summary_rows_find(const struct space *space, const struct table *table,
-                       const struct sheet_columns *columns, bool *is_summary, struct error *error);
+bool summary_rows_find(const struct table *table, const struct sheet_columns *columns,
+                       bool *is_summary, struct error *error);
