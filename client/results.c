@@ -6,6 +6,7 @@
 #include "core/memory.h"
 
 #include <math.h>
+#include <string.h>
 
 static void print_headline(const struct spec *spec, const json_t *trial)
 {
@@ -14,22 +15,41 @@ static void print_headline(const struct spec *spec, const json_t *trial)
     text_printf(&line, "Trial %lld, %s", integer_at(trial, "trial"), shown_state(trial));
     if (!isnan(number_at(trial, "seconds")))
         text_printf(&line, " after %s", format_duration(number_at(trial, "seconds")).text);
-    const char *separator = ": ";
-    for (size_t i = 0; i < goals_count(goals); i++) {
-        const char *metric = goals_metric(goals, i);
-        const json_t *value = json_object_get(json_object_get(trial, "metrics"), metric);
-        if (!value)
-            continue;
+    /* A metric may be both an objective and a constraint. */
+    AUTO_JSON json_t *results = json_object();
+    for (size_t i = 0; i < goals_count(goals); i++)
+        json_object_set(results, goals_metric(goals, i),
+                        json_object_get(json_object_get(trial, "metrics"), goals_metric(goals, i)));
+    const char *separator = ": ", *metric;
+    json_t *value;
+    json_object_foreach (results, metric, value) {
         text_printf(&line, "%s%s ", separator, metric);
         text_add_figure(&line, value, true);
         separator = ", ";
     }
-    show("%s\n\n", line.bytes);
+    show("%s\n", line.bytes);
+}
+
+static void print_unmet_constraints(const struct goals *goals, const json_t *metrics)
+{
+    for (size_t i = 0; i < goals->constraint_count; i++) {
+        const struct constraint *constraint = &goals->constraints[i];
+        double value = number_at(metrics, constraint->metric);
+        if (isnan(value))
+            show("It has no result for %s, which a constraint needs\n", constraint->metric);
+        else if (value < constraint->min)
+            show("It breaks the constraint %s >= %.15g\n", constraint->metric, constraint->min);
+        else if (value > constraint->max)
+            show("It breaks the constraint %s <= %.15g\n", constraint->metric, constraint->max);
+    }
 }
 
 void print_trial(const struct client *client, const struct spec *spec, const json_t *trial)
 {
     print_headline(spec, trial);
+    if (strcmp(shown_state(trial), "infeasible") == 0)
+        print_unmet_constraints(&spec->goals, json_object_get(trial, "metrics"));
+    show("\n");
     print_members(json_object_get(trial, "params"), "  ");
     AUTO_FREE char *command = format_command(json_object_get(trial, "command"));
     AUTO_FREE char *rerun = client_suggest(client, "rerun");

@@ -27,15 +27,26 @@ static void print_shares(json_t *shares)
     listing_destroy(listing);
 }
 
+static bool mention_other_objectives(struct client *client, struct error *error)
+{
+    AUTO_JSON json_t *study = client_call_study(client, "study.get", nullptr, error);
+    const json_t *objectives = json_object_get(study, "objectives");
+    if (json_array_size(objectives) > 1)
+        say("These are the shares in %s; for another objective, add --metric NAME\n",
+            string_at(json_array_get(objectives, 0), "metric"));
+    return study;
+}
+
 static bool run(struct client *client, struct error *error)
 {
     const char *metric = arguments_option(&client->arguments, "metric");
     AUTO_JSON json_t *result = client_call_study(
         client, "study.importance",
         metric ? json_pack("{so}", "metric", json_lossy(metric)) : nullptr, error);
-    if (result && !client_printed_json(client, result))
-        print_shares(json_object_get(result, "importance"));
-    return result;
+    if (!result || client_printed_json(client, result))
+        return result;
+    print_shares(json_object_get(result, "importance"));
+    return metric || mention_other_objectives(client, error);
 }
 
 const struct subcommand subcommand_importance = {

@@ -67,8 +67,12 @@ static bool run(struct client *client, struct error *error)
         if (has_news || !previous)
             print_piece(client, piece);
         offset = integer_at(piece, "offset");
-        if (json_is_true(json_object_get(piece, "done")) || (!has_news && !follow))
+        bool is_done = json_is_true(json_object_get(piece, "done"));
+        if (is_done || (!has_news && !follow)) {
+            if (!offset && !client->arguments.json)
+                say("Trial %lld has no output%s\n", number, is_done ? "" : " yet");
             return true;
+        }
         fflush(stdout);
         if (!has_news)
             poll(nullptr, 0, POLL_MILLISECONDS);

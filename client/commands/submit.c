@@ -132,7 +132,10 @@ static bool run(struct client *client, struct error *error)
     if (!client->arguments.json)
         say_what_is_assumed(spec, study);
     if (arguments_option(&client->arguments, "wait")) {
+        AUTO_FREE char *ask = client_suggest(client, "ask");
         say("%s study %s\n", verb, client->study);
+        if (!runs_trials(spec) && !progress_of(study).is_over)
+            say("It has no \"command\" or \"trainer\", so nothing runs until you ask: %s\n", ask);
         return follow_and_conclude(client, nullptr, error);
     }
     if (!client_printed_json(client, study))

@@ -294,6 +294,47 @@ def test_trials_are_chosen_by_the_state_that_is_shown(hps):
     assert hps.ctl("tell", "s", 1004, 1, "size=6").stdout == "Trial 1004 is infeasible\n"
 
 
+def test_an_infeasible_trial_says_what_it_misses(hps):
+    objective = [LOSS, {"metric": "size", "goal": "minimize"}]
+    hps.create(objective=objective)
+    hps.call("trial.add", study="s", trials=[{"params": {"x": 0.5}, "value": [1, 9]}])
+    bounds = [("size", "max", 5), ("loss", "min", 2), ("loss", "max", 3), ("speed", "min", 1)]
+    constraints = [{"metric": metric, side: bound} for metric, side, bound in bounds]
+    spec = {"parameters": {"x": UNIT}, "objective": objective, "constraints": constraints}
+    hps.call("study.update", study="s", spec=spec)
+    assert hps.ctl("status", "s", 0).stdout.splitlines()[:5] == [
+        "Trial 0, infeasible: loss 1, size 9",
+        "It breaks the constraint size <= 5",
+        "It breaks the constraint loss >= 2",
+        "It has no result for speed, which a constraint needs",
+        "",
+    ]
+
+
+def test_importance_names_its_objective_if_there_are_several(hps):
+    hps.create(objective=[LOSS, {"metric": "speed", "goal": "maximize"}], sampler="random")
+    hps.optimize(lambda x: [x, x], 10)
+    assert "shares in loss" in hps.ctl("importance", "s").stderr
+    assert hps.ctl("importance", "s", "--metric", "speed").stderr == ""
+
+
+def test_an_empty_log_is_said_to_be_so(hps):
+    hps.create(**shell('echo "loss=$1"', budget={"trials": 1}))
+    hps.wait()
+    hps.call("trial.add", study="s", trials=[{"params": {"x": 0.5}, "value": 1}])
+    assert hps.ctl("logs", "s", 0).stderr == ""
+    done = hps.ctl("logs", "s", 1)
+    assert (done.stdout, done.stderr) == ("", "Trial 1 has no output\n")
+
+
+def test_a_wait_for_a_study_that_runs_nothing_says_so(hps):
+    command = [HPSCTL, "submit", write(hps), "--wait"]
+    with subprocess.Popen(command, env=hps.env, stderr=subprocess.PIPE, text=True) as waiting:
+        eventually(lambda: hps.study("space"))
+        hps.call("study.cancel", study="space")
+        assert "nothing runs until you ask: hpsctl ask space" in waiting.stderr.read()
+
+
 def test_a_full_disk_is_no_success(hps):
     hps.create()
     with open("/dev/full", "w") as full:
