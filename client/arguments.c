@@ -61,13 +61,24 @@ static int find_option(const struct known *known, const char *word, const char *
     return index;
 }
 
+/* After a program's name, an option that is not ours was probably meant for that. */
+static bool fail_with_usage_of_dashes(const struct arguments *arguments, struct error *error)
+{
+    const struct subcommand *subcommand = arguments->subcommand;
+    if (subcommand && arguments->count && strstr(subcommand->operands, "-- "))
+        fail(error, "%s\n  If it is your program's, write:  hpsctl %s %s", error->message,
+             subcommand->name, subcommand->operands);
+    return false;
+}
+
 /* Leaves `*word` at the last word that it used. */
-static bool take_option(struct known *known, char ***word, struct error *error)
+static bool take_option(const struct arguments *arguments, struct known *known, char ***word,
+                        struct error *error)
 {
     const char *value;
     int index = find_option(known, **word, &value, error);
     if (index < 0)
-        return false;
+        return fail_with_usage_of_dashes(arguments, error);
     const struct option_type *type = known->types[index];
     if (!type->value && value)
         return fail(error, "--%s takes no value", type->name);
@@ -86,7 +97,7 @@ static bool take_words(struct arguments *arguments, struct known *known, char **
         if (is_option && strcmp(*word, "--") == 0) {
             arguments->options_ended = true;
         } else if (is_option) {
-            if (!take_option(known, &word, error))
+            if (!take_option(arguments, known, &word, error))
                 return false;
         } else if (arguments->subcommand) {
             arguments->operands[arguments->count++] = *word;

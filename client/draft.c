@@ -2,6 +2,7 @@
 
 #include "client/arguments.h"
 #include "client/format.h"
+#include "client/terminal.h"
 #include "core/memory.h"
 
 #include <fnmatch.h>
@@ -25,7 +26,16 @@ enum { DRAFT_EPOCHS = 20, DRAFT_TRIALS = 50 };
 constexpr double real_reach = 30;
 constexpr double whole_reach = 4;
 
-enum role { ROLE_SCALE, ROLE_SHARE, ROLE_FIXED, ROLE_LENGTH, ROLE_SEED, ROLE_FOLDER };
+/* A share is a scale if it is 1 or more, as a gamma may be. A fraction may be 1. */
+enum role {
+    ROLE_SCALE,
+    ROLE_SHARE,
+    ROLE_FRACTION,
+    ROLE_FIXED,
+    ROLE_LENGTH,
+    ROLE_SEED,
+    ROLE_FOLDER
+};
 
 /* What an option is for, going by its name. The first match counts. */
 static const struct {
@@ -36,7 +46,7 @@ static const struct {
     {"?(*[-_.])@(out|output|save|checkpoint|ckpt|log|run|work|default?root)?(s)?([-_])@(dir|"
      "folder)",
      ROLE_FOLDER},
-    {"?(*[-_.])@(out|output|save)", ROLE_FOLDER},
+    {"?(*[-_.])@(out|output|save)?([-_]@(path|file|to))", ROLE_FOLDER},
     {"*warmup*", ROLE_SCALE},
     {"?(*[-_.])epochs", ROLE_LENGTH},
     {"?(n|num|max)?([-_])epoch?(s)", ROLE_LENGTH},
@@ -45,7 +55,8 @@ static const struct {
     {"?(*[-_.])@(worker|thread|job|gpu|device|port|rank|node|nproc|interval|every|freq|verbose|"
      "fold|cv|class|classe|step|iter|iteration|timeout|patience|test|val|eval)?(s)?([-_.]*)",
      ROLE_FIXED},
-    {"*@(dropout|momentum|smoothing|subsample|ratio|fraction|prob|beta|gamma)*", ROLE_SHARE},
+    {"@(*@(subsample|colsample|fraction)*|?(*[-_.])top?p)", ROLE_FRACTION},
+    {"*@(dropout|momentum|smoothing|ratio|prob|beta|gamma)*", ROLE_SHARE},
 };
 
 static enum role role_of(const char *name)
@@ -68,7 +79,9 @@ static json_t *range_around(const char *value, enum role role)
     double guess;
     if (!number_from_text(value, &guess) || !(guess >= 0 && guess < 1e9))
         return nullptr;
-    if (role == ROLE_SHARE && guess < 1)
+    if (role == ROLE_FRACTION && guess > 0.5 && guess <= 1)
+        return json_pack("{sssfsfsf}", "type", "float", "low", 0.5, "high", 1.0, "default", guess);
+    if ((role == ROLE_SHARE || role == ROLE_FRACTION) && guess < 1)
         return json_pack("{sssfsfsf}", "type", "float", "low", guess <= 0.5 ? 0 : 0.5, "high",
                          guess <= 0.5 ? 0.6 : round_to_digits(1 - (1 - guess) / 10, 6), "default",
                          guess);
@@ -139,6 +152,7 @@ json_t *draft_for_command(const char *const *words, size_t count)
     for (size_t i = 0; i < count;)
         i += add_words(draft, words[i], i + 1 < count ? words[i + 1] : nullptr);
     if (!json_object_size(parameters)) {
+        say("Note: no option of the command has a number to tune, so \"lr\" is only an example.\n");
         json_object_set_new(parameters, "lr", log_range(0.003));
         json_array_append_new(command, json_string("{args}"));
     }

@@ -98,8 +98,11 @@ static bool save(const char *path, const struct spec *spec, const char *account,
 
 static bool run(struct client *client, struct error *error)
 {
-    const char *path = arguments_option(&client->arguments, "output");
-    AUTO_JSON json_t *draft = make_draft(&client->arguments);
+    const struct arguments *arguments = &client->arguments;
+    const char *path = arguments_option(arguments, "output");
+    if (arguments_option(arguments, "target") && (!arguments->count || names_command(arguments)))
+        return fail(error, "--target names a column of a data file; for a command, use --metric");
+    AUTO_JSON json_t *draft = make_draft(arguments);
     struct spec *spec = spec_parse(draft, error);
     AUTO_TEXT struct text account = {};
     bool saved = spec && preflight(spec, nullptr, nullptr, &account, error) &&

@@ -36,6 +36,28 @@ def test_init_leaves_alone_what_is_no_setting_and_runs_what_a_shell_would(user):
     assert spec["max_steps"] == 5
 
 
+def test_init_keeps_fractions_within_one_and_saved_files_apart(user):
+    words = "echo --subsample 1 --colsample_bytree 0.8 --top-p 0.95 --save-path runs/model.pt"
+    spec = json.loads(user.ctl("init", "--", *words.split()).stdout)
+    assert [(p["type"], p["low"], p["high"]) for p in spec["parameters"].values()] == [
+        ("float", 0.5, 1)
+    ] * 3
+    assert spec["command"][-1] == "{trial_dir}/model.pt"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("init python3 train.py --lr 0.1", "write:  hpsctl init [DATA | -- COMMAND...]"),
+        ("rerun s best --epochs 30", "write:  hpsctl rerun STUDY TRIAL [-- ARGUMENT...]"),
+        ("init --target acc -- echo --lr 0.1", "for a command, use --metric"),
+        ("init -- echo --fast", '"lr" is only an example'),
+    ],
+)
+def test_what_is_not_taken_as_meant_is_named(user, words, message):
+    assert message in user.ctl(*words.split(), check=False).stderr
+
+
 def test_init_on_a_data_file_gives_a_study_that_learns(hps):
     rows = [f"{'big' if i % 50 > 24 else 'small'},{i % 50},{i % 7}" for i in range(300)]
     (hps.root / "sizes.csv").write_text("\n".join(["kind,length,noise", *rows]))
