@@ -42,6 +42,34 @@ def test_a_tuple_is_not_taken_for_a_list_when_a_range_may_be_meant(hps, entry):
         package.create_study("s", {"lr": entry}, folder=hps.folder)
 
 
+class Series:
+    """As much of pandas's as a result needs."""
+
+    def __init__(self, values):
+        self.items = values.items
+        self.tolist = lambda: list(values.values())
+
+
+def test_labelled_results_go_by_their_labels(hps):
+    study = create(hps, objective=[{"metric": name, "goal": "minimize"} for name in "ab"])
+    for result in [Series({"b": 2, "a": 1}), Series({0: 1, 1: 2})]:
+        assert study.ask().tell(result)["metrics"] == {"a": 1, "b": 2}
+
+
+def test_what_cannot_be_sent_is_named(hps):
+    trial = create(hps).ask()
+    with pytest.raises(package.InvalidInput, match="metrics.net: expected a number, got 'vgg'"):
+        trial.tell({"value": 1, "net": "vgg"})
+    with pytest.raises(package.InvalidInput, match="got <class 'int'>"):
+        package.create_study("t", {"kind": [int, float]}, folder=hps.folder)
+
+
+def test_a_function_may_return_the_end_that_it_gave_its_trial(hps):
+    study = create(hps)
+    study.optimize(lambda trial: trial.prune() if trial.number else trial.tell(3), trials=2)
+    assert [trial["state"] for trial in study.trials()] == ["complete", "pruned"]
+
+
 def test_every_way_out_of_a_trial_ends_it(hps):
     study = create(hps)
     for exception, state in [(ValueError("bad"), "failed"), (KeyboardInterrupt(), "cancelled")]:

@@ -35,7 +35,9 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, range):
         return list(value)
-    return os.fspath(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    raise TypeError(f"got {value!r:.80}")
 
 
 _encode = json.JSONEncoder(allow_nan=False, default=_plain, separators=(",", ":")).encode
@@ -87,7 +89,7 @@ class Connection:
         try:
             request = _encode({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
         except (TypeError, ValueError) as cause:
-            raise InvalidInput(f"{method}: only what JSON holds can be sent: {cause}") from None
+            raise InvalidInput(f"{method}: only what JSON holds can be sent; {cause}") from None
         may_repeat = method not in _UNSAFE_TO_REPEAT and (
             method != "trial.ask" or "token" in params
         )

@@ -7,7 +7,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hps.errors import Conflict, InvalidInput, StudyOver
 from hps.trial import Result, Trial
@@ -76,7 +76,9 @@ class Optimization:
     def _evaluate(self, trial: Trial) -> None:
         try:
             with trial:
-                if (result := self._function(trial)) is not None:
+                result: Any = self._function(trial)
+                # A function may end with `return trial.tell(...)` or `return trial.prune()`.
+                if result is not None and result is not trial.record:
                     trial.tell(result)
         except self._catch:
             pass

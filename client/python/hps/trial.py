@@ -6,7 +6,7 @@ from types import TracebackType
 from typing import Any, SupportsFloat, TypedDict
 
 from hps.connection import Connection
-from hps.errors import Conflict, Pruned
+from hps.errors import Conflict, InvalidInput, Pruned
 
 # One value, one for each objective, or metrics by name.
 Result = SupportsFloat | Iterable[SupportsFloat] | Mapping[str, SupportsFloat]
@@ -31,19 +31,30 @@ class Record(TypedDict):
     command: list[str] | None
 
 
-def _number(value: Any) -> float | None:
-    number = math.nan if value is None else float(value)
+def _number(value: Any, path: str) -> float | None:
+    try:
+        number = math.nan if value is None else float(value)
+    except (TypeError, ValueError):
+        raise InvalidInput(f"{path}: expected a number, got {value!r:.80}") from None
     return number if math.isfinite(number) else None
+
+
+def _by_name(result: Any) -> Mapping[str, Any] | None:
+    """A pandas Series is no Mapping, but its labels count as much."""
+    if isinstance(result, Mapping):
+        return result
+    labelled = dict(result.items()) if hasattr(result, "items") else {}
+    return labelled if labelled and all(isinstance(label, str) for label in labelled) else None
 
 
 def result_fields(result: Result) -> dict[str, Any]:
     """A result as the socket API takes it."""
-    if isinstance(result, Mapping):
-        return {"metrics": {name: _number(value) for name, value in result.items()}}
+    if (metrics := _by_name(result)) is not None:
+        return {"metrics": {k: _number(value, f"metrics.{k}") for k, value in metrics.items()}}
     plain = result.tolist() if hasattr(result, "tolist") else result
     if not isinstance(plain, Iterable) or isinstance(plain, str):
-        return {"value": _number(plain)}
-    values = [_number(value) for value in plain]
+        return {"value": _number(plain, "value")}
+    values = [_number(value, "value") for value in plain]
     return {"value": values[0] if len(values) == 1 else values}
 
 
