@@ -39,7 +39,7 @@ double round_to_digits(double number, int digits)
 
 bool is_rounded(double shown, double exact, int fewest_digits)
 {
-    const double noise = 1e-13; /* of 15 digits, and of parsers that are not exact */
+    const double noise = 2e-12; /* of 15 digits, and of parsers that are not exact */
     if (isnan(shown) || isnan(exact))
         return isnan(shown) == isnan(exact);
     if (fabs(shown - exact) > fabs(exact) * pow(10, 1 - fewest_digits)) /* spares the printing */

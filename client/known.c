@@ -14,6 +14,9 @@
 
 enum { FEWEST_DIGITS = 3 };
 
+/* pandas reads a number to within 1e-12 of it, and does not round. These bits outlast that. */
+enum { SURE_BITS = 32 };
+
 struct known {
     const struct spec *spec;
     size_t width;    /* of a trial's figures; the last is its seconds, which no fingerprint holds */
@@ -50,15 +53,31 @@ static void measure(const struct spec *spec, const json_t *trial, double *figure
     *figures = number_at(trial, "seconds");
 }
 
+static double sure_part(double number)
+{
+    int exponent;
+    double mantissa = frexp(number, &exponent);
+    return ldexp(round(ldexp(mantissa, SURE_BITS)), exponent - SURE_BITS);
+}
+
+static uint64_t fingerprint(const struct known *known, const double *figures)
+{
+    const struct space *space = known->spec->space;
+    uint64_t hash = 0, bits;
+    for (size_t i = 0; i < known->width - 1; i++) {
+        bool is_exact = i < space->count && space->parameters[i].type != PARAMETER_FLOAT;
+        /* Adding zero makes -0 the same as 0. */
+        double figure = (is_exact ? figures[i] : sure_part(figures[i])) + 0.0;
+        memcpy(&bits, &figure, sizeof bits);
+        hash = hash_mix(hash, isnan(figure) ? UINT64_MAX : bits);
+    }
+    return hash;
+}
+
 /* Changes how many trials have these figures, and returns how many had. */
 static json_int_t tally(struct known *known, const double *figures, int change)
 {
-    const struct space *space = known->spec->space;
-    uint64_t hash = space_hash(space, figures), bits;
-    for (size_t i = space->count; i < known->width - 1; i++) {
-        memcpy(&bits, &figures[i], sizeof bits);
-        hash = isnan(figures[i]) ? hash : hash_mix(hash, bits);
-    }
+    uint64_t hash = fingerprint(known, figures);
     char key[2 * sizeof hash + 1];
     snprintf(key, sizeof key, "%" PRIx64, hash);
     json_int_t before = integer_at(known->tally, key);

@@ -381,6 +381,18 @@ def test_an_export_that_a_spreadsheet_rounded_adds_only_its_new_rows(hps, digits
     assert "Added 27" in load(hps, exported, "rival").stdout
 
 
+@pytest.mark.parametrize("columns", [slice(None), slice(2, 4)], ids=["export", "bare"])
+def test_digits_that_pandas_cut_off_make_no_new_trials(hps, columns):
+    def cut(row):
+        return [cell[:18] for cell in row[columns]]
+
+    hps.create()
+    rows = [{"params": {"x": 0.01 / n}, "value": 0.1 / n} for n in range(3, 30)]
+    hps.call("trial.add", study="s", trials=rows)
+    assert "Added 0" in load(hps, resaved(hps.ctl("trials", "s", "--csv").stdout, cut)).stdout
+    assert "Added 1" in load(hps, f"x,value\n{0.01 / 3},{0.1 / 3 + 1e-9}\n").stdout
+
+
 def test_an_export_of_another_space_is_refused(hps):
     hps.create(parameters={"y": UNIT})
     hps.call("trial.add", study="s", trials=[{"params": {"y": 0.5}, "value": 1}])
