@@ -2,6 +2,7 @@
 #include "gp/hints.h"
 
 #include "core/memory.h"
+#include "core/model/bias.h"
 #include "core/model/standing.h"
 #include "gp/fit.h"
 #include "gp/inputs.h"
@@ -30,7 +31,7 @@ constexpr double source_pessimism = 0.9;
 constexpr double joint_blur = 0.05;
 constexpr double own_blur = 0.08;
 
-/* By this many trials, half of the earlier studies' say is left. Results that gather in one place
+/* By this many trials, half of a head start's say is left. Results that gather in one place
  * are slow to refute a wrong idea of what matters or where to look, so it has to fade by itself. */
 constexpr double heredity_trials = 17;
 
@@ -152,6 +153,8 @@ struct kernel *hints_kernel(const struct hints *hints, size_t output)
     for (size_t i = 0; i < hints->source_count; i++)
         if (hints->sources[i].objective == output)
             prior_inherit(kernel, hints->sources[i].kernel, hints->discount * hints->discount);
+    if (!hints->source_count && hints->objective_count == 1 && output == 0)
+        prior_expect_detail(kernel, bias_defaults_share);
     return kernel;
 }
 
@@ -165,22 +168,29 @@ double hints_slope(const struct hints *hints, size_t feature, size_t output)
                                                                    : 0;
 }
 
-/* The first objective stands for all. */
-double hints_heredity(const struct hints *hints, const struct digest *digest, const double *rows)
+static double trust_in_sources(const struct hints *hints, const double *rows, const double *losses,
+                               size_t count)
 {
-    if (!hints->source_count)
-        return 0;
     size_t axes = hints->space->count, width = axes + hints_count(hints);
-    AUTO_FREE double *promises = NEW(double, digest->count), *losses = NEW(double, digest->count);
-    for (size_t i = 0; i < digest->count; i++)
+    AUTO_FREE double *promises = NEW(double, count);
+    for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < hints->source_count; k++)
             if (hints->sources[k].objective == 0)
                 promises[i] -= rows[i * width + axes + OWN_HINTS + k];
+    double trust = (rank_agreement(promises, losses, count, presumed) - refuting_agreement) /
+                   (confirming_agreement - refuting_agreement);
+    return fmin(fmax(trust, 0), 1);
+}
+
+/* The first objective stands for all. */
+double hints_heredity(const struct hints *hints, const struct question *question,
+                      const struct digest *digest, const double *rows)
+{
+    AUTO_FREE double *losses = NEW(double, digest->count);
     standing_losses(digest, 0, losses);
-    double trust =
-        (rank_agreement(promises, losses, digest->count, presumed) - refuting_agreement) /
-        (confirming_agreement - refuting_agreement);
-    return fmin(fmax(trust, 0), 1) / (1 + pow((double)digest->seen / heredity_trials, 4));
+    double trust = hints->source_count ? trust_in_sources(hints, rows, losses, digest->count)
+                                       : bias_credit_of_defaults(question, digest, losses);
+    return trust / (1 + pow((double)digest->seen / heredity_trials, 4));
 }
 
 void hints_encode(const struct hints *hints, const double *unit, double *row)

@@ -26,8 +26,10 @@ struct kernel *hints_kernel(const struct hints *hints, size_t output);
 /* The slope that an output is expected to have on a feature. */
 double hints_slope(const struct hints *hints, size_t feature, size_t output);
 
-/* The share of their say that the earlier studies still have, from a row for each member. */
-double hints_heredity(const struct hints *hints, const struct digest *digest, const double *rows);
+/* The share of their say that the earlier studies, or else the defaults, still have. There is a row
+ * for each member. */
+double hints_heredity(const struct hints *hints, const struct question *question,
+                      const struct digest *digest, const double *rows);
 
 /* Writes a whole row for the kernel, axes and features, from a point on the unit scales. */
 void hints_encode(const struct hints *hints, const double *unit, double *row);

@@ -42,12 +42,11 @@ constexpr double shear_decay = 0.75;
 constexpr double shear_trials = 30;
 constexpr double shear_tail = 0.2;
 
-/* A study with `warm_start` is expected to have the earlier one's latent variables, but to be
- * rougher and noisier: what the earlier one's predictions leave unexplained is mostly detail. */
-constexpr double heir_relevance = 3.8;
-constexpr double heir_weight = -1;
-constexpr double heir_sharpness = -1.1;
-constexpr double heir_noise = 1.5;
+/* What a head start leaves to be found is mostly detail, which is rougher and noisier. */
+constexpr double detail_relevance = 3.8;
+constexpr double detail_weight = -1;
+constexpr double detail_sharpness = -1.1;
+constexpr double detail_noise = 1.5;
 
 /* The optimizer sees this as an array. After it come the shear's, row by row. */
 struct latent {
@@ -66,17 +65,22 @@ size_t prior_latent_count(const struct kernel *kernel)
     return first_shear_latent(kernel) + kernel->shear.count * kernel->shear.count;
 }
 
-void prior_inherit(struct kernel *kernel, const struct kernel *earlier, double share)
+void prior_expect_detail(struct kernel *kernel, double share)
 {
     if (!kernel->latent_means)
         kernel->latent_means = NEW(double, prior_latent_count(kernel));
+    struct latent *means = (struct latent *)kernel->latent_means;
+    means->common.relevance += share * detail_relevance;
+    means->common.weight += share * detail_weight;
+    means->common.sharpness += share * detail_sharpness;
+    means->noise += share * detail_noise;
+}
+
+void prior_inherit(struct kernel *kernel, const struct kernel *earlier, double share)
+{
+    prior_expect_detail(kernel, share);
     for (size_t i = 0; i < prior_latent_count(kernel); i++)
         kernel->latent_means[i] += share * earlier->latents[i];
-    struct latent *means = (struct latent *)kernel->latent_means;
-    means->common.relevance += share * heir_relevance;
-    means->common.weight += share * heir_weight;
-    means->common.sharpness += share * heir_sharpness;
-    means->noise += share * heir_noise;
 }
 
 double *prior_means(const struct kernel *kernel, double heredity)

@@ -7,10 +7,13 @@
 
 size_t prior_latent_count(const struct kernel *kernel);
 
-/* Moves the priors towards what was fitted in an earlier study. Shares sum to at most 1. */
+/* Moves the priors to suit a search that starts in a good place. Shares sum to at most 1. */
+void prior_expect_detail(struct kernel *kernel, double share);
+
+/* The same, and towards what was fitted in an earlier study. */
 void prior_inherit(struct kernel *kernel, const struct kernel *earlier, double share);
 
-/* Of the latent variables, with this share of what they inherited. The caller frees them. */
+/* Of the latent variables, with this share of those moves. The caller frees them. */
 double *prior_means(const struct kernel *kernel, double heredity);
 
 /* For the targets that the kernel is fitted to. */

@@ -39,7 +39,8 @@ static void encode_rows(struct surrogate *surrogate, const struct question *ques
         for (size_t j = surrogate->axis_count; j < width; j++)
             surrogate->feature_means[j - surrogate->axis_count] += row[j] / (double)count;
     }
-    surrogate->heredity = hints_heredity(surrogate->hints, surrogate->digest, surrogate->rows);
+    surrogate->heredity =
+        hints_heredity(surrogate->hints, question, surrogate->digest, surrogate->rows);
     for (size_t i = 0; i < count; i++)
         adjust_features(surrogate, surrogate->rows + i * width);
     AUTO_FREE double *unit = NEW(double, surrogate->axis_count);

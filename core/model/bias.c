@@ -11,7 +11,7 @@
 constexpr double guess_pull = 20;
 constexpr double farthest_from_guess = 0.5;
 
-/* An inherited point that does well is right in most of its values, and a trial that changes few of
+/* A first point that does well is right in most of its values, and a trial that changes few of
  * them shows which are not. After one result, this is the charge for each ordered one changed. */
 constexpr double change_charge = 3;
 
@@ -67,8 +67,8 @@ static double credit(const double *losses, size_t count, double own)
     return fmax(1 - 2 * better / (double)count, 0);
 }
 
-static double credit_of_defaults(const struct question *question, const struct digest *digest,
-                                 const double *losses)
+double bias_credit_of_defaults(const struct question *question, const struct digest *digest,
+                               const double *losses)
 {
     const struct space *space = question->spec->space;
     AUTO_FREE double *guess = NEW(double, space->count);
@@ -81,16 +81,24 @@ static double credit_of_defaults(const struct question *question, const struct d
     return credit(losses, digest->count, own);
 }
 
-/* The inherited point is the first trial. A front has no one best trial to keep near. */
-static double credit_of_heirloom(const struct question *question, const struct digest *digest,
-                                 const double *losses)
+/* The inherited point is the first trial. */
+static double credit_of_heirloom(const struct digest *digest, const double *losses)
 {
-    if (!question->related_count || question->history->objective_count > 1)
-        return 0;
     size_t first = 0;
     for (size_t i = 0; i < digest->count; i++)
         first = digest->members[i]->trial < digest->members[first]->trial ? i : first;
     return credit(losses, digest->count, losses[first]);
+}
+
+/* A front has no one best trial to keep near. */
+static double head_start(const struct question *question, const struct digest *digest,
+                         const double *losses)
+{
+    if (question->history->objective_count > 1)
+        return 0;
+    return question->related_count
+               ? credit_of_heirloom(digest, losses)
+               : bias_defaults_share * bias_credit_of_defaults(question, digest, losses);
 }
 
 struct bias *bias_create(const struct question *question, const struct digest *digest)
@@ -103,9 +111,9 @@ struct bias *bias_create(const struct question *question, const struct digest *d
     *bias = (struct bias){
         .space = space,
         .guesses = NEW(double, space->count),
-        .pull = guess_pull * credit_of_defaults(question, digest, losses) / results,
+        .pull = guess_pull * bias_credit_of_defaults(question, digest, losses) / results,
         .best = digest->members[gsl_stats_min_index(losses, 1, digest->count)]->unit,
-        .charge = change_charge * credit_of_heirloom(question, digest, losses) / results,
+        .charge = change_charge * head_start(question, digest, losses) / results,
         .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : nullptr,
         .prospects = digest->prospects,
         .say =

@@ -17,6 +17,9 @@ enum { MOST_HEIRLOOMS = 3, NEAR_POINTS = 8 };
 constexpr double near_spread = 0.6;
 constexpr double timed_spread = 0.4;
 
+/* Defaults that lie this near the centre, on the unit scales, stand for it. */
+constexpr double central_distance = 0.05;
+
 static bool has_two_results(const struct history *history)
 {
     size_t found = 0;
@@ -56,6 +59,19 @@ static void find_centre(const struct question *question, double *point)
 {
     bool is_heir = question->related_count && inherit(question->related[0], point);
     question_centre(question, is_heir ? point : nullptr, point);
+}
+
+static bool has_central_defaults(const struct question *question)
+{
+    const struct space *space = question->spec->space;
+    AUTO_FREE double *guess = NEW(double, space->count);
+    if (!question_guess(question, guess))
+        return false;
+    for (size_t i = 0; i < space->count; i++)
+        if (parameter_is_ordered(&space->parameters[i]) &&
+            fabs(parameter_to_unit(&space->parameters[i], guess[i]) - 0.5) > central_distance)
+            return false;
+    return true;
 }
 
 static size_t count_uses(const struct question *question, size_t index, double value)
@@ -108,7 +124,7 @@ bool opening_propose(const struct sobol *sobol, size_t length, const struct ques
             question_is_new(question, point))
             return true;
     find_centre(question, point);
-    if (started && !question_is_new(question, point))
+    if (started && (!question_is_new(question, point) || has_central_defaults(question)))
         spread_out(sobol, question, started - 1, point);
     return true;
 }

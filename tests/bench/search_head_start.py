@@ -17,7 +17,7 @@ from search_problems import Params, Table, draw, tables
 from search_runs import Curve, Hps, gain, mean, seed_of
 
 TRIALS = 100
-CASES = ("cold", "related", "unrelated", "reversed", "good default", "bad default")
+CASES = ("related", "unrelated", "reversed", "good default", "bad default")
 
 # A timed search is replayed in this many real seconds, which buy this many typical trials.
 REPLAY_SECONDS = 0.5
@@ -108,6 +108,7 @@ def main() -> None:
     parser.add_argument("tables", type=Path)
     parser.add_argument("--sampler", default="auto")
     parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
     parser.add_argument("--cost", action="store_true", help="measure the budget of seconds")
     args = parser.parse_args()
     all_tables, seeds = tables(args.tables), range(args.seeds)
@@ -135,7 +136,7 @@ def main() -> None:
             "Scores and gains at 25, 50 and 100", "percent of the time" if args.cost else "trials"
         )
         curves = {}
-        for case in ("cold", "seconds") if args.cost else CASES:
+        for case in ("cold", *(["seconds"] if args.cost else args.cases)):
             curve = curves[case] = mean(one(case))
             print(f"{case:14}", *(f"{curve[n - 1]:6.3f}" for n in (25, 50, 100)), end="  ")
             print(*(f"{gain(curve, curves['cold'], n):6.2f}" for n in (25, 50, 100)), flush=True)

@@ -429,6 +429,51 @@ static void a_bad_default_is_forgotten(void **state)
     assert_mean_below(badly_guessed, 0.006);
 }
 
+static struct study *guessed(int64_t seed, double x, double y, double z)
+{
+    AUTO_FREE char *keys =
+        xasprintf("'parameters': {'x': {'type': 'float', 'low': 0, 'high': 1, 'default': %g},"
+                  " 'y': {'type': 'float', 'low': 0, 'high': 1, 'default': %g},"
+                  " 'z': {'type': 'float', 'low': 0, 'high': 1, 'default': %g}}",
+                  x, y, z);
+    return study_create(SAMPLER_AUTO, seed, keys);
+}
+
+static void defaults_next_to_the_centre_are_not_followed_by_it(void **state)
+{
+    for (int64_t seed = 0; seed < SEEDS; seed++) {
+        struct study *near = guessed(seed, 0.51, 0.49, 0.5), *far = guessed(seed, 0.51, 0.8, 0.5);
+        const double centre[] = {0.5, 0.5, 0.5};
+        study_run(near, bowl, 1);
+        study_run(far, bowl, 1);
+        assert_memory_not_equal(study_ask(near), centre, sizeof centre);
+        assert_memory_equal(study_ask(far), centre, sizeof centre);
+        study_destroy(near);
+        study_destroy(far);
+    }
+}
+
+static void is_best_near_a_corner(struct observation *trial)
+{
+    trial->losses[0] = 0;
+    for (size_t i = 0; i < 3; i++)
+        trial->losses[0] += pow(trial->point[i] - 0.85, 2);
+}
+
+static void good_defaults_are_changed_a_few_at_a_time(void **state)
+{
+    double kept = 0;
+    for (int64_t seed = 0; seed < SEEDS; seed++) {
+        struct study *study = guessed(seed, 0.8, 0.8, 0.8);
+        study_run(study, is_best_near_a_corner, 2);
+        const double *third = study_ask(study);
+        for (size_t i = 0; i < 3; i++)
+            kept += (double)(third[i] == 0.8) / SEEDS;
+        study_destroy(study);
+    }
+    assert_true(kept > 1);
+}
+
 /* z sets the cost and nothing else. */
 static void costly(struct observation *trial)
 {
@@ -499,6 +544,8 @@ int main()
         cmocka_unit_test(a_warm_start_tries_the_old_choice_and_then_another),
         cmocka_unit_test(the_first_trials_make_every_choice),
         cmocka_unit_test(a_bad_default_is_forgotten),
+        cmocka_unit_test(defaults_next_to_the_centre_are_not_followed_by_it),
+        cmocka_unit_test(good_defaults_are_changed_a_few_at_a_time),
         cmocka_unit_test(cheap_trials_come_first_under_a_time_budget),
         cmocka_unit_test(running_trials_are_kept_away_from),
     };
