@@ -65,7 +65,8 @@ void replica_step(struct replica *replica)
     replica->to_parcel = parcel_add(&replica->parcel, share);
     replica->rate = share * optimizer->settings.learning_rate *
                     optimizer_pace(optimizer, fraction_done(replica));
-    double loss = optimizer_descend(optimizer, batch, &(struct update){apply, replica});
+    double loss =
+        optimizer_descend(optimizer, batch, &(struct update){.apply = apply, .context = replica});
     replica->done += batch.count;
     replica->unsent_rows += batch.count;
     replica->unsent_loss += loss * (double)batch.count;

@@ -50,7 +50,7 @@ struct update parcel_add(struct parcel *parcel, float factor)
     for (size_t shard = 0; parcel->fresh && shard < shards; shard++)
         parcel->letters[shard] =
             post_draft(parcel->post, shard_range(parcel->space->size, shard, shards).size);
-    return (struct update){add_piece, parcel};
+    return (struct update){.apply = add_piece, .context = parcel};
 }
 
 struct letter *parcel_take(struct parcel *parcel, size_t shard)

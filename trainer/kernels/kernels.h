@@ -20,6 +20,9 @@ struct tile {
     const float *right;          /* contiguous */
     struct matrix out;
     bool accumulate;
+    /* What will be read next. It is fetched into the second cache meanwhile, a little each row. */
+    const float *coming;
+    size_t coming_per_row; /* whole lines, in floats */
 };
 
 struct tile_kernels {

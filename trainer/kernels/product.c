@@ -13,6 +13,7 @@ enum {
     SHALLOW_BAND_ROWS = 24, /* a band that needs one tile only is kept in the first cache too */
     LEAST_WORK_PER_THREAD = 1 << 19, /* multiplications; less does not repay sharing the operands */
     LEAST_SPARSE_BREADTH = 3 * LINE,
+    MOST_CACHED_WEIGHTS = 1 << 17, /* a smaller layer stays in the second cache between steps */
 };
 
 struct problem {
@@ -117,6 +118,23 @@ static struct matrix result_at(const struct worker *worker, struct panel panel, 
                            panel.width};
 }
 
+/* Names what follows a tile: the next one's weights, or one of the arrays that `finish` needs. */
+static void look_ahead(const struct product *product, const struct piece *band, size_t level,
+                       struct tile *tile)
+{
+    size_t width = band->panel.width, turn = level / TILE_DEPTH;
+    if (product->rows * product->columns <= MOST_CACHED_WEIGHTS)
+        return;
+    if (product->kind == PRODUCT_FORWARD) {
+        tile->coming = tile->right + tile->depth * width;
+        tile->coming_per_row = padded(divide_up(TILE_DEPTH * width, band->rows));
+    } else if (turn < MOST_TOUCHED && product->touched[turn]) {
+        tile->coming = product->touched[turn] + panel_offset(band->panel, product->rows,
+                                                             product->first_row + band->first_row);
+        tile->coming_per_row = width;
+    }
+}
+
 static void compute_panel(const struct worker *worker, struct panel panel, size_t first, size_t end)
 {
     const struct problem *problem = worker->problem;
@@ -134,6 +152,7 @@ static void compute_panel(const struct worker *worker, struct panel panel, size_
             tile.right = right;
             tile.width = panel.width;
             tile.out = band.values;
+            look_ahead(problem->product, &band, level, &tile);
             if (skipping_pays(worker, &tile, level))
                 worker->kernels->sparse(&tile);
             else

@@ -15,6 +15,8 @@ enum product_kind {
     PRODUCT_OUTER,    /* weights = transpose(inputs) * units */
 };
 
+enum { MOST_TOUCHED = 3 };
+
 /* A finished piece of a result. It is contiguous for PRODUCT_OUTER. */
 struct piece {
     struct matrix values;
@@ -39,6 +41,8 @@ struct product {
     /* Optional. Called by any thread, once for each piece. */
     void (*finish)(void *context, const struct piece *piece);
     void *context;
+    /* Optional, for PRODUCT_OUTER. Arrays in the shape of the weights that `finish` works on. */
+    const float *touched[MOST_TOUCHED];
 };
 
 void multiply(struct engine *engine, const struct product *product);

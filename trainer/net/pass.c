@@ -185,6 +185,8 @@ static void send_gradient(const struct pass *pass, size_t link, const struct des
     product.accumulate = to->accumulate;
     product.finish = to->update ? deliver : nullptr;
     product.context = &delivery;
+    for (size_t i = 0; to->update && i < MOST_TOUCHED && to->update->touched[i]; i++)
+        product.touched[i] = to->update->touched[i] + delivery.layer->offset;
     multiply(pass->engine, &product);
     if (!to->squares)
         return;

@@ -76,7 +76,8 @@ struct update optimizer_next_update(struct optimizer *optimizer, double fraction
         step->rate *= correction / (1 - pow(settings->momentum, steps));
         step->epsilon = adam_epsilon * correction;
     }
-    return (struct update){apply, descent};
+    /* A small batch has time to fetch only the first, and the weights were read not long ago. */
+    return (struct update){apply, descent, {step->mean, step->weights, step->squares}};
 }
 
 struct delivery {

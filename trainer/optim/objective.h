@@ -3,6 +3,7 @@
  * since the optimizer can add it without knowing any layer. */
 #pragma once
 
+#include "trainer/kernels/product.h"
 #include "trainer/optim/space.h"
 
 /* Rows order[first], order[first + 1], ...; or first, first + 1, ... if `order` is nullptr. */
@@ -16,6 +17,7 @@ struct batch {
 struct update {
     void (*apply)(void *context, size_t first, size_t count, const float *gradient);
     void *context;
+    const float *touched[MOST_TOUCHED]; /* the arrays that it works on, as far as they are known */
 };
 
 struct objective {

@@ -181,7 +181,7 @@ static void check_descent(struct fixture *fixture, struct batch batch)
     float *gradient = floats_create(fixture->net.size);
     objective->gradient(objective, fixture->weights, batch, gradient, nullptr);
     objective->descend(objective, fixture->weights, batch,
-                       &(struct update){take_piece, fixture->weights});
+                       &(struct update){.apply = take_piece, .context = fixture->weights});
     assert_memory_equal(fixture->weights, gradient, fixture->net.size * sizeof *gradient);
     floats_destroy(gradient);
 }

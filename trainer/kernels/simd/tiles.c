@@ -7,6 +7,28 @@
 #include <sys/param.h>
 
 enum { DENSE_VECTORS = 4, DENSE_ROWS = REGISTERS == 32 ? 6 : 3, DENSE_SPARE_ROWS = 2 };
+enum { ROWS_AHEAD = 2, SECOND_CACHE = 2 };
+
+SPECIALIZED void fetch_coming(const struct tile *tile, size_t row, size_t rows)
+{
+    for (size_t i = row * tile->coming_per_row; i < (row + rows) * tile->coming_per_row; i += LINE)
+        __builtin_prefetch(tile->coming + i, 0, SECOND_CACHE);
+}
+
+/* A tile's left side is short runs far apart, in which the processor sees no pattern. */
+SPECIALIZED void fetch_left(const struct tile *tile, size_t row)
+{
+    enum { RUNS = TILE_DEPTH / LINE };
+    const float *left = tile->left + row * tile->row_step;
+    if (tile->depth_step == 1) {
+        UNROLLED_FOR (int i = 0; i <= RUNS; i++)
+            __builtin_prefetch(left + ROWS_AHEAD * tile->row_step + i * LINE);
+    } else {
+        /* A line holds LINE rows, so each of them fetches its share of the next ones' levels. */
+        UNROLLED_FOR (int i = 0; i < RUNS; i++)
+            __builtin_prefetch(left + LINE + (row % LINE * RUNS + i) * tile->depth_step);
+    }
+}
 
 SPECIALIZED void dense_block(const struct tile *tile, size_t row, size_t column, const int rows,
                              const int vectors)
@@ -33,6 +55,7 @@ SPECIALIZED void dense_block(const struct tile *tile, size_t row, size_t column,
 SPECIALIZED void dense_rows(const struct tile *tile, size_t row, const int rows)
 {
     size_t remaining = tile->width / LANES;
+    fetch_coming(tile, row, rows);
     for (size_t column = 0; remaining;) {
         /* Five vectors go as three and two, since one alone would wait for its own sums. */
         size_t vectors = remaining == DENSE_VECTORS + 1 ? 3 : MIN(remaining, DENSE_VECTORS);
@@ -74,6 +97,10 @@ SPECIALIZED void sparse_strips(const struct tile *shared, const int vectors)
             UNROLLED_FOR (int v = 0; v < vectors; v++)
                 sums[v] = tile.accumulate ? load(out + v * LANES) : splat(0);
 
+            if (!column) {
+                fetch_coming(&tile, row, 1);
+                fetch_left(&tile, row);
+            }
             const float *left = tile.left + row * tile.row_step;
             for (uint64_t marks = tile.nonzeros[row]; marks; marks &= marks - 1) {
                 size_t level = (size_t)__builtin_ctzll(marks);
