@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """hpstrain beside PyTorch: the same nets, batches and threads, on part of Fashion-MNIST.
 
-An epoch includes its validation. Each side's figure is its quickest epoch of a few.
+An epoch includes its validation. The sides take turns, and each one's figure is its quickest epoch.
 Needs PyTorch, Debian's dataset-fashion-mnist, and an otherwise idle machine.
 """
 
@@ -13,6 +13,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import geometric_mean
@@ -22,7 +24,7 @@ import torch
 import trainer_torch as peer
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
-PIXELS, SIDE, ROWS, HELD_OUT, EPOCHS = 784, 28, 10_000, 2_000, 3
+PIXELS, SIDE, ROWS, HELD_OUT, EPOCHS, TURNS = 784, 28, 10_000, 2_000, 2, 4
 NETS = [
     ([64], 16),
     ([100, 75], 37),
@@ -53,6 +55,12 @@ def read(name: str, header: int, count: int) -> "np.typing.NDArray[np.uint8]":
 
 def label(hidden: list[int], batch: int) -> str:
     return f"{'-'.join(map(str, hidden)):>12}, batch {batch:<6}"
+
+
+def quickest(*timers: Callable[[], float]) -> list[float]:
+    """On a shared host, speed changes by a third from one second to the next."""
+    turns = [[timer() for timer in timers] for _ in range(TURNS)]
+    return [min(times) for times in zip(*turns, strict=True)]
 
 
 class Bench:
@@ -96,7 +104,8 @@ class Bench:
     ) -> float:
         rate = min(0.05, batch / 2500) if method == "sgd" else 0.001
         threads = torch.get_num_threads()
-        ours = self.ours(
+        ours = partial(
+            self.ours,
             hidden,
             activation=activation,
             dropout=dropout,
@@ -105,9 +114,13 @@ class Bench:
             learning_rate=rate,
             threads=threads,
         )
-        net = peer.network([PIXELS, *hidden, peer.CLASSES], activation, dropout)
+
+        def theirs() -> float:
+            net = peer.network([PIXELS, *hidden, peer.CLASSES], activation, dropout)
+            return self.theirs(net, batch, method, rate)
+
         name = f"{method:8}{activation:8}dropout {dropout:<4}{label(hidden, batch)}{threads} thread"
-        return show(name, ours, self.theirs(net, batch, method, rate))
+        return show(name, *quickest(ours, theirs))
 
 
 def show(name: str, ours: float, theirs: float) -> float:
@@ -139,9 +152,9 @@ def dense(bench: Bench) -> None:
         for hidden, batch in [([800, 800], 128), ([1200, 1200], 512)]:
             layers = [a * b for a, b in pairwise([PIXELS, *hidden, peer.CLASSES])]
             work = 2 * (ROWS * (3 * sum(layers) - layers[0]) + HELD_OUT * sum(layers))
+            ours = partial(bench.ours, hidden, activation=activation, batch_size=batch)
             shares = [
-                work / bench.ours(hidden, data, activation=activation, batch_size=batch) / peak
-                for data in ["pixels", "no-zeros"]
+                work / seconds / peak for seconds in quickest(ours, partial(ours, "no-zeros"))
             ]
             print(f"{activation:8}{label(hidden, batch)}{shares[0]:.0%} of that;", end=" ")
             print(f"{shares[1]:.0%} if no pixel is zero")
@@ -154,12 +167,13 @@ def cg(bench: Bench) -> None:
         ratios = []
         for hidden, batch in [([100, 75], 250), ([256, 128], 1000), ([800, 800], 500)]:
             options = {"optimizer": "hf", "gradient_batch": batch, "curvature_batch": batch}
-            one, five = (
-                bench.ours(hidden, "pixels", activation=activation, cg_steps=steps, **options)
-                for steps in (1, 5)
-            )
+            ours = partial(bench.ours, hidden, "pixels", activation=activation, **options)
             sizes = [PIXELS, *hidden, peer.CLASSES]
-            theirs = peer.cg_step_seconds(sizes, activation, bench.inputs[:batch], 10)
+            one, five, theirs = quickest(
+                partial(ours, cg_steps=1),
+                partial(ours, cg_steps=5),
+                partial(peer.cg_step_seconds, sizes, activation, bench.inputs[:batch], 10),
+            )
             name = f"CG step {activation:8}{label(hidden, batch)}"
             ratios.append(show(name, (five - one) / 4 / (ROWS / batch), theirs))
         summarize(f"CG step, {activation}", ratios)
@@ -169,19 +183,19 @@ def optimizers(bench: Bench) -> None:
     for method, batch in [("adagrad", 128), ("adam", 128), ("lbfgs", ROWS)]:
         bench.compare([256, 256], batch, "relu", 0, method)
     for units, batch in [(64, 32), (100, 128), (256, 128)]:
-        ours = bench.ours([units], "lines", net="rnn", batch_size=batch, learning_rate=0.01, clip=0)
-        theirs = bench.theirs(peer.Recurrent(SIDE, units), batch, "sgd", 0.01)
+        options = {"net": "rnn", "batch_size": batch, "learning_rate": 0.01, "clip": 0}
+        ours, theirs = quickest(
+            partial(bench.ours, [units], "lines", **options),
+            partial(bench.theirs, peer.Recurrent(SIDE, units), batch, "sgd", 0.01),
+        )
         show(f"sgd     recurrent, {SIDE} steps{label([units], batch)}", ours, theirs)
     print()
 
 
 def threads(bench: Bench) -> None:
     for activation, dropout in [("relu", 0.5), ("relu", 0), ("tanh", 0)]:
-        times = [
-            bench.ours([800, 800], activation=activation, dropout=dropout, threads=count)
-            for count in (1, 2, 1, 2)
-        ]
-        one, two = min(times[0::2]), min(times[1::2])
+        ours = partial(bench.ours, [800, 800], activation=activation, dropout=dropout)
+        one, two = quickest(partial(ours, threads=1), partial(ours, threads=2))
         print(f"{activation}, dropout {dropout}, 800-800: two threads are {one / two:.2f}x one")
     torch.set_num_threads(2)
     summarize("two threads each", [bench.compare(*NETS[i], "relu", 0.5) for i in (0, 2, 5, 8)])
