@@ -92,13 +92,12 @@ static double credit_of_heirloom(const struct digest *digest, const double *loss
 
 /* A front has no one best trial to keep near. */
 static double head_start(const struct question *question, const struct digest *digest,
-                         const double *losses)
+                         const double *losses, double defaults_credit)
 {
     if (question->history->objective_count > 1)
         return 0;
-    return question->related_count
-               ? credit_of_heirloom(digest, losses)
-               : bias_defaults_share * bias_credit_of_defaults(question, digest, losses);
+    return question->related_count ? credit_of_heirloom(digest, losses)
+                                   : bias_defaults_share * defaults_credit;
 }
 
 struct bias *bias_create(const struct question *question, const struct digest *digest)
@@ -107,13 +106,14 @@ struct bias *bias_create(const struct question *question, const struct digest *d
     double results = (double)question->history->count;
     AUTO_FREE double *losses = NEW(double, digest->count);
     standing_merged(digest, question->history, losses);
+    double defaults_credit = bias_credit_of_defaults(question, digest, losses);
     struct bias *bias = NEW(struct bias, 1);
     *bias = (struct bias){
         .space = space,
         .guesses = NEW(double, space->count),
-        .pull = guess_pull * bias_credit_of_defaults(question, digest, losses) / results,
+        .pull = guess_pull * defaults_credit / results,
         .best = digest->members[gsl_stats_min_index(losses, 1, digest->count)]->unit,
-        .charge = change_charge * head_start(question, digest, losses) / results,
+        .charge = change_charge * head_start(question, digest, losses, defaults_credit) / results,
         .penalty = question->time_spent < 1 ? fit_penalty(question, digest) : nullptr,
         .prospects = digest->prospects,
         .say =
