@@ -183,6 +183,10 @@ static bool fail_with_outcome(const struct client *client, const json_t *study, 
     AUTO_FREE char *resume = client_suggest(client, "resume"),
                    *delete = client_suggest(client, "delete");
     say("\n%s\n\n", reason);
+    if (progress_of(study).complete)
+        return fail_as(error, ERROR_FAILED,
+                       "%s failed, and keeps its results\n  Go on, once the cause is fixed:  %s",
+                       client->study, resume);
     return fail_as(error, ERROR_FAILED,
                    "%s failed, with no complete trial\n"
                    "  Go on, once the program is fixed:  %s\n"
@@ -203,7 +207,7 @@ bool follow_and_conclude(struct client *client, const struct view *view, struct 
         return true;
     }
     bool printed = client_printed_json(client, study);
-    if (!progress.complete)
+    if (!progress.complete || strcmp(string_at(study, "state"), "failed") == 0)
         return fail_with_outcome(client, study, error);
     if (string_at(study, "warning"))
         say("Warning: %s\n", string_at(study, "warning"));

@@ -162,23 +162,22 @@ void store_latest_read(struct store *store, int64_t study, struct trials *found)
                 found);
 }
 
-void store_latest_failed(struct store *store, int64_t study, struct trials *found)
+void store_latest(struct store *store, int64_t study, enum trial_state state, struct trials *found)
 {
-    read_trials(QUERY(store,
-                      SELECT_TRIALS "AND state = 'failed' ORDER BY finish_order DESC LIMIT 1",
-                      INTEGER(study)),
+    read_trials(QUERY(store, SELECT_TRIALS "AND state = ? ORDER BY finish_order DESC LIMIT 1",
+                      INTEGER(study), TEXT(trial_state_names[state])),
                 found);
 }
 
-void store_last_of_points(struct store *store, int64_t study, enum trial_state state,
+void store_last_of_points(struct store *store, int64_t study, enum trial_state state, int64_t after,
                           struct trials *found)
 {
     read_trials(QUERY(store,
                       SELECT_TRIALS
-                      "AND state = ? AND trial IN "
+                      "AND state = ? AND finish_order > ? AND trial IN "
                       "(SELECT max(trial) FROM trials WHERE study = ?1 GROUP BY params) "
                       "ORDER BY trial",
-                      INTEGER(study), TEXT(trial_state_names[state])),
+                      INTEGER(study), TEXT(trial_state_names[state]), INTEGER(after)),
                 found);
 }
 

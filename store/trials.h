@@ -41,15 +41,15 @@ void store_finished_after(struct store *store, int64_t study, int64_t order, int
 void store_unfinished(struct store *store, int64_t study, struct trials *found);
 void store_second_tries(struct store *store, int64_t study, struct trials *found);
 
-/* Those in this state whose values no later trial has. */
-void store_last_of_points(struct store *store, int64_t study, enum trial_state state,
+/* Those in this state whose values no later trial has, and whose `order` is above `after`. */
+void store_last_of_points(struct store *store, int64_t study, enum trial_state state, int64_t after,
                           struct trials *found);
 
 /* The latest complete trial whose result was read from a line of output, if there is one. */
 void store_latest_read(struct store *store, int64_t study, struct trials *found);
 
-/* The trial that failed last, if there is one. */
-void store_latest_failed(struct store *store, int64_t study, struct trials *found);
+/* The trial that came to this final state last, if there is one. */
+void store_latest(struct store *store, int64_t study, enum trial_state state, struct trials *found);
 
 /* Complete and feasible, best first; for several objectives, only those that none dominates. */
 void store_best(struct store *store, int64_t study, const struct goals *goals, int64_t limit,

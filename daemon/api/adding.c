@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "daemon/api/methods.h"
 #include "daemon/api/telling.h"
+#include "daemon/study/budget.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -59,12 +60,15 @@ bool api_trial_add(struct change *change, const struct fields *params)
     if (!field_bool(params, "outside", &leeway.outside) ||
         !field_bool(params, "as_is", &leeway.as_is))
         return false;
+    int64_t failures = budget_failures_in_a_row(&change->progress);
     for (size_t i = 0; i < json_array_size(trials); i++) {
         AUTO_FREE char *path = xasprintf("trials[%zu]", i);
         if (!add_trial(change, &(struct fields){json_array_get(trials, i), path, params->error},
                        leeway))
             return false;
     }
+    /* What failed elsewhere does not show that trials cannot run here. */
+    change->progress.forgiven = change->progress.counts[TRIAL_FAILED] - failures;
     change_count_points(change);
     change->result = xasprintf("{\"added\":%zu,\"first\":%" PRId64 "}", json_array_size(trials),
                                change->first_new_trial);

@@ -57,7 +57,8 @@ static void attach(struct submission *submission, const struct study *study)
         return;
     }
     if (spec_may_replace(study->spec, submission->spec, error))
-        fail(error, "to change it and keep its history, submit with --update (study.update)");
+        fail(error, "to change it and keep its history, update it: submit --update, update=True or "
+                    "study.update");
     fail_as(error, ERROR_CONFLICT, "the study \"%s\" exists with other content; %s",
             study->record.name, error->message);
     refuse(submission, error);
@@ -165,6 +166,8 @@ static bool replace_spec(struct change *change, void *context, struct error *err
     if (differs(old, next, "constraints"))
         rank_again(change);
     cancel_queued_outside(change);
+    if (differs(old, next, "budget"))
+        change_trim_second_tries(change);
     change_forgive(change, false);
     spec_release(old);
     return true;

@@ -8,6 +8,9 @@
  */
 enum { FAILURES_TO_GIVE_UP = 8 };
 
+/* Later on, it takes a run of failures in which this many results were due, up to a limit. */
+enum { RESULTS_OVERDUE = 20, MOST_FAILURES_IN_A_ROW = 100 };
+
 int64_t budget_trials_finished(const struct progress *progress)
 {
     const int64_t *counts = progress->counts;
@@ -58,18 +61,40 @@ void budget_extend(struct progress *progress, int64_t trials, double seconds)
         progress->budget_seconds = fmax(progress->budget_seconds, progress->seconds) + seconds;
 }
 
-/* Whether it has tried enough in vain to stop, once the trials that still run have ended too.
- * A pruned trial is no success: it may only have been stopped before the fault. */
-static bool only_fails(const struct spec *spec, const struct progress *progress)
+int64_t budget_failures_in_a_row(const struct progress *progress)
+{
+    return progress->counts[TRIAL_FAILED] - progress->forgiven;
+}
+
+/* A pruned trial is no success until one is complete: it may have been stopped before the fault. */
+void budget_note_result(struct progress *progress)
+{
+    if (progress->counts[TRIAL_COMPLETE])
+        progress->forgiven = progress->counts[TRIAL_FAILED];
+}
+
+bool budget_gives_up(const struct spec *spec, const struct progress *progress)
 {
     const int64_t *counts = progress->counts;
-    return spec_runs_trials(spec) && !counts[TRIAL_COMPLETE] &&
-           counts[TRIAL_FAILED] - progress->forgiven >= FAILURES_TO_GIVE_UP;
+    int64_t failures = budget_failures_in_a_row(progress);
+    int64_t results = counts[TRIAL_COMPLETE] + counts[TRIAL_PRUNED];
+    if (!spec_runs_trials(spec))
+        return false;
+    if (!counts[TRIAL_COMPLETE])
+        return failures >= FAILURES_TO_GIVE_UP;
+    int64_t enough = RESULTS_OVERDUE * (results + progress->forgiven) / results;
+    /* A finite space ends by itself, and its bad points may well come together. */
+    return isinf(spec->space->size) && failures >= MIN(enough, MOST_FAILURES_IN_A_ROW);
 }
 
 static bool is_on_target(const struct spec *spec, const struct progress *progress)
 {
     return progress->best_loss <= goals_flip(&spec->goals, 0, spec->budget.target);
+}
+
+bool budget_is_overdrawn(const struct progress *progress)
+{
+    return progress->budget_trials && trials_used(progress) > progress->budget_trials;
 }
 
 bool budget_is_cut_short(const struct spec *spec, const struct progress *progress)
@@ -91,7 +116,7 @@ const char *budget_spent(const struct spec *spec, const struct progress *progres
         return "the budget of seconds is used up";
     if (progress->used_up)
         return "every point of the space is tried or cancelled; resume to run the cancelled ones";
-    return only_fails(spec, progress) ? "its first trials all failed" : nullptr;
+    return budget_gives_up(spec, progress) ? "its trials keep failing" : nullptr;
 }
 
 bool budget_admits(const struct spec *spec, const struct progress *progress, bool is_queued,

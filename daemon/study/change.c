@@ -44,6 +44,8 @@ static void note_finish(struct change *change, struct trial *trial)
     if (isnan(trial->seconds) && !isnan(trial->started))
         trial->seconds = clock_round(fmax(trial->finished - trial->started, 0));
     pruning_end(change, trial);
+    if (trial->state == TRIAL_COMPLETE || trial->state == TRIAL_PRUNED)
+        budget_note_result(progress);
 
     double loss = goals_loss(goals, 0, trial->metrics);
     bool is_better = !(loss >= progress->best_loss) ||
@@ -94,13 +96,15 @@ void change_cancel_trials(struct change *change)
         change_save_trial(change, change->loaded.items[i], TRIAL_CANCELLED);
 }
 
-/* Unlike a trial that the user enqueued, these keep to the budget. */
-static void cancel_second_tries(struct change *change)
+void change_trim_second_tries(struct change *change)
 {
+    bool is_over = budget_is_cut_short(change->spec, &change->progress);
     size_t first = change->loaded.count;
     store_second_tries(change->store, change->study->record.id, &change->loaded);
-    for (size_t i = first; i < change->loaded.count; i++)
-        change_cancel_trial(change, change->loaded.items[i], "the budget was met before its turn");
+    for (size_t i = change->loaded.count; i-- > first;)
+        if (is_over || budget_is_overdrawn(&change->progress))
+            change_cancel_trial(change, change->loaded.items[i],
+                                "the budget was met before its turn");
 }
 
 static bool has_room(const struct change *change)
@@ -110,12 +114,12 @@ static bool has_room(const struct change *change)
     return !budget_spent(change->spec, &progress);
 }
 
-static void queue_again(struct change *change, enum trial_state state)
+static void queue_again(struct change *change, enum trial_state state, int64_t after)
 {
     const struct space *space = change->spec->space;
     AUTO_FREE double *point = NEW(double, space->count);
     struct trials ended = {};
-    store_last_of_points(change->store, change->study->record.id, state, &ended);
+    store_last_of_points(change->store, change->study->record.id, state, after, &ended);
     for (size_t i = 0; i < ended.count && has_room(change); i++) {
         AUTO_JSON json_t *params = trial_params(ended.items[i]);
         if (!space_from_json(space, params, true, point, &(struct error){}))
@@ -129,6 +133,16 @@ static void queue_again(struct change *change, enum trial_state state)
     trials_clear(&ended);
 }
 
+/* Its place in the order of finishing, or 0. What failed before it was no fault of the program. */
+static int64_t last_success(const struct change *change)
+{
+    struct trials latest = {};
+    store_latest(change->store, change->study->record.id, TRIAL_COMPLETE, &latest);
+    int64_t order = latest.count ? latest.items[0]->order : 0;
+    trials_clear(&latest);
+    return order;
+}
+
 void change_forgive(struct change *change, bool is_resume)
 {
     struct progress *progress = &change->progress;
@@ -137,23 +151,27 @@ void change_forgive(struct change *change, bool is_resume)
     bool is_cut_off = state == STUDY_CANCELLED && isfinite(change->spec->space->size);
     progress->forgiven = progress->counts[TRIAL_FAILED];
     if (state == STUDY_FAILED && spec_runs_trials(change->spec))
-        queue_again(change, TRIAL_FAILED);
+        queue_again(change, TRIAL_FAILED, last_success(change));
     if (is_resume && (is_used_up || is_cut_off))
-        queue_again(change, TRIAL_CANCELLED);
+        queue_again(change, TRIAL_CANCELLED, 0);
     if (is_resume && is_used_up && !progress->counts[TRIAL_QUEUED])
-        queue_again(change, TRIAL_FAILED);
+        queue_again(change, TRIAL_FAILED, 0);
 }
 
 static void explain_failure(struct change *change)
 {
     struct progress *progress = &change->progress;
     struct trials latest = {};
-    store_latest_failed(change->store, change->study->record.id, &latest);
+    store_latest(change->store, change->study->record.id, TRIAL_FAILED, &latest);
     int64_t pruned = progress->counts[TRIAL_PRUNED];
     const char *cause = latest.count ? latest.items[0]->error : nullptr;
-    snprintf(progress->reason, sizeof progress->reason,
-             "all of its %" PRId64 " trials failed%s%s%s", progress->counts[TRIAL_FAILED] + pruned,
-             pruned ? " or were pruned" : "", cause ? "; the last with: " : "", cause ? cause : "");
+    AUTO_FREE char *which =
+        progress->counts[TRIAL_COMPLETE]
+            ? xasprintf("its last %" PRId64 " trials failed", budget_failures_in_a_row(progress))
+            : xasprintf("all of its %" PRId64 " trials failed%s",
+                        progress->counts[TRIAL_FAILED] + pruned, pruned ? " or were pruned" : "");
+    snprintf(progress->reason, sizeof progress->reason, "%s%s%s", which,
+             cause ? "; the last with: " : "", cause ? cause : "");
     trials_clear(&latest);
 }
 
@@ -165,12 +183,13 @@ static void settle(struct change *change)
     if (progress->state == STUDY_CANCELLED || progress->state == STUDY_DELETED)
         return;
     if (counts[TRIAL_QUEUED] && budget_is_cut_short(change->spec, progress))
-        cancel_second_tries(change);
+        change_trim_second_tries(change);
     const char *spent = budget_spent(change->spec, progress);
     if (!spent || counts[TRIAL_QUEUED] || counts[TRIAL_RUNNING]) {
         progress->state = progress->state == STUDY_PAUSED ? STUDY_PAUSED : STUDY_RUNNING;
         *progress->reason = '\0';
-    } else if (counts[TRIAL_FAILED] && !counts[TRIAL_COMPLETE]) {
+    } else if ((counts[TRIAL_FAILED] && !counts[TRIAL_COMPLETE]) ||
+               budget_gives_up(change->spec, progress)) {
         progress->state = STUDY_FAILED;
         explain_failure(change);
     } else {

@@ -55,6 +55,10 @@ void change_count_points(struct change *change);
 /* For a trial that the user did not ask to cancel, and so needs to be told why. */
 void change_cancel_trial(struct change *change, struct trial *trial, const char *reason);
 
+/* Cancels the values that wait to run again, as far as the budget no longer covers them. A trial
+ * that the user enqueued does not keep to the budget. */
+void change_trim_second_tries(struct change *change);
+
 /* Cancels every queued and running trial. */
 void change_cancel_trials(struct change *change);
 

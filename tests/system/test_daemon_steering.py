@@ -101,3 +101,46 @@ def test_a_longer_trial_from_before_an_update_leaves_pruning_on(hps):
     assert hps.study()["warning"] is None
     report_past_the_end(hps.call("trial.ask", study="s"))
     assert "trial 1 reported step 4" in hps.study()["warning"]
+
+
+def test_a_long_run_of_failures_stops_a_study_and_a_resume_runs_just_those_again(hps):
+    script = "[ $1 != 1 -a $1 -lt 5 -o -e fixed ] || { echo disk full; exit 1; }; echo loss=-$1"
+    hps.create(**shell(script, "{trial}", parallel=1, budget={"target": -60}))
+    study = hps.wait()
+    assert study["state"] == "failed"
+    assert "its last 25 trials failed" in study["reason"] and "disk full" in study["reason"]
+    waited = hps.ctl("wait", "s", check=False)
+    assert waited.returncode == 1 and "keeps its results" in waited.stderr
+    (hps.root / "fixed").touch()
+    hps.call("study.resume", study="s")
+    assert hps.wait()["reason"] == "the target is reached"
+    params = [trial["params"] for trial in hps.trials()]
+    assert params[30:55] == params[5:30] and params.count(params[1]) == 1
+
+
+def test_a_grid_goes_through_a_block_of_bad_points(hps):
+    grid = {"parameters": {"x": list(range(40))}, "sampler": "grid", "parallel": 1}
+    hps.create(**shell("[ $1 = 0 -o $1 = 39 ] && echo loss=$1") | grid)
+    study = hps.wait()
+    assert (study["state"], study["counts"]["complete"]) == ("done", 2)
+
+
+@pytest.mark.parametrize("results", [0, 1])
+def test_imported_failures_do_not_stop_a_study(hps, results):
+    hps.create(**shell("until [ -e go ]; do sleep 0.02; done; exit 1", parallel=1))
+    failures = [{"params": {"x": x / 30}, "error": "elsewhere"} for x in range(30)]
+    hps.call("trial.add", study="s", trials=results * [{"params": {"x": 1}, "value": 1}] + failures)
+    (hps.root / "go").touch()
+    assert hps.wait()["counts"]["failed"] >= 30 + 8
+
+
+def test_a_lower_budget_cancels_the_last_of_the_values_that_wait_to_run_again(hps):
+    script = "test -e fixed || exit 1; until [ -e go ]; do sleep 0.02; done; echo loss=0"
+    hps.create(**shell(script, parallel=1))
+    hps.wait()
+    (hps.root / "fixed").touch()
+    hps.call("study.resume", study="s")
+    hps.call("study.update", study="s", spec=hps.study()["spec"] | {"budget": {"trials": 11}})
+    (hps.root / "go").touch()
+    hps.wait()
+    assert states(hps)[8:] == 3 * ["complete"] + 5 * ["cancelled"]
