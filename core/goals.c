@@ -88,6 +88,18 @@ static bool parse_constraint(struct constraint *constraint, const struct fields 
                       constraint->max);
 }
 
+static bool check_compatible(const struct constraint *constraints, size_t last,
+                             const struct fields *fields)
+{
+    const struct constraint *own = &constraints[last];
+    for (size_t i = 0; i < last; i++)
+        if (strcmp(constraints[i].metric, own->metric) == 0 &&
+            (constraints[i].min > own->max || constraints[i].max < own->min))
+            return field_fail(fields, nullptr, "no %s meets both it and constraints[%zu]",
+                              own->metric, i);
+    return true;
+}
+
 bool goals_parse(struct goals *goals, json_t *objective, json_t *constraints, struct error *error)
 {
     *goals = (struct goals){};
@@ -103,7 +115,8 @@ bool goals_parse(struct goals *goals, json_t *objective, json_t *constraints, st
     for (size_t i = 0; i < count; i++) {
         AUTO_FREE char *path = xasprintf("constraints[%zu]", i);
         struct fields fields = {json_array_get(constraints, i), path, error};
-        if (!parse_constraint(&goals->constraints[goals->constraint_count++], &fields))
+        if (!parse_constraint(&goals->constraints[goals->constraint_count++], &fields) ||
+            !check_compatible(goals->constraints, i, &fields))
             return false;
     }
     return true;

@@ -74,9 +74,10 @@ void space_pin(const struct space *space, const double *pins, double *point)
             const struct condition *condition = &parameter->conditions[c];
             size_t parent = condition->parent;
             needed[parent] = true;
-            for (size_t v = 0; v < condition->count; v++)
-                if (!suits_children(space, needed, parent, point[parent], scratch))
-                    point[parent] = condition->values[v];
+            for (size_t v = 0; v < condition->count &&
+                               !suits_children(space, needed, parent, point[parent], scratch);
+                 v++)
+                point[parent] = condition->values[v];
         }
     }
     for (size_t i = 0; i < space->count; i++) {

@@ -84,6 +84,18 @@ static bool parse_when(struct space *space, struct parameter *child, json_t *whe
     return true;
 }
 
+/* Its conditions may clash with those of their parents, or with each other's. */
+static bool can_exist(const struct space *space, size_t index)
+{
+    AUTO_FREE double *pins = NEW(double, 2 * space->count);
+    double *point = pins + space->count;
+    for (size_t i = 0; i < 2 * space->count; i++)
+        pins[i] = NAN;
+    pins[index] = space->parameters[index].low;
+    space_pin(space, pins, point);
+    return !isnan(point[index]);
+}
+
 static bool check_name(const char *name, struct error *error)
 {
     bool plain = *name && strlen(name) <= LONGEST_NAME;
@@ -118,7 +130,13 @@ static bool add_parameter(struct builder *builder, const char *name)
     if (!parameter_parse(parameter, name, entry, builder->error))
         return false;
     space->names[space->count - 1] = parameter->name;
-    return parse_when(space, parameter, when, builder->error);
+    if (!parse_when(space, parameter, when, builder->error))
+        return false;
+    return parameter->condition_count < 2 || can_exist(space, space->count - 1) ||
+           fail(builder->error,
+                "parameters.%s.when: it can never hold, since it needs parameters or values that "
+                "never occur together",
+                name);
 }
 
 /* The points that share the values before `from`, counted until they pass `limit`. */

@@ -136,12 +136,22 @@ static void a_conditional_space_is_counted_and_ordered(void **state)
     spec_release(spec);
 }
 
+static void conditions_that_meet_in_one_value_are_accepted(void **state)
+{
+    struct spec *spec =
+        parse_spec("{'parameters': {'y': [1, 2, 3], 'a': {'type': 'bool', 'when': {'y': [1, 2]}}, "
+                   "'x': {'type': 'bool', 'when': {'a': true, 'y': [3, 2]}}}}");
+    assert_true(spec->space->size == 2 + (1 + 2) + 1);
+    spec_release(spec);
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_point_lies_in_its_space_and_survives_the_store),
         cmocka_unit_test(steps_give_the_decimals_that_people_write),
         cmocka_unit_test(a_conditional_space_is_counted_and_ordered),
+        cmocka_unit_test(conditions_that_meet_in_one_value_are_accepted),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -42,6 +42,13 @@ static const struct {
      "parameters.x.when.y: unknown value \"sdg\"; did you mean \"sgd\"?"},
     {WITH_X("{'type': 'bool', 'when': {'y': [1]}}, 'y': {'type': 'float', 'low': 0, 'high': 1}"),
      "parameters.x.when.y: a continuous"},
+    {WITH_X("{'type': 'bool', 'when': {'y': [1], 'z': [1]}}, 'y': [1, 2], "
+            "'z': {'type': 'ordinal', 'values': [1, 2], 'when': {'y': [2]}}"),
+     "parameters.x.when: it can never hold"},
+    {WITH_X(
+         "{'type': 'bool', 'when': {'a': true, 'b': true}}, 'y': [1, 2, 3], "
+         "'a': {'type': 'bool', 'when': {'y': [1, 2]}}, 'b': {'type': 'bool', 'when': {'y': 3}}"),
+     "parameters.x.when: it can never hold"},
     {WITH("'name': 'a\\u001b'"), "name: use at most"},
     {WITH("'sampler': 'tep'"), "sampler: unknown sampler \"tep\"; did you mean \"tpe\"?"},
     {WITH("'budget': {'trials': 0}"), "budget.trials: must be at least 1, got 0"},
@@ -51,6 +58,8 @@ static const struct {
     {WITH("'objective': {'pattern': 'a'}"), "objective.pattern: needs one group"},
     {WITH("'objective': {'pattern': '('}"), "objective.pattern: missing closing"},
     {WITH("'constraints': [{'metric': 'a'}]"), "constraints[0]: give \"min\""},
+    {WITH("'constraints': [{'metric': 'a', 'max': 1}, {'metric': 'a', 'min': 2}]"),
+     "constraints[1]: no a meets both it and constraints[0]"},
     {WITH("'resources': {'memory': 4}"), "resources.memory: expected a size"},
     {WITH("'command': ['a']"), "objective: say what to read"},
     {WITH("'trainer': {'lr': 1}"), "trainer.lr: it is a parameter too"},
