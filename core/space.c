@@ -154,14 +154,16 @@ bool space_place(const struct space *space, const json_t *params, double *point)
 {
     struct error ignored;
     bool exact = true;
+    size_t active = 0;
     for (size_t i = 0; i < space->count; i++) {
         const json_t *value = json_object_get(params, space->names[i]);
         point[i] = NAN;
-        if (space_is_active(space, i, point))
-            exact &=
-                value && parameter_from_json(&space->parameters[i], value, &point[i], &ignored);
+        if (!space_is_active(space, i, point))
+            continue;
+        active++;
+        exact &= value && parameter_from_json(&space->parameters[i], value, &point[i], &ignored);
     }
-    return exact;
+    return exact && active == json_object_size(params);
 }
 
 void space_destroy(struct space *space)

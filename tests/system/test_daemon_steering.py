@@ -144,3 +144,15 @@ def test_a_lower_budget_cancels_the_last_of_the_values_that_wait_to_run_again(hp
     (hps.root / "go").touch()
     hps.wait()
     assert states(hps)[8:] == 3 * ["complete"] + 5 * ["cancelled"]
+
+
+def test_trials_with_a_removed_parameter_do_not_use_up_the_space(hps):
+    hps.create(**THREE | {"parameters": {"x": [1, 2, 3], "y": [7]}})
+    hps.optimize(lambda x, y: x, 3)
+    hps.call("study.update", study="s", spec=THREE)
+    assert [trial["params"] for trial in hps.optimize(lambda x: x, 3)] == [
+        {"x": 1},
+        {"x": 2},
+        {"x": 3},
+    ]
+    assert hps.study()["state"] == "done"
