@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "store/query.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
@@ -136,6 +137,8 @@ static bool set_up(struct store *store, struct error *error)
 static bool create_private(const char *path, int flags, struct error *error)
 {
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | flags, 0600);
+    if (file < 0 && errno == EEXIST)
+        return fail_as(error, ERROR_CONFLICT, "%s exists already; name a new file", path);
     return file >= 0 ? close(file) == 0 : fail_errno(error, "cannot create %s", path);
 }
 

@@ -11,7 +11,18 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from harness import BUILD, FAILED, HPSD, UNIT, Daemon, RpcError, eventually, is_alive, shell
+from harness import (
+    CONFLICT,
+    BUILD,
+    FAILED,
+    HPSD,
+    UNIT,
+    Daemon,
+    RpcError,
+    eventually,
+    is_alive,
+    shell,
+)
 
 FIXTURES = sorted((Path(__file__).parent / "databases").glob("*.sql"))
 
@@ -179,8 +190,9 @@ def test_a_backup_is_whole_and_private(hps):
     restored.folder.mkdir()
     copy = restored.folder / "hps.db"
     hps.ctl("backup", copy)
-    with pytest.raises(RpcError, match="exists"):
+    with pytest.raises(RpcError, match="exists") as refusal:
         hps.call("daemon.backup", path=str(copy))
+    assert refusal.value.code == CONFLICT
     assert copy.stat().st_mode & 0o077 == 0
     with closing(restored):
         assert restored.start().trials() == told
