@@ -3,7 +3,6 @@
 #include "core/clock.h"
 #include "core/file.h"
 #include "core/memory.h"
-#include "core/suggest.h"
 #include "daemon/daemon.h"
 #include "daemon/run/executor.h"
 #include "daemon/supervisor/folder.h"
@@ -49,7 +48,7 @@ static const char *const passing_troubles[] = {
 
 /* With these, a trial would not be one job that squeue lists here. */
 static const char *const refused_options[] = {
-    "--cluster", "--clusters", "-M", "--array", "-a", "--wait", "-W", "--test-only", "--wrap",
+    "--cluster", "--clusters", "-M", "--array", "-a", "--wait", "-W", "--test-only", "--wrap", ":",
 };
 static const char *const refused_variables[] = {"SBATCH_CLUSTERS", "SBATCH_ARRAY_INX",
                                                 "SBATCH_WAIT"};
@@ -200,28 +199,31 @@ static void add_count(json_t *arguments, const char *option, int64_t count)
         json_array_append_new(arguments, json_sprintf("%s%" PRId64, option, count));
 }
 
-/* The user's options may override the resources, but not what we rely on. */
-static json_t *sbatch_arguments(const struct job *job)
+/* The user's options may override the resources, but not what we rely on. sbatch would take a stray
+ * word among them for the script and read no option after it; with --wrap it refuses one. */
+static json_t *sbatch_arguments(const struct job *job, bool is_test)
 {
     const struct resources *resources = &job->spec->resources;
-    json_t *arguments = json_pack("[s]", "sbatch");
+    json_t *arguments = is_test ? json_pack("[sss]", "sbatch", "--test-only", "--wrap=true")
+                                : json_pack("[s]", "sbatch");
     add_count(arguments, "--cpus-per-task=", resources->cpus);
     add_count(arguments, "--gres=gpu:", resources->gpus);
     add_count(arguments, "--mem=", (resources->memory + (1 << 20) - 1) >> 20);
     add_count(arguments, "--nodes=", resources->nodes);
     add_count(arguments, "--ntasks=", resources->tasks);
     json_array_extend(arguments, job->spec->executor_options);
-    AUTO_JSON json_t *fixed = json_pack("[ossss]", job_name(job, "--job-name="), "--no-requeue",
-                                        "--export=ALL", "--chdir=/", "--output=/dev/null");
+    /* The first can be spared: an option that lacks its value swallows it. */
+    AUTO_JSON json_t *fixed = json_pack(
+        "[sossssss]", "--parsable", job_name(job, "--job-name="), "--no-requeue", "--export=ALL",
+        "--chdir=/", "--input=/dev/null", "--output=/dev/null", "--error=/dev/null");
     json_array_extend(arguments, fixed);
     return arguments;
 }
 
 /* Returns the exit status, as process_run does. */
-static int run_sbatch(const struct job *job, const char *option, struct error *error)
+static int run_sbatch(const struct job *job, bool is_test, struct error *error)
 {
-    AUTO_JSON json_t *arguments = sbatch_arguments(job);
-    json_array_append_new(arguments, json_string(option));
+    AUTO_JSON json_t *arguments = sbatch_arguments(job, is_test);
     AUTO_JSON json_t *environment = job_environment(job);
     AUTO_FREE char *program = sibling_program(SUPERVISOR_PROGRAM);
     json_object_set_new(environment, "HPS_SUPERVISOR", json_lossy(program));
@@ -241,9 +243,19 @@ static enum start start(void *state, struct job *job, struct error *error)
     struct slurm *slurm = state;
     if (sem_trywait(&slurm->commands) < 0)
         return START_SOON;
-    int status = run_sbatch(job, "--quiet", error);
+    int status = run_sbatch(job, false, error);
     sem_post(&slurm->commands);
     return status ? START_LATER : START_DONE;
+}
+
+/* sbatch takes any start of a long option for the whole. */
+static bool is_refused(const char *name)
+{
+    bool is_long = strlen(name) > strlen("--");
+    for (size_t i = 0; i < COUNT(refused_options); i++)
+        if (strncmp(name, refused_options[i], strlen(name) + !is_long) == 0)
+            return true;
+    return false;
 }
 
 static bool check_options(const struct spec *spec, const json_t *environment, struct error *error)
@@ -252,7 +264,7 @@ static bool check_options(const struct spec *spec, const json_t *environment, st
         const char *option = json_string_value(json_array_get(spec->executor_options, i));
         int length = strncmp(option, "--", 2) == 0 ? (int)strcspn(option, "=") : 2;
         AUTO_FREE char *name = xasprintf("%.*s", length, option);
-        if (name_index(name, refused_options, COUNT(refused_options)) >= 0)
+        if (is_refused(name))
             return fail(error,
                         "executor.options[%zu]: a trial is one job on the daemon's own cluster; "
                         "leave %s out",
@@ -271,8 +283,12 @@ static bool check(const struct spec *spec, const struct study_record *study, str
     AUTO_JSON json_t *environment = job_environment(&job);
     if (!check_options(spec, environment, error))
         return false;
-    if (run_sbatch(&job, "--test-only", error) == 0)
+    if (run_sbatch(&job, true, error) == 0)
         return true;
+    if (strstr(error->message, "not permitted with --wrap"))
+        return fail(error,
+                    "executor.options: one is neither an option of sbatch nor its value; they "
+                    "take no script, so give its #SBATCH lines as [\"--time=60\", ...]");
     for (size_t i = 0; i < COUNT(passing_troubles); i++)
         if (strstr(error->message, passing_troubles[i]))
             return true;

@@ -112,6 +112,26 @@ def test_a_refusal_shows_slurms_own_message(hps):
     assert hps.call("study.list") == {"studies": []}
 
 
+def test_options_that_would_not_make_one_job_of_the_trial_are_refused(hps, cluster):
+    (hps.root / "job.sh").write_text("#!/bin/sh\n")
+    for options, message in [
+        (["job.sh"], "executor.options: .* no script"),
+        (["--exclusive", "job.sh"], "executor.options: .* no script"),
+        (["--arr=1-2"], "leave --arr out"),
+        (["--time=1", ":", "--time=2"], "leave : out"),
+    ]:
+        with pytest.raises(RpcError, match=message):
+            submit(hps, "true", options=options)
+    assert not cluster.run("squeue", "-h", "-t", "all")
+
+
+def test_options_leave_the_name_and_the_streams_alone(hps, cluster):
+    options = ["--error=logs/%j.err", "--input=missing", "--verbose", "--comment"]
+    submit(hps, "echo $SLURM_JOB_NAME; echo loss=1", options=options, retries=0, **ONE)
+    assert hps.wait(seconds=60)["counts"]["complete"] == 1
+    assert hps.call("trial.log", study="s", trial=0)["text"].startswith("hps-0-")
+
+
 @pytest.mark.parametrize("cluster", [{"most_jobs": 2, "job_age": 2}], indirect=True)
 def test_a_queue_limit_makes_the_study_wait(hps):
     submit(hps, "echo $1 >>starts; echo loss=1", "{trial}", budget={"trials": 3})
