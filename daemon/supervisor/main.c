@@ -83,10 +83,14 @@ static void take_signal(struct trial_run *run)
     struct signalfd_siginfo signal;
     if (read(run->sources[STREAMS], &signal, sizeof signal) != sizeof signal)
         return;
-    if (signal.ssi_signo == SIGCHLD)
+    int number = (int)signal.ssi_signo;
+    /* Slurm warns a job of its end with a user signal to the batch script, which here is us. */
+    if (number == SIGCHLD)
         reap(run);
-    else
-        lose(run, (int)signal.ssi_signo);
+    else if (number != SIGUSR1 && number != SIGUSR2)
+        lose(run, number);
+    else if (run->leader > 0 && !run->has_exited)
+        kill(run->leader, number);
 }
 
 static void take_output(struct trial_run *run, int stream)
@@ -203,9 +207,8 @@ static bool start(struct trial_run *run, const json_t *job)
 
 static int take_over_signals()
 {
-    static const int handled[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
-    /* Slurm's --signal warns the whole job with these; they are meant for the command. */
-    static const int ignored[] = {SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ};
+    static const int handled[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2};
+    static const int ignored[] = {SIGPIPE, SIGXFSZ};
     sigset_t set;
     sigemptyset(&set);
     for (size_t i = 0; i < COUNT(handled); i++)

@@ -86,6 +86,14 @@ def test_a_job_that_outlasts_its_timeout_fails(hps):
     assert "timed out" in hps.trial(0)["error"]
 
 
+def test_slurms_warning_reaches_the_command(hps, cluster):
+    """scancel sends it as --signal=B:USR1 does, which would take a minute."""
+    submit(hps, f"trap 'touch go' USR1; {WAITS}", **ONE)
+    hps.await_number("pid")
+    cluster.run("scancel", "--batch", "--signal=USR1", cluster.run("squeue", "-ho%i").strip())
+    assert hps.wait(seconds=30)["best"]["value"] == 1
+
+
 def test_a_trial_that_is_itself_a_parallel_job(hps):
     script = "rmdir \"$HPS_TRIAL_DIR\"; echo loss=$(srun sh -c 'echo $SLURMD_NODENAME' | sort -u | wc -l)"
     submit(hps, script, resources={"nodes": 2, "tasks": 2}, **ONE)
