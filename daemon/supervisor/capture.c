@@ -25,7 +25,7 @@ enum {
 
 struct capture {
     const struct goals *goals;
-    double started;
+    const double *started;
     int journal;
     struct text unwritten; /* waits here while the disk is full */
     struct log_writer log;
@@ -67,7 +67,7 @@ static void take_report(void *context, const struct report *report)
     capture_note(capture, "report",
                  json_pack("{sfsOsosf}", "step", report->step, "metrics", report->metrics, "line",
                            json_lossy(report->line), "seconds",
-                           clock_round(clock_steady() - capture->started)));
+                           clock_round(clock_steady() - *capture->started)));
 }
 
 static void take_line(void *context, const char *line)
@@ -79,7 +79,8 @@ static void take_line(void *context, const char *line)
         capture->is_ambiguous = !output_read(capture->output, line, &capture->ambiguity);
 }
 
-struct capture *capture_create(const struct goals *goals, struct error *error)
+struct capture *capture_create(const struct goals *goals, const double *started,
+                               struct error *error)
 {
     /* NFS would keep reports from the daemon's machine for half a minute. */
     int promptly = file_is_remote(".") ? O_DSYNC : 0;
@@ -90,7 +91,7 @@ struct capture *capture_create(const struct goals *goals, struct error *error)
     }
     struct capture *capture = NEW(struct capture, 1);
     capture->goals = goals;
-    capture->started = clock_steady();
+    capture->started = started;
     capture->journal = journal;
     capture->output = output_create(goals, take_report, capture);
     for (int i = 0; i < STREAMS; i++)

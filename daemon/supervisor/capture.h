@@ -7,8 +7,9 @@ enum { STREAMS = 2 };
 
 struct capture;
 
-/* Opens the journal in the current folder. */
-struct capture *capture_create(const struct goals *goals, struct error *error);
+/* Opens the journal in the current folder. Reports are timed from `*started`, which may move. */
+struct capture *capture_create(const struct goals *goals, const double *started,
+                               struct error *error);
 void capture_destroy(struct capture *capture);
 
 /* Appends {key: value} to the journal, and takes over `value`. */

@@ -28,6 +28,8 @@ constexpr double grace_seconds = 3;
 constexpr double straggler_seconds = 0.25;
 constexpr double memory_poll_seconds = 0.1;
 constexpr double kill_poll_seconds = 0.05;
+/* No wait is longer, and to oversleep one by as much again is to have been suspended. */
+constexpr double longest_wait_seconds = 1;
 
 struct trial_run {
     struct capture *capture;
@@ -35,7 +37,8 @@ struct trial_run {
     int events;               /* epoll, unlike poll, tells which of the two streams spoke first */
     pid_t leader, witness;
     int witness_status;
-    double started, seconds;
+    double started; /* moved on by each suspension */
+    double seconds;
     bool has_exited, has_children, lost, is_too_large;
     struct error failure; /* the first cause; empty while there is none */
 };
@@ -110,11 +113,16 @@ static void listen_to(struct trial_run *run, int source, int descriptor)
               &(struct epoll_event){EPOLLIN, {.fd = source}});
 }
 
-/* Takes whatever comes first, and returns whether anything came by the deadline. */
+/* Takes whatever comes first, and returns whether anything came; it may return before the deadline.
+ * Slurm can suspend a whole job for hours, and gives no sign of it but the gap in time. */
 static bool await(struct trial_run *run, double deadline)
 {
     struct epoll_event ready[COUNT(run->sources)];
-    int count = epoll_wait(run->events, ready, COUNT(ready), clock_milliseconds_until(deadline));
+    double now = clock_steady(), due = fmin(fmax(deadline, now), now + longest_wait_seconds);
+    int count = epoll_wait(run->events, ready, COUNT(ready), clock_milliseconds_until(due));
+    double overslept = clock_steady() - due;
+    if (overslept > longest_wait_seconds)
+        run->started += overslept;
     for (int i = 0; i < count; i++) {
         if (ready[i].data.fd == STREAMS)
             take_signal(run);
@@ -134,10 +142,9 @@ static void await_children(struct trial_run *run, double seconds)
 /* Returns when the command has exited, or there is a reason to end it. */
 static void watch(struct trial_run *run, double timeout, double memory)
 {
-    double deadline = timeout ? run->started + timeout : INFINITY;
     double next_weighing = memory ? run->started + memory_poll_seconds : INFINITY;
     while (!run->has_exited && !*run->failure.message) {
-        double now = clock_steady();
+        double now = clock_steady(), deadline = timeout ? run->started + timeout : INFINITY;
         if (now >= deadline) {
             fail(&run->failure, "timed out: still running after the timeout of %g s", timeout);
         } else if (capture_ambiguity(run->capture)) {
@@ -229,7 +236,7 @@ static bool supervise(const json_t *job, const struct goals *goals, struct error
         if (await(&run, clock_steady() + 1))
             return fail(error, "stopped while the disk was full");
     }
-    if (!(run.capture = capture_create(goals, error)))
+    if (!(run.capture = capture_create(goals, &run.started, error)))
         return false;
     if (start(&run, job)) {
         watch(&run, json_number_value(json_object_get(job, "timeout")),

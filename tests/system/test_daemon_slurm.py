@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import tempfile
+import time
 from contextlib import closing
 
 import pytest
@@ -84,6 +85,17 @@ def test_a_job_that_outlasts_its_timeout_fails(hps):
     submit(hps, "sleep 999", timeout=0.2, **ONE)
     hps.wait()
     assert "timed out" in hps.trial(0)["error"]
+
+
+def test_a_suspension_does_not_count_as_the_trials_time(hps, cluster):
+    submit(hps, WAITS, timeout=10, **ONE)
+    hps.await_number("pid")
+    job = cluster.run("squeue", "-ho%i").strip()
+    cluster.run("scontrol", "suspend", job)
+    time.sleep(13)
+    cluster.run("scontrol", "resume", job)
+    (hps.root / "go").touch()
+    assert hps.wait()["counts"]["complete"] == 1 and hps.trial(0)["seconds"] < 10
 
 
 def test_slurms_warning_reaches_the_command(hps, cluster):
