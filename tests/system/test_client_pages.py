@@ -207,6 +207,16 @@ def test_the_summary_tells_when_no_trial_is_feasible(hps, page):
     assert page.texts(".winner .quiet")[1] == "none meets the constraints"
 
 
+def test_a_typed_value_is_never_rounded(hps, page):
+    params = {"beta": 0.9995, "decay": 0.999999, "bytes": 2**32, "tiny": 1.220703e-4}
+    hps.create(parameters={name: [value] for name, value in params.items()})
+    hps.call("trial.add", study="s", trials=[{"params": params, "value": 1}])
+    report(hps, page)
+    tile = [text.split()[1] for text in page.texts(".winner .values > span")]
+    assert list(map(float, tile)) == list(params.values())
+    assert page.texts("tbody td")[3:7] == tile
+
+
 def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):
     hps.create(parameters=SPACE)
     add_trials(hps, 10000)

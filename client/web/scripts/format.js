@@ -19,11 +19,18 @@ function formatTick(number) {
 // The exact form, which also tells listed values apart.
 const spell = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
-function formatValue(value, digits = 5) {
+function formatValue(value) {
   if (value === undefined || Number.isNaN(value)) return "–";
   return typeof value === "number"
-    ? formatNumber(value, Number.isInteger(value) ? 9 : digits)
+    ? formatNumber(value, Number.isInteger(value) ? 9 : 5)
     : spell(value);
+}
+
+// A number that someone may have typed is never rounded: 0.999999 is another setting than 1.
+function formatSetting(value) {
+  if (typeof value !== "number") return formatValue(value);
+  if (Number.isInteger(value)) return spell(value);
+  return +value.toPrecision(10) === value ? formatTick(value) : formatValue(value);
 }
 
 function formatDuration(seconds) {

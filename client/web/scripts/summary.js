@@ -13,7 +13,7 @@ function winnerTile({ best, objective, study }) {
   const figure = element("b", {}, formatValue(best?.value));
   const values = Object.entries(best?.params ?? {})
     .slice(0, 24)
-    .map(([name, value]) => element("span", {}, quiet(`${name} `), formatValue(value, 3)));
+    .map(([name, value]) => element("span", {}, quiet(`${name} `), formatSetting(value)));
   const excuse = study.counts.complete ? "none meets the constraints" : "no result yet";
   return element(
     "div",

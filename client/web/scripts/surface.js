@@ -10,7 +10,7 @@ function showTooltip(event, row, model) {
   const results = model.objectives.map(({ metric, read }) => [metric, formatValue(read(row))]);
   const params = Object.entries(row.params)
     .slice(0, 20)
-    .map(([name, value]) => [name, formatValue(value)]);
+    .map(([name, value]) => [name, formatSetting(value)]);
   tooltip.replaceChildren(
     element("b", {}, `Trial ${row.trial} `),
     chip(row.kind),

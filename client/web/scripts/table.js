@@ -14,7 +14,12 @@ function tableColumns(model) {
       isResult: true,
       read: (row) => metricOf(row, metric),
     })),
-    ...model.parameters.map(({ name, read }) => ({ key: `params.${name}`, title: name, read })),
+    ...model.parameters.map(({ name, read }) => ({
+      key: `params.${name}`,
+      title: name,
+      read,
+      show: formatSetting,
+    })),
     { key: "step", title: "step", read: (row) => row.step },
     {
       key: "seconds",
