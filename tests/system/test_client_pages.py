@@ -217,6 +217,19 @@ def test_a_typed_value_is_never_rounded(hps, page):
     assert page.texts("tbody td")[3:7] == tile
 
 
+def test_the_labels_of_an_axis_tell_its_values_apart(hps, page):
+    models = [f"efficientnet_b{size}" for size in (0, 3, 7)]
+    sizes = [10**power for power in range(7, 13)]
+    hps.create(parameters={"model": models, "size": sizes}, sampler="random")
+    hps.optimize(lambda model, size: size, 3)
+    report(hps, page)
+    for view in ("#parallel", "#slices"):
+        labels = page.texts(f"{view} text")
+        assert {label[-2:] for label in labels if label.startswith("eff")} == {"b0", "b3", "b7"}
+        assert "10000000" in labels
+        assert not [label for label in labels if label[0].isdigit() and "…" in label]
+
+
 def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):
     hps.create(parameters=SPACE)
     add_trials(hps, 10000)

@@ -50,7 +50,14 @@ function formatDuration(seconds) {
 
 const formatCount = d3.format(",");
 
+// Leaves out the middle, since names in a list often differ only at their ends.
 function shorten(text, length) {
   const letters = [...text];
-  return letters.length > length ? `${letters.slice(0, Math.max(length - 1, 1)).join("")}…` : text;
+  if (letters.length <= length) return text;
+  const kept = Math.max(length - 1, 2),
+    tail = Math.ceil(kept / 2);
+  return [...letters.slice(0, kept - tail), "…", ...letters.slice(-tail)].join("");
 }
+
+// Part of a number would read as another number.
+const fitTick = ({ label, isText }, length) => (isText ? shorten(label, length) : label);

@@ -12,7 +12,7 @@ function parallelColumns(model) {
     key,
     name,
     sometimesAbsent,
-    ticks: axis.ticks(5).map(({ at, label }) => ({ y: down(at), label })),
+    ticks: axis.ticks(5).map((tick) => ({ y: down(tick.at), label: fitTick(tick, 9) })),
     yOf(row) {
       const value = read(row);
       return value === undefined
@@ -47,7 +47,7 @@ function drawParallelAxis(surface, column, x, letters) {
   const absent = column.sometimesAbsent ? [{ y: PARALLEL.absent, label: "inactive" }] : [];
   for (const { y, label } of [...column.ticks, ...absent]) {
     surface.rule(x - 3, y, x, y);
-    surface.label(x - 6, y, shorten(label, 8), "end");
+    surface.label(x - 6, y, label, "end");
   }
 }
 

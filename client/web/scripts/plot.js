@@ -25,10 +25,16 @@ class Plot extends Surface {
   drawXAxis(title) {
     const room = this.right - this.left,
       ticks = this.x.ticks(Math.max(room / 75, 3));
-    const letters = this.x.isList ? Math.floor(room / ticks.length / LETTER_WIDTH) : Infinity;
-    for (const { at, label } of ticks) {
-      if (!this.x.isList) this.rule(this.across(at), this.top, this.across(at), this.bottom);
-      this.label(this.across(at), this.bottom + 11, shorten(label, letters));
+    const letters = Math.floor(room / ticks.length / LETTER_WIDTH);
+    let takenUpTo = -Infinity;
+    for (const tick of ticks) {
+      const x = this.across(tick.at),
+        label = fitTick(tick, letters),
+        reach = (label.length * LETTER_WIDTH) / 2;
+      if (!this.x.isList) this.rule(x, this.top, x, this.bottom);
+      if (!tick.isText && x - reach < takenUpTo) continue;
+      this.label(x, this.bottom + 11, label);
+      takenUpTo = x + reach + LETTER_WIDTH / 2;
     }
     this.label(
       this.left + room / 2,

@@ -1,5 +1,5 @@
 // Axes. Each has place(value), from 0 to 1 along it and beyond for what is off the scale, and
-// ticks(count), a list of {at, label}.
+// ticks(count), a list of {at, label, isText}.
 
 function logTicks([low, high], count) {
   const decades = Math.log10(high / low);
@@ -61,7 +61,11 @@ function listAxis(values) {
     ticks(count) {
       const stride = Math.ceil(values.length / (2 * count));
       return values
-        .map((value, index) => ({ at: at(index), label: spell(value) }))
+        .map((value, index) => ({
+          at: at(index),
+          label: formatSetting(value),
+          isText: typeof value !== "number",
+        }))
         .filter((tick, index) => index % stride === 0);
     },
   };
