@@ -230,6 +230,15 @@ def test_the_labels_of_an_axis_tell_its_values_apart(hps, page):
         assert not [label for label in labels if label[0].isdigit() and "…" in label]
 
 
+@pytest.mark.parametrize("replacement", [{"lr": [0.003]}, {}], ids=["fixed", "removed"])
+def test_a_range_that_an_update_took_away_keeps_its_scale(hps, page, replacement):
+    hps.create(parameters=SPACE)
+    add_trials(hps, 40)
+    spec = hps.study()["spec"] | {"parameters": {"size": SPACE["size"]} | replacement}
+    hps.call("study.update", study="s", spec=spec)
+    assert {"1e-4", "0.01"} <= set(report(hps, page).texts("#slices text"))
+
+
 def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):
     hps.create(parameters=SPACE)
     add_trials(hps, 10000)

@@ -7,6 +7,9 @@ const own = (object, key) => (object && Object.hasOwn(object, key) ? object[key]
 
 const metricOf = (trial, metric) => own(trial.metrics, metric) ?? NaN;
 
+// Values beyond its list, past which a parameter must have been a range before an update.
+const MOST_UNLISTED = 8;
+
 // A parameter's axis covers its range in the spec and all values seen, which an update of the
 // space or an import may have put outside it.
 function describeParameter(name, entry, trials) {
@@ -19,20 +22,22 @@ function describeParameter(name, entry, trials) {
     : entry?.type === "bool"
       ? [false, true]
       : entry?.values;
-  if (!listed && seen.every(isNumber)) {
-    const extent = d3.extent([...seen, entry?.low, entry?.high]);
+  const values = [
+    ...new Map([...(listed ?? []), ...seen].map((v) => [JSON.stringify(v), v])).values(),
+  ];
+  if (values.every(isNumber) && (!listed || values.length > listed.length + MOST_UNLISTED)) {
+    const extent = d3.extent([...values, entry?.low, entry?.high]);
+    // The spec no longer tells the scale of a range that was removed or fixed.
+    const isLog = entry?.low === undefined ? extent[1] > 100 * extent[0] : entry.log;
     const step = entry?.step ?? (entry?.type === "int" ? 1 : 0);
     return {
       ...parameter,
       extent,
       step,
-      log: entry?.log && extent[0] > 0,
+      log: isLog && extent[0] > 0,
       whole: entry?.type === "int",
     };
   }
-  const values = [
-    ...new Map([...(listed ?? []), ...seen].map((v) => [JSON.stringify(v), v])).values(),
-  ];
   const isSorted =
     values.every(isNumber) && (Array.isArray(entry) || values.length > listed?.length);
   return { ...parameter, values: isSorted ? values.sort(d3.ascending) : values };
