@@ -239,6 +239,23 @@ def test_a_range_that_an_update_took_away_keeps_its_scale(hps, page, replacement
     assert {"1e-4", "0.01"} <= set(report(hps, page).texts("#slices text"))
 
 
+def test_pruned_and_infeasible_trials_can_be_shown_to_scale(hps, page):
+    hps.create(parameters=SPACE, constraints=[{"metric": "value", "min": 0}])
+    params = add_trials(hps, 6)[0]["params"]
+    others = [{"params": params, "value": 50, "pruned": True}, {"params": params, "value": -50}]
+    hps.call("trial.add", study="s", trials=others)
+    report(hps, page).click("#outliers")
+    page.settle()
+    assert min(page.ticks("#by-trial")) <= -40 and max(page.ticks("#by-trial")) >= 40
+
+
+def test_a_winner_far_from_the_infeasible_trials_is_on_the_scale(hps, page):
+    hps.create(parameters=SPACE, constraints=[{"metric": "value", "min": 5}])
+    add_trials(hps, 10)
+    add_trials(hps, 1, lambda chance: 5.5)
+    assert max(report(hps, page).ticks("#by-trial")) >= 5
+
+
 def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):
     hps.create(parameters=SPACE)
     add_trials(hps, 10000)

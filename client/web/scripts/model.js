@@ -97,7 +97,8 @@ class Model {
   valuesOf(objective) {
     const finite = (rows) => rows.map(objective.read).filter(Number.isFinite);
     const complete = finite(this.ranked);
-    return complete.length >= 5 ? complete : finite(this.rows);
+    if (complete.length >= 5 && !this.choices.outliers) return complete;
+    return finite(this.rows.filter((row) => row.kind !== "failed"));
   }
 
   select(test) {

@@ -82,9 +82,9 @@ function bulkOf(distances) {
   return Math.min(at(0.5), 10 * at(0.2));
 }
 
-// An objective's axis runs from the best value to `reach` times as far as the bulk lies. It is
-// logarithmic where the values that matter span orders of magnitude.
-function objectiveAxis(values, { sign }, reach) {
+// An objective's axis runs from the best value to `reach` times as far as the bulk lies, and at
+// least to `needed`. It is logarithmic where the values that matter span orders of magnitude.
+function objectiveAxis(values, { sign }, reach, needed) {
   const LOG_RATIO = 10,
     withOutliers = reach === Infinity;
   const sorted = [...new Set(values)].sort((a, b) => sign * (a - b));
@@ -95,11 +95,15 @@ function objectiveAxis(values, { sign }, reach) {
   const log = mayBeLog && (withOutliers ? sorted.at(-1) > 100 * best : bulk > LOG_RATIO * best);
   const distances = sorted.map((value) => (log ? Math.log(value / best) : Math.abs(value - best)));
   const limit = withOutliers ? Infinity : (log ? reach / 2.5 : reach) * bulkOf(distances);
-  return numberAxis(d3.extent(sorted.filter((value, index) => distances[index] <= limit)), { log });
+  const near = sorted.filter((value, index) => distances[index] <= limit);
+  return numberAxis(d3.extent([...near, needed]), { log });
 }
 
+// The winner may lie far from the bulk, if that breaks a constraint.
 function valueAxis(model, objective = model.objective) {
-  return objectiveAxis(model.valuesOf(objective), objective, model.choices.outliers ? Infinity : 8);
+  const reach = model.choices.outliers ? Infinity : 8;
+  const winner = objective === model.objective ? model.best?.value : undefined;
+  return objectiveAxis(model.valuesOf(objective), objective, reach, winner);
 }
 
 // Spreads the trials that share one of few values, the same way at every draw.
