@@ -256,6 +256,14 @@ def test_a_winner_far_from_the_infeasible_trials_is_on_the_scale(hps, page):
     assert max(report(hps, page).ticks("#by-trial")) >= 5
 
 
+def test_results_are_drawn_while_there_is_no_front(hps, page):
+    objectives = [LOSS, {"metric": "speed", "goal": "maximize"}]
+    hps.create(parameters=SPACE, objective=objectives, constraints=[{"metric": "loss", "max": 0}])
+    add_trials(hps, 4, lambda chance: [chance.random(), chance.random()])
+    assert report(hps, page).texts("#pareto .key") == ["infeasible"]
+    assert page.is_painted("#pareto")
+
+
 def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):
     hps.create(parameters=SPACE)
     add_trials(hps, 10000)

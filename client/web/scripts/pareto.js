@@ -5,9 +5,9 @@ function drawPareto(card, model) {
   const others = model.objectives.filter((other) => other !== objective);
   card.section.hidden = !others.length;
   if (!others.length) return;
-  if (!model.best) return card.sayEmpty("No results yet.");
-  const front = [...model.winners];
   const rows = model.layered.filter((row) => row.kind !== "failed");
+  if (!rows.some((row) => Number.isFinite(row.value))) return card.sayEmpty("No results yet.");
+  const front = [...model.winners];
   // The whole front stays on the scale, however far its ends lie from the rest.
   const axis = (each) => {
     const values = model.valuesOf(each),
