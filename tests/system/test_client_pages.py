@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 import subprocess
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -262,6 +263,18 @@ def test_results_are_drawn_while_there_is_no_front(hps, page):
     add_trials(hps, 4, lambda chance: [chance.random(), chance.random()])
     assert report(hps, page).texts("#pareto .key") == ["infeasible"]
     assert page.is_painted("#pareto")
+
+
+def test_the_timeline_leaves_out_the_time_that_a_trial_did_not_run(hps, page):
+    script = "echo $$ >pid; until [ -e go ]; do sleep 0.02; done; echo loss=1"
+    hps.create(**shell(script, budget={"trials": 1}))
+    hps.await_number("pid")
+    hps.stop()
+    (hps.root / "go").touch()
+    time.sleep(4)
+    hps.start().wait()
+    *ticks, _ = report(hps, page).texts("#timeline text")
+    assert 0 < float(ticks[-1].removesuffix("s")) <= hps.trial(0)["seconds"] * 1.05
 
 
 def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):

@@ -1,18 +1,30 @@
 // Every result and the best so far, by trial and by time.
 
+// When a trial ran. Its dates also take in Slurm's queue before that, or any time after it in which
+// no daemon was there to note its end.
+function runningTime({ started, finished, seconds }, { now, study }) {
+  const end = Math.max(finished ?? now, started);
+  const length = Math.min((finished && seconds) ?? Infinity, end - started);
+  const { executor } = study.spec;
+  const wasQueued = (executor?.type ?? executor) === "slurm";
+  return wasQueued ? [end - length, end] : [started, started + length];
+}
+
 // The time at which each trial ended, counting only while some trial ran: a study that was resumed
 // the next day would otherwise be two specks.
 function workingTimes(model) {
-  const rows = model.rows.filter((row) => row.started).sort((a, b) => a.started - b.started);
+  const runs = model.rows
+    .filter((row) => row.started)
+    .map((row) => [row, ...runningTime(row, model)])
+    .sort((a, b) => a[1] - b[1]);
   const spans = new Map();
   let idle = 0,
     busyUntil = 0;
-  for (const row of rows) {
-    const end = Math.max(row.finished ?? model.now, row.started),
-      gap = row.started - busyUntil;
+  for (const [row, start, end] of runs) {
+    const gap = start - busyUntil;
     if (!busyUntil || gap > Math.max(2, 0.1 * (busyUntil - idle))) idle += gap;
     busyUntil = Math.max(busyUntil, end);
-    spans.set(row, [row.started - idle, end - idle]);
+    spans.set(row, [start - idle, end - idle]);
   }
   return { spans, total: busyUntil - idle };
 }
