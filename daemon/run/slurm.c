@@ -228,6 +228,9 @@ static int run_sbatch(const struct job *job, bool is_test, struct error *error)
     AUTO_FREE char *program = sibling_program(SUPERVISOR_PROGRAM);
     json_object_set_new(environment, "HPS_SUPERVISOR", json_lossy(program));
     json_object_set_new(environment, "HPS_ATTEMPT", json_lossy(job->folder));
+    /* Unlike mpirun, srun would leave the trainer's other ranks waiting for a dead one. */
+    if (job->spec->trainer)
+        json_object_set_new(environment, "SLURM_KILL_BAD_EXIT", json_string("1"));
     struct launch launch = {arguments, environment, .folder = job->study->cwd};
     AUTO_TEXT struct text output = {};
     int status = process_run(&launch, script, command_seconds, &output, error);

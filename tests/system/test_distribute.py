@@ -22,6 +22,7 @@ pytestmark = pytest.mark.skipif(
 SANITIZED = b"libasan" in HPSTRAIN.read_bytes()
 SPIRALS = "--data spirals --hidden 150,40"
 ENDLESS = f"{SPIRALS} --distribute downpour --schedule constant --epochs 100000"
+TWO_NODES = {"resources": {"nodes": 2, "tasks": 2}, "executor": {"type": "slurm"}}
 
 
 @pytest.fixture(autouse=True)
@@ -300,8 +301,10 @@ def test_as_a_studys_trial(hps):
     assert_runs_a_trial(hps, resources={"tasks": 2})
 
 
-@pytest.mark.skipif(not Cluster.is_possible(), reason="needs root, and Slurm with munge")
-def test_as_a_studys_trial_on_slurm(tmp_path, monkeypatch):
+@pytest.fixture
+def on_slurm(tmp_path, monkeypatch):
+    if not Cluster.is_possible():
+        pytest.skip("needs root, and Slurm with munge")
     # The nodes share a machine, and PMIx wants a folder on each.
     monkeypatch.setattr("cluster.CONFIGURATION", CONFIGURATION + "TmpFS={folder}/%n\n")
     with tempfile.TemporaryDirectory() as folder, closing(Cluster(folder)) as cluster:
@@ -310,4 +313,20 @@ def test_as_a_studys_trial_on_slurm(tmp_path, monkeypatch):
         hps.env |= cluster.env | {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
         hps.env["SLURM_MPI_TYPE"] = "pmix"
         with closing(hps.start()):
-            assert_runs_a_trial(hps, resources={"nodes": 2, "tasks": 2}, executor={"type": "slurm"})
+            yield hps
+
+
+def test_as_a_studys_trial_on_slurm(on_slurm):
+    assert_runs_a_trial(on_slurm, **TWO_NODES)
+
+
+def test_a_trial_on_slurm_ends_with_a_dead_rank(on_slurm):
+    trainer = {"data": "spirals", "epochs": 100000, "distribute": "model"}
+    on_slurm.create(trainer=trainer, parameters={"units": [32]}, **TWO_NODES)
+    folder = eventually(lambda: on_slurm.trial(0)["reports"] and on_slurm.trial(0)["dir"])
+    marks = {f"HPS_TRIAL_DIR={folder}", "PMIX_RANK=1"}
+    for entry in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if marks <= set((entry / "environ").read_text(errors="replace").split("\0")):
+                os.kill(int(entry.name), signal.SIGKILL)
+    assert on_slurm.wait(seconds=45)["counts"]["failed"] == 1
