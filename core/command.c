@@ -130,6 +130,12 @@ static json_t *joined_by_commas(const json_t *list)
     return json_string(text.bytes);
 }
 
+bool command_distributes(const json_t *options)
+{
+    const char *strategy = json_string_value(json_object_get(options, "distribute"));
+    return strategy && strcmp(strategy, "none") != 0;
+}
+
 static json_t *build_trainer(const struct spec *spec, const struct invocation *invocation)
 {
     AUTO_FREE char *program = sibling_program("hpstrain");
@@ -141,7 +147,7 @@ static json_t *build_trainer(const struct spec *spec, const struct invocation *i
                            (json_int_t)spec->resources.cpus, "save", json_lossy(model)));
 
     json_t *arguments = json_array();
-    if (json_object_get(options, "distribute")) {
+    if (command_distributes(options)) {
         bool slurm = spec->executor == EXECUTOR_SLURM;
         json_array_append_new(arguments, json_string(slurm ? "srun" : "mpirun"));
         json_array_append_new(arguments, json_string("-n"));

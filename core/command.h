@@ -16,6 +16,9 @@ bool command_check(const struct spec *spec, struct error *error);
 /* A list of strings, the program first. */
 json_t *command_build(const struct spec *spec, const struct invocation *invocation);
 
+/* Whether these options of the trainer call for several ranks. */
+bool command_distributes(const json_t *options);
+
 /* What the trainer would get for these values, without the programs before it. */
 json_t *command_trainer_options(const struct spec *spec, json_t *params);
 

@@ -89,8 +89,7 @@ static bool check_trainer_metrics(const struct spec *spec, struct error *error)
 static bool check_trainer(const struct spec *spec, struct launch launch, struct text *account,
                           struct error *error)
 {
-    bool distributed = json_object_get(spec->trainer, "distribute");
-    if (distributed && spec->resources.tasks < 2)
+    if (command_distributes(spec->trainer) && spec->resources.tasks < 2)
         return fail(error, "resources.tasks: \"distribute\" needs the number of ranks, 2 or more");
     AUTO_FREE char *program = sibling_program("hpstrain");
     AUTO_JSON json_t *arguments = json_pack("[oss]", json_lossy(program), "check", "--describe");

@@ -283,9 +283,9 @@ def test_across_network_namespaces(strategy, optimizer):
         assert_same_course(lines, train(options), 1e-3)
 
 
-def assert_runs_a_trial(hps, **where):
+def assert_runs_a_trial(hps, strategy="sandblaster", **where):
     hps.create(
-        trainer={"data": "spirals:500", "epochs": 3, "distribute": "sandblaster"},
+        trainer={"data": "spirals:500", "epochs": 3, "distribute": strategy},
         parameters={"units": {"type": "int", "low": 16, "high": 64}},
         budget={"trials": 1},
         **where,
@@ -299,6 +299,12 @@ def assert_runs_a_trial(hps, **where):
 
 def test_as_a_studys_trial(hps):
     assert_runs_a_trial(hps, resources={"tasks": 2})
+
+
+@pytest.mark.parametrize("tasks", [1, 2])
+@pytest.mark.parametrize("strategy", ["none", None])
+def test_a_trial_that_is_not_distributed_runs_once(hps, strategy, tasks):
+    assert_runs_a_trial(hps, strategy, resources={"tasks": tasks})
 
 
 @pytest.fixture
