@@ -59,7 +59,9 @@ static double violation_of(const struct surrogate *surrogate, const struct histo
 {
     if (index < surrogate->digest->count) {
         const struct observation *member = surrogate->digest->members[index];
-        return member->state == TRIAL_FAILED ? INFINITY : standing_violation(history, member);
+        if (member->state == TRIAL_FAILED || era_is_stale(history, member))
+            return INFINITY;
+        return standing_violation(history, member);
     }
     for (size_t k = surrogate->objective_count; k < surrogate->output_count; k++)
         if (surrogate_result(surrogate, k, index) > surrogate->outputs[k].targets->bound)
@@ -92,6 +94,24 @@ static void compare_results(struct results *results, const struct surrogate *sur
             count += beats(results, other, i);
         results->beaten_by[i] = (double)count;
     }
+}
+
+/* Where all results are stale, any new one is a gain. */
+static struct region *whole_region(const struct results *results)
+{
+    struct region *region =
+        region_create(results->objectives == 1 ? INFINITY : reference, results->objectives);
+    if (results->objectives == 1)
+        region_cut(region, &(double){finite_quantile(results->values, results->count, 1)});
+    return region;
+}
+
+static bool has_only_stale_results(const struct digest *digest, const struct results *results)
+{
+    for (size_t i = 0; i < digest->count; i++)
+        if (isfinite(results->violation[i]))
+            return false;
+    return digest->era && digest->era->stale_count;
 }
 
 static struct region *undominated_region(const struct results *results)
@@ -182,8 +202,10 @@ void acquisition_maximize(const struct surrogate *surrogate, const struct questi
                 starts[start_count++] = digest->members[i]->unit;
 
     bool is_bold = surrogate->objective_count > 1 && question->trial % BOLD_EVERY == 0;
-    struct acquisition acquisition = {surrogate, undominated_region(&results),
-                                      bias_create(question, digest),
+    struct region *region = undominated_region(&results);
+    if (!region && has_only_stale_results(digest, &results))
+        region = whole_region(&results);
+    struct acquisition acquisition = {surrogate, region, bias_create(question, digest),
                                       inflation(digest->count, is_bold), is_bold};
     struct random random = question_random(question);
     climb(&(struct climb){score, &acquisition, starts, start_count, guide}, question, &random,

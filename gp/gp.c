@@ -7,10 +7,15 @@
 #include "gp/detour.h"
 #include "gp/inputs.h"
 
+#include <sys/param.h>
+
 enum { MOST_TRIALS = 300, MOST_FITTED_TRIALS = 160, FULLY_SERVED_OUTPUTS = 2 };
 
 /* The kernels are fitted again when the history has grown by this share. */
 constexpr double refit_growth = 0.1;
+
+/* And after each of this many trials that follow outdated ones, however long the history is. */
+enum { UNSETTLED_TRIALS = 20 };
 
 struct gp {
     struct digest *digest, *fitted;
@@ -20,18 +25,18 @@ struct gp {
 };
 
 /* The work for each output goes about as the square of the trials, so many outputs get fewer. */
-static struct digest *digest_for(size_t outputs, double most_trials)
+static struct digest *digest_for(const struct spec *spec, double most_trials)
 {
-    double share = sqrt(FULLY_SERVED_OUTPUTS / (double)outputs);
-    return digest_create((size_t)(most_trials * fmin(share, 1)));
+    double share = sqrt(FULLY_SERVED_OUTPUTS / (double)goals_count(&spec->goals));
+    return digest_create_for(spec, (size_t)(most_trials * fmin(share, 1)));
 }
 
 static void *create(const struct spec *spec)
 {
     struct gp *gp = NEW(struct gp, 1);
     gp->output_count = goals_count(&spec->goals);
-    gp->digest = digest_for(gp->output_count, MOST_TRIALS);
-    gp->fitted = digest_for(gp->output_count, MOST_FITTED_TRIALS);
+    gp->digest = digest_for(spec, MOST_TRIALS);
+    gp->fitted = digest_for(spec, MOST_FITTED_TRIALS);
     gp->kernels = NEW(struct kernel *, gp->output_count);
     return gp;
 }
@@ -54,7 +59,7 @@ const struct digest *gp_digest(const void *state)
 }
 
 /* The last length at which a fit is due. The first is where a trial was not cancelled. */
-static size_t fit_length(const struct history *history)
+static size_t fit_length(const struct history *history, const struct era *era)
 {
     size_t next = 1, length;
     while (history->observations[next - 1].state == TRIAL_CANCELLED)
@@ -63,7 +68,8 @@ static size_t fit_length(const struct history *history)
         length = next;
         next += (size_t)fmax(refit_growth * (double)length, 1);
     } while (next <= history->count);
-    return length;
+    size_t settled = era->past_outdated ? era->past_outdated + UNSETTLED_TRIALS : 0;
+    return MAX(length, MIN(settled, history->count));
 }
 
 static void refit(struct gp *gp, const struct question *question, size_t length)
@@ -83,16 +89,17 @@ void gp_propose(void *state, const struct question *question, const struct guide
         for (size_t i = 0; i < gp->output_count; i++)
             gp->kernels[i] = hints_kernel(gp->hints, i);
     }
-    size_t length = fit_length(question->history);
+    digest_update(gp->digest, question->history, question->history->count);
+    size_t length = fit_length(question->history, gp->digest->era);
     if (length != gp->fitted->seen)
         refit(gp, question, length);
 
-    digest_update(gp->digest, question->history, question->history->count);
     struct detour *detour = detour_create(question, gp->digest, gp->kernels[0]);
     struct surrogate *surrogate =
         surrogate_create(question, gp->hints, detour ? &detour->digest : gp->digest);
     surrogate_condition(surrogate, gp->kernels);
     acquisition_maximize(surrogate, question, detour ? &detour->guide : guide, point);
+    era_steer(gp->digest->era, question, point);
     surrogate_destroy(surrogate);
     detour_destroy(detour);
 }

@@ -106,7 +106,7 @@ struct parzen *parzen_create(const struct question *question, const struct diges
                 good->count ? good_prior * good->total_weight / (double)good->count : 1);
     mixture_add(bad, nullptr, bad_prior);
     add_pending(bad, question);
-    set_widths(parzen, style, (double)digest->seen);
+    set_widths(parzen, style, (double)digest->age);
     return parzen;
 }
 

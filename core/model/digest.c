@@ -8,6 +8,7 @@
 
 #include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct elite {
     size_t index;
@@ -29,9 +30,17 @@ struct digest *digest_create(size_t capacity)
     return digest;
 }
 
+struct digest *digest_create_for(const struct spec *spec, size_t capacity)
+{
+    struct digest *digest = digest_create(capacity);
+    digest->era = era_create(spec);
+    return digest;
+}
+
 struct digest *digest_create_beside(size_t capacity, const struct digest *other)
 {
     struct digest *digest = digest_create(capacity);
+    digest->era = other->era ? era_create(other->era->spec) : nullptr;
     digest->prospects = other->prospects;
     return digest;
 }
@@ -41,14 +50,19 @@ void digest_destroy(struct digest *digest)
     if (!digest)
         return;
     prospects_clear(&digest->own_prospects);
+    era_destroy(digest->era);
     free(digest->members);
     free(digest->elite);
     free(digest);
 }
 
-static bool beats(const struct history *history, size_t a, size_t b)
+/* Trials outside the space may not push the best of the others out of the elite. */
+static bool beats(const struct digest *digest, const struct history *history, size_t a, size_t b)
 {
-    return standing_dominates(history, &history->observations[a], &history->observations[b]);
+    const struct observation *one = &history->observations[a], *other = &history->observations[b];
+    if (digest->era && one->in_space != other->in_space)
+        return one->in_space;
+    return standing_dominates(history, one, other);
 }
 
 /* The most beaten of the elite; of several, the oldest. */
@@ -65,8 +79,8 @@ static void admit(struct digest *digest, const struct history *history, size_t i
 {
     struct elite *elite = digest->elite, entry = {.index = index};
     for (size_t i = 0; i < digest->elite_count; i++) {
-        entry.beaten_by += beats(history, elite[i].index, index);
-        elite[i].beaten_by += beats(history, index, elite[i].index);
+        entry.beaten_by += beats(digest, history, elite[i].index, index);
+        elite[i].beaten_by += beats(digest, history, index, elite[i].index);
     }
     elite[digest->elite_count++] = entry;
     if (digest->elite_count <= elite_capacity(digest))
@@ -80,9 +94,11 @@ static void update_elite(struct digest *digest, const struct history *history, s
 {
     size_t last = weakest(digest);
     for (; digest->seen < length; digest->seen++) {
+        if (digest->era)
+            era_follow(digest->era, history, digest->seen);
         bool full = digest->elite_count == elite_capacity(digest);
         if (history->observations[digest->seen].state != TRIAL_COMPLETE ||
-            (full && beats(history, digest->elite[last].index, digest->seen)))
+            (full && beats(digest, history, digest->elite[last].index, digest->seen)))
             continue;
         admit(digest, history, digest->seen);
         last = weakest(digest);
@@ -115,6 +131,16 @@ static void drop_overruled(struct digest *digest, const struct space *space)
     digest->count = kept;
 }
 
+static void thin_outdated(struct digest *digest, const struct history *history)
+{
+    const struct era *era = digest->era;
+    digest->age = digest->seen;
+    if (!era || !era->past_outdated)
+        return;
+    digest->count = era_thin(era, history, digest->members, digest->count);
+    digest->age = MAX(digest->count, digest->seen - MAX(era->start, era->stale_count));
+}
+
 void digest_update(struct digest *digest, const struct history *history, size_t length)
 {
     assert(digest->seen <= length && length <= history->count);
@@ -136,5 +162,6 @@ void digest_update(struct digest *digest, const struct history *history, size_t 
         next = next >= latest ? next + 1 : next + stride < latest ? next + stride : latest;
     }
     drop_overruled(digest, history->space);
+    thin_outdated(digest, history);
     prospects_update(digest->prospects, history, length);
 }

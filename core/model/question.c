@@ -5,6 +5,9 @@
 /* How far outside the unit scale a trial from a wider space is taken to lie, at most. */
 constexpr double margin = 10;
 
+/* Points are near if their parameters differ by about this share of their ranges. */
+constexpr double near_gap = 0.06;
+
 bool point_equals(const struct space *space, const double *a, const double *b)
 {
     for (size_t i = 0; i < space->count; i++)
@@ -71,6 +74,16 @@ double unit_place(const struct parameter *parameter, double unit)
     if (unit >= 0 && unit <= 1)
         return unit;
     return isnan(unit) ? 0.5 : fmin(fmax(unit, -margin), 1 + margin);
+}
+
+double units_remoteness(const struct space *space, const double *a, const double *b)
+{
+    double near = (double)space->count * near_gap * near_gap, sum = 0;
+    for (size_t i = 0; i < space->count && sum < near; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        sum += fmin(pow(unit_place(parameter, a[i]) - unit_place(parameter, b[i]), 2), 1);
+    }
+    return fmin(sum / near, 1);
 }
 
 void point_to_unit(const struct space *space, const double *point, double *unit)

@@ -12,9 +12,6 @@ constexpr double pruned_floor = 0.8;
 
 constexpr double usual_share = 0.75;
 
-/* Points are near if their parameters differ by about this share of their ranges. */
-constexpr double near_gap = 0.06;
-
 double standing_violation(const struct history *history, const struct observation *observation)
 {
     double sum = 0;
@@ -115,17 +112,6 @@ static void merge_objectives(const struct digest *digest, const struct history *
         merged[i] = shortfall(rows, digest->count, objectives, i);
 }
 
-/* The sum of the squared gaps, each of them 1 at most. */
-static double distance_between(const struct space *space, const double *a, const double *b)
-{
-    double sum = 0;
-    for (size_t i = 0; i < space->count; i++) {
-        const struct parameter *parameter = &space->parameters[i];
-        sum += fmin(pow(unit_place(parameter, a[i]) - unit_place(parameter, b[i]), 2), 1);
-    }
-    return sum;
-}
-
 /* A trial from before a constraint was added is taken to fare as the nearest one since did, or to
  * meet it if none is near. */
 static double likely_violation(const struct digest *digest, const struct history *history,
@@ -135,13 +121,13 @@ static double likely_violation(const struct digest *digest, const struct history
     if (isfinite(violation))
         return violation;
     violation = 0;
-    double least = (double)history->space->count * near_gap * near_gap;
+    double least = 1;
     for (size_t i = 0; i < digest->count; i++) {
         const struct observation *other = digest->members[i];
         double known = standing_violation(history, other);
         if (other->state != TRIAL_COMPLETE || isinf(known))
             continue;
-        double distance = distance_between(history->space, trial->unit, other->unit);
+        double distance = units_remoteness(history->space, trial->unit, other->unit);
         violation = distance < least ? known : violation;
         least = fmin(distance, least);
     }

@@ -1,0 +1,116 @@
+#include "core/model/walls.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+
+/* One of a search's first two trials is at the centre, or has defaults this near to it. So if
+ * neither is, the range is no longer the one that they were drawn from. */
+enum { OPENING = 2 };
+constexpr double central_distance = 0.05;
+
+/* The furthest value along such a range is a wall if this many trials have it. */
+enum { WALL_TRIALS = 5 };
+
+/* How far the trials go along one parameter. */
+struct extent {
+    struct reach {
+        double value;
+        size_t trials;
+    } ends[2]; /* lower and upper */
+    bool is_original;
+};
+
+struct walls {
+    const struct space *space;
+    size_t opening_count;
+    struct extent *extents;
+};
+
+struct walls *walls_create(const struct space *space)
+{
+    struct walls *walls = NEW(struct walls, 1);
+    *walls = (struct walls){.space = space, .extents = NEW(struct extent, space->count)};
+    return walls;
+}
+
+void walls_destroy(struct walls *walls)
+{
+    if (!walls)
+        return;
+    free(walls->extents);
+    free(walls);
+}
+
+static bool is_off_centre(const struct parameter *parameter, double value)
+{
+    return parameter_is_ordered(parameter) && value != parameter_from_unit(parameter, 0.5) &&
+           fabs(parameter_to_unit(parameter, value) - 0.5) > central_distance;
+}
+
+static bool is_beyond(const struct reach *reach, bool upper, double value)
+{
+    return upper ? value > reach->value : value < reach->value;
+}
+
+static bool is_wall(const struct walls *walls, size_t index, bool upper)
+{
+    const struct parameter *parameter = &walls->space->parameters[index];
+    const struct extent *extent = &walls->extents[index];
+    const struct reach *reach = &extent->ends[upper];
+    return walls->opening_count == OPENING && !extent->is_original &&
+           reach->trials >= WALL_TRIALS && reach->value >= parameter->low &&
+           reach->value <= parameter->high &&
+           reach->value != (upper ? parameter->high : parameter->low);
+}
+
+bool walls_follow(struct walls *walls, const struct observation *trial)
+{
+    bool is_opening = trial->trial < OPENING, is_against = false;
+    walls->opening_count += is_opening;
+    for (size_t i = 0; i < walls->space->count; i++) {
+        struct extent *extent = &walls->extents[i];
+        double value = trial->point[i];
+        extent->is_original |= is_opening && !is_off_centre(&walls->space->parameters[i], value);
+        for (int upper = 0; upper < 2 && !extent->is_original; upper++) {
+            struct reach *reach = &extent->ends[upper];
+            if (!reach->trials || is_beyond(reach, upper, value))
+                *reach = (struct reach){value, 0};
+            reach->trials += value == reach->value;
+            is_against |= value == reach->value && is_wall(walls, i, upper);
+        }
+    }
+    return is_against;
+}
+
+static bool is_being_crossed(const struct question *question, size_t index,
+                             const struct reach *wall, bool upper)
+{
+    for (size_t i = 0; i < question->pending_count; i++)
+        if (is_beyond(wall, upper, question->pending[i][index]))
+            return true;
+    return false;
+}
+
+static void move(const struct space *space, size_t index, double unit, double *point)
+{
+    AUTO_FREE double *pins = NEW(double, space->count);
+    for (size_t i = 0; i < space->count; i++)
+        pins[i] = i == index ? parameter_from_unit(&space->parameters[i], unit) : NAN;
+    space_pin(space, pins, point);
+}
+
+void walls_cross(const struct walls *walls, const struct question *question, double *point)
+{
+    for (size_t i = 0; i < walls->space->count; i++) {
+        for (int upper = 0; upper < 2; upper++) {
+            const struct reach *wall = &walls->extents[i].ends[upper];
+            if (isnan(point[i]) || !is_wall(walls, i, upper) ||
+                is_being_crossed(question, i, wall, upper))
+                continue;
+            double place = parameter_to_unit(&walls->space->parameters[i], wall->value);
+            move(walls->space, i, (place + upper) / 2, point);
+            return;
+        }
+    }
+}
