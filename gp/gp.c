@@ -3,6 +3,7 @@
 #include "gp/gp.h"
 
 #include "core/memory.h"
+#include "core/model/plateau.h"
 #include "gp/acquisition.h"
 #include "gp/detour.h"
 #include "gp/inputs.h"
@@ -84,12 +85,14 @@ void gp_propose(void *state, const struct question *question, const struct guide
                 double *point)
 {
     struct gp *gp = state;
+    digest_update(gp->digest, question->history, question->history->count);
+    if (plateau_propose(question, gp->digest, point))
+        return;
     if (!gp->hints) {
         gp->hints = hints_create(question);
         for (size_t i = 0; i < gp->output_count; i++)
             gp->kernels[i] = hints_kernel(gp->hints, i);
     }
-    digest_update(gp->digest, question->history, question->history->count);
     size_t length = fit_length(question->history, gp->digest->era);
     if (length != gp->fitted->seen)
         refit(gp, question, length);

@@ -6,6 +6,7 @@
 
 #include "core/memory.h"
 #include "core/model/bias.h"
+#include "core/model/plateau.h"
 #include "core/model/question.h"
 #include "core/model/standing.h"
 #include "tpe/parzen.h"
@@ -122,7 +123,6 @@ static double promise(const struct tpe *tpe, struct parzen *own, const double *u
 
 static struct parzen *estimate(struct tpe *tpe, const struct question *question)
 {
-    digest_update(tpe->digest, question->history, question->history->count);
     AUTO_FREE double *losses = NEW(double, tpe->digest->count);
     standing_merged(tpe->digest, question->history, losses);
     weigh_mentors(tpe, question->history, losses);
@@ -133,6 +133,9 @@ static void propose(void *state, const struct question *question, double *point)
 {
     struct tpe *tpe = state;
     const struct space *space = question->spec->space;
+    digest_update(tpe->digest, question->history, question->history->count);
+    if (plateau_propose(question, tpe->digest, point))
+        return;
     if (!tpe->mentors)
         create_mentors(tpe, question);
     struct random random = question_random(question);

@@ -76,14 +76,14 @@ double unit_place(const struct parameter *parameter, double unit)
     return isnan(unit) ? 0.5 : fmin(fmax(unit, -margin), 1 + margin);
 }
 
-double units_remoteness(const struct space *space, const double *a, const double *b)
+double units_remoteness(const struct space *space, const double *a, const double *b, double most)
 {
     double near = (double)space->count * near_gap * near_gap, sum = 0;
-    for (size_t i = 0; i < space->count && sum < near; i++) {
+    for (size_t i = 0; i < space->count && sum < most * near; i++) {
         const struct parameter *parameter = &space->parameters[i];
         sum += fmin(pow(unit_place(parameter, a[i]) - unit_place(parameter, b[i]), 2), 1);
     }
-    return fmin(sum / near, 1);
+    return fmin(sum / near, most);
 }
 
 void point_to_unit(const struct space *space, const double *point, double *unit)

@@ -31,8 +31,9 @@ bool point_equals(const struct space *space, const double *a, const double *b);
  * at the centre. Choices, and the lack of one, lie at least 1 apart. */
 double unit_place(const struct parameter *parameter, double unit);
 
-/* Of two points on the unit scales: from 0 if they are the same, to 1 if they are not near. */
-double units_remoteness(const struct space *space, const double *a, const double *b);
+/* Of two points on the unit scales: their squared distance, where under 1 is near; but `most` at
+ * most. */
+double units_remoteness(const struct space *space, const double *a, const double *b, double most);
 
 /* NaN stays NaN. */
 void point_to_unit(const struct space *space, const double *point, double *unit);

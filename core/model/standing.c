@@ -127,7 +127,7 @@ static double likely_violation(const struct digest *digest, const struct history
         double known = standing_violation(history, other);
         if (other->state != TRIAL_COMPLETE || isinf(known))
             continue;
-        double distance = units_remoteness(history->space, trial->unit, other->unit);
+        double distance = units_remoteness(history->space, trial->unit, other->unit, 1);
         violation = distance < least ? known : violation;
         least = fmin(distance, least);
     }

@@ -60,6 +60,39 @@ static void the_optimum_is_found(void **state)
     assert_true(plain(SAMPLER_LINEAR, 1) < 0.004);
 }
 
+static void sunken(struct observation *trial)
+{
+    bowl(trial);
+    trial->losses[0] = fmin(trial->losses[0], 0.04);
+}
+
+static double on_a_plateau(enum sampler_kind kind, int64_t seed)
+{
+    return finish(study_create(kind, seed, CUBE), sunken, 100);
+}
+
+static void flat_or_crashing(struct observation *trial)
+{
+    trial->state = trial->point[0] > 0.5 ? TRIAL_FAILED : TRIAL_COMPLETE;
+    trial->losses[0] = trial->state == TRIAL_FAILED ? NAN : 1;
+}
+
+static bool has_failed(const struct observation *trial)
+{
+    return trial->state == TRIAL_FAILED;
+}
+
+static double crashes_on_a_plateau(enum sampler_kind kind, int64_t seed)
+{
+    return late_share(study_create(kind, seed, CUBE), flat_or_crashing, 30, has_failed);
+}
+
+static void equal_results_send_the_search_elsewhere(void **state)
+{
+    assert_mean_below(on_a_plateau, 0.01);
+    assert_mean_below(crashes_on_a_plateau, 0.25);
+}
+
 static void branching(struct observation *trial)
 {
     const double *x = trial->point;
@@ -529,6 +562,7 @@ int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_optimum_is_found),
+        cmocka_unit_test(equal_results_send_the_search_elsewhere),
         cmocka_unit_test(conditional_parameters_are_modelled),
         cmocka_unit_test(failures_are_avoided),
         cmocka_unit_test(failures_are_forgotten_once_their_values_work),
