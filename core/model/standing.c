@@ -103,6 +103,18 @@ static double shortfall(const double *rows, size_t count, size_t objectives, siz
     return worst;
 }
 
+/* All that share the best value of one objective fall short by 0, however bad their others are.
+ * If that is most of the trials, the others must tell them apart. */
+static void break_ties(const double *rows, size_t count, size_t objectives, double *shortfalls)
+{
+    size_t tied = 0;
+    for (size_t i = 0; i < count; i++)
+        tied += shortfalls[i] == 0;
+    for (size_t i = 0; 2 * tied > count && i < count; i++)
+        if (shortfalls[i] == 0)
+            shortfalls[i] = gsl_stats_mean(rows + i * objectives, 1, objectives);
+}
+
 static void merge_objectives(const struct digest *digest, const struct history *history,
                              double *merged)
 {
@@ -110,6 +122,7 @@ static void merge_objectives(const struct digest *digest, const struct history *
     AUTO_FREE double *rows = scaled_losses(digest, objectives);
     for (size_t i = 0; i < digest->count; i++)
         merged[i] = shortfall(rows, digest->count, objectives, i);
+    break_ties(rows, digest->count, objectives, merged);
 }
 
 /* A trial from before a constraint was added is taken to fare as the nearest one since did, or to

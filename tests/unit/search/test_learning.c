@@ -313,6 +313,22 @@ static void the_whole_front_is_found(void **state)
     assert_mean_below(front_gap, 0.015);
 }
 
+static void no_trade_off(struct observation *trial)
+{
+    bowl(trial);
+    trial->losses[1] = 3;
+}
+
+static double beside_a_constant(enum sampler_kind kind, int64_t seed)
+{
+    return finish(study_create(kind, seed, CUBE ", " TWO_OBJECTIVES), no_trade_off, 50);
+}
+
+static void an_objective_that_ties_does_not_hide_the_other(void **state)
+{
+    assert_mean_below(beside_a_constant, 0.0005);
+}
+
 static void rescaled(struct observation *trial)
 {
     bowl(trial);
@@ -571,6 +587,7 @@ int main()
         cmocka_unit_test(pruned_curves_lead_to_the_optimum),
         cmocka_unit_test(trials_from_before_a_constraint_still_guide),
         cmocka_unit_test(the_whole_front_is_found),
+        cmocka_unit_test(an_objective_that_ties_does_not_hide_the_other),
         cmocka_unit_test(a_related_study_helps_and_a_reversed_one_is_forgotten),
         cmocka_unit_test(an_earlier_study_loses_its_say_once_refuted_or_outgrown),
         cmocka_unit_test(an_earlier_search_nearby_does_not_spoil_the_closing_in),
