@@ -105,7 +105,8 @@ static bool slopes_to_edge(struct leaders *leaders, const struct history *histor
 {
     struct error ignored;
     if (!leaders->landscape)
-        leaders->landscape = landscape_fit(history, objective, MOST_FITTED, &ignored);
+        leaders->landscape =
+            landscape_fit(history, objective, MOST_FITTED, CLIFFS_LEVELLED, &ignored);
     if (!leaders->landscape)
         return false;
     AUTO_FREE double *unit = NEW(double, history->space->count);

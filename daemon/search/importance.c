@@ -58,7 +58,8 @@ bool importance_compute(const struct history *history, size_t objective, double 
 {
     size_t width = history->space->count;
     double fitted = fmin(MOST_FITTED, sqrt(fit_work / (double)width));
-    struct landscape *landscape = landscape_fit(history, objective, (size_t)fitted, error);
+    struct landscape *landscape =
+        landscape_fit(history, objective, (size_t)fitted, CLIFFS_KEPT, error);
     if (!landscape)
         return fail_within(error, "importance");
     double predictions = fmin(MOST_PREDICTIONS, prediction_work / (double)width / fitted);

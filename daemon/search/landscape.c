@@ -16,11 +16,15 @@
  * is, one such run would be all the variance, so it counts as the worst of the others. */
 constexpr double diverged = 30;
 
+/* But if this share of the most scattered trials diverged, and more than one, they mark a cliff. */
+constexpr double cliff_share = 0.1;
+
 struct landscape {
     const struct space *space;
     double *rows; /* as the kernel reads them: the axes, and then the features of an early end */
     double *losses;
     size_t width, count;
+    enum cliffs cliffs;
     struct kernel *kernel;
     struct posterior *posterior;
 };
@@ -102,20 +106,31 @@ static void spread_out(struct landscape *landscape, size_t kept)
     landscape->count = kept;
 }
 
-/* Caps, scales and centres losses that are spread out. False if they are all the same. */
-static bool rescale(double *losses, size_t count)
+static bool has_cliff(const double *losses, size_t scattered, double limit)
 {
+    double beyond = 0;
+    for (size_t i = 0; i < scattered; i++)
+        beyond += losses[i] > limit;
+    return beyond > 1 && beyond >= cliff_share * (double)scattered;
+}
+
+/* Caps, scales and centres losses that are spread out. False if they are all the same. */
+static bool rescale(double *losses, size_t count, enum cliffs cliffs)
+{
+    size_t scattered = MAX(count / 4, LEAST_RESULTS);
     double best = gsl_stats_min(losses, 1, count);
     double usual = finite_quantile(losses, LEAST_RESULTS, 0.6) - best, range = 0;
     for (size_t i = 0; i < count; i++)
         if (usual == 0 || losses[i] - best <= diverged * usual)
             range = fmax(range, losses[i] - best);
+    if (cliffs == CLIFFS_KEPT && usual > 0 && has_cliff(losses, scattered, best + diverged * usual))
+        range = diverged * usual;
     if (range == 0)
         return false;
     for (size_t i = 0; i < count; i++)
         losses[i] = fmin(losses[i] - best, range) / (usual > 0 ? usual : range);
     /* Away from all trials, the model falls back on the mean of the most scattered. */
-    double mean = gsl_stats_mean(losses, 1, MAX(count / 4, LEAST_RESULTS));
+    double mean = gsl_stats_mean(losses, 1, scattered);
     for (size_t i = 0; i < count; i++)
         losses[i] -= mean;
     return true;
@@ -129,7 +144,7 @@ static bool fit(struct landscape *landscape, size_t most, struct error *error)
                        "this needs %d trials with a result, and there are %zu", LEAST_RESULTS,
                        results);
     spread_out(landscape, MIN(results, MAX(most, LEAST_RESULTS)));
-    if (!rescale(landscape->losses, landscape->count))
+    if (!rescale(landscape->losses, landscape->count, landscape->cliffs))
         return fail_as(error, ERROR_CONFLICT,
                        "no parameter has made a difference to the %zu results", results);
     struct targets targets = {.count = landscape->count, .residuals = landscape->losses};
@@ -139,7 +154,7 @@ static bool fit(struct landscape *landscape, size_t most, struct error *error)
 }
 
 struct landscape *landscape_fit(const struct history *history, size_t objective, size_t most,
-                                struct error *error)
+                                enum cliffs cliffs, struct error *error)
 {
     size_t axes = history->space->count, width = 2 * axes + 1;
     struct landscape *landscape = NEW(struct landscape, 1);
@@ -148,6 +163,7 @@ struct landscape *landscape_fit(const struct history *history, size_t objective,
         .rows = NEW(double, history->count *width),
         .losses = NEW(double, history->count),
         .width = width,
+        .cliffs = cliffs,
         .kernel = kernel_create(history->space, width - axes),
     };
     gather(landscape, history, objective);

@@ -7,10 +7,13 @@ enum { LEAST_RESULTS = 10 };
 
 struct landscape;
 
+/* A region where runs diverge is most of the variance, but drowns the slopes near the best. */
+enum cliffs { CLIFFS_KEPT, CLIFFS_LEVELLED };
+
 /* Fits at most `most` trials. Fails if there are too few results, or if all are the same. Pruned
  * trials are measured against the first complete one that has a curve. */
 struct landscape *landscape_fit(const struct history *history, size_t objective, size_t most,
-                                struct error *error);
+                                enum cliffs cliffs, struct error *error);
 void landscape_destroy(struct landscape *landscape);
 
 /* The loss, less a constant, where 1 is the way from the best result to a usual one.

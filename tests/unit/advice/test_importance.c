@@ -171,6 +171,18 @@ static void it_says_when_there_is_nothing_to_go_on(void **state)
     assert_non_null(strstr(error.message, "no parameter has made a difference"));
 }
 
+static double cliff(const double *x)
+{
+    return x[1] > 0.8 ? 0.9 : 0.02 + 0.01 * x[0];
+}
+
+static void a_region_that_diverges_does_decide(void **state)
+{
+    AUTO_STUDY struct study study = study_of(THREE_UNITS);
+    study_sample(&study, cliff, 100);
+    assert_shares(&study, 0, (double[]){0, 1, 0}, 0.05);
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +197,7 @@ int main()
         cmocka_unit_test(pruned_trials_count),
         cmocka_unit_test(each_objective_has_its_own),
         cmocka_unit_test(it_says_when_there_is_nothing_to_go_on),
+        cmocka_unit_test(a_region_that_diverges_does_decide),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
