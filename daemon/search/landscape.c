@@ -19,15 +19,27 @@ constexpr double diverged = 30;
 /* But if this share of the most scattered trials diverged, and more than one, they mark a cliff. */
 constexpr double cliff_share = 0.1;
 
+/* Trials from before a parameter was added stand at its centre, though they may have had any value.
+ * So they share an offset, which is expected to be about this large on the kernel's scale. */
+constexpr double unknown_offset = 10;
+
 struct landscape {
     const struct space *space;
-    double *rows; /* as the kernel reads them: the axes, and then the features of an early end */
+    double *rows; /* as the kernel reads them: the axes, and then the features */
     double *losses;
     size_t width, count;
     enum cliffs cliffs;
     struct kernel *kernel;
     struct posterior *posterior;
 };
+
+static bool lacks_a_value(const struct space *space, const double *point)
+{
+    for (size_t i = 0; i < space->count; i++)
+        if (isnan(point[i]) && space_is_active(space, i, point))
+            return true;
+    return false;
+}
 
 /* `earliness` runs from 0 for a whole trial to 1 for one that was stopped at its start. */
 static void encode(const struct space *space, const double *point, double earliness, double *row)
@@ -36,6 +48,7 @@ static void encode(const struct space *space, const double *point, double earlin
     for (size_t i = 0; i < space->count; i++)
         row[space->count + i] = row[i] >= 0 && row[i] <= 1 ? earliness * (row[i] - 0.5) : 0;
     row[2 * space->count] = earliness;
+    row[2 * space->count + 1] = lacks_a_value(space, point) ? unknown_offset : 0;
     inputs_encode(space, row, row);
 }
 
@@ -156,7 +169,7 @@ static bool fit(struct landscape *landscape, size_t most, struct error *error)
 struct landscape *landscape_fit(const struct history *history, size_t objective, size_t most,
                                 enum cliffs cliffs, struct error *error)
 {
-    size_t axes = history->space->count, width = 2 * axes + 1;
+    size_t axes = history->space->count, width = 2 * axes + 2;
     struct landscape *landscape = NEW(struct landscape, 1);
     *landscape = (struct landscape){
         .space = history->space,

@@ -183,6 +183,19 @@ static void a_region_that_diverges_does_decide(void **state)
     assert_shares(&study, 0, (double[]){0, 1, 0}, 0.05);
 }
 
+static void trials_from_before_a_parameter_do_not_stand_for_its_centre(void **state)
+{
+    AUTO_STUDY struct study study = study_of(THREE_UNITS);
+    for (int i = 0; i < 60; i++) {
+        double point[3];
+        study_draw(&study, point);
+        point[2] = NAN;
+        study_add(&study, point, slopes(point) - 2)->in_space = false;
+    }
+    study_sample(&study, slopes, 30);
+    assert_shares(&study, 0, slope_shares, 0.05);
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +211,7 @@ int main()
         cmocka_unit_test(each_objective_has_its_own),
         cmocka_unit_test(it_says_when_there_is_nothing_to_go_on),
         cmocka_unit_test(a_region_that_diverges_does_decide),
+        cmocka_unit_test(trials_from_before_a_parameter_do_not_stand_for_its_centre),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
