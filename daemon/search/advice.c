@@ -88,13 +88,28 @@ static double distance_to_end(const struct parameter *parameter, double value, d
     return fabs(parameter_to_unit(parameter, value) - parameter_to_unit(parameter, end));
 }
 
+/* Whether a better leader has the same values, but for one at its end. In a small space there are
+ * too few points at an edge for all the leaders to be there. */
+static bool gains_at_end(const struct leaders *leaders, size_t place, const struct space *space,
+                         size_t index, double end)
+{
+    AUTO_FREE double *moved = xmemdup(leaders->trials[place]->point, space->count * sizeof *moved);
+    moved[index] = end;
+    for (size_t i = 0; i < place; i++)
+        if (point_equals(space, moved, leaders->trials[i]->point))
+            return true;
+    return false;
+}
+
 static bool crowd_at(const struct leaders *leaders, const struct space *space, size_t index,
                      double end)
 {
     const struct parameter *parameter = &space->parameters[index];
     size_t near = 0;
     for (size_t i = 0; i < leaders->count; i++)
-        near += distance_to_end(parameter, leaders->trials[i]->point[index], end) <= leader_margin;
+        near +=
+            distance_to_end(parameter, leaders->trials[i]->point[index], end) <= leader_margin ||
+            gains_at_end(leaders, i, space, index, end);
     return leaders->count >= LEAST_LEADERS && near + 1 >= leaders->count &&
            distance_to_end(parameter, leaders->trials[0]->point[index], end) <= best_margin;
 }

@@ -160,6 +160,16 @@ static void the_ends_of_a_trade_off_are_no_edge_and_its_middle_is_progress(void 
     assert_advice(&study, "stalled");
 }
 
+static void a_grid_shows_an_edge_though_few_of_its_points_lie_there(void **state)
+{
+    AUTO_STUDY struct study study =
+        study_of("'parameters': {'width': [1, 2, 4, 8, 16], 'depth': [1, 2, 3, 4]}");
+    for (int width = 0; width < 5; width++)
+        for (int depth = 0; depth < 4; depth++)
+            study_add(&study, (double[]){width, depth}, pow(depth - 1, 2) - 0.7 * width);
+    assert_advice(&study, "width");
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +184,7 @@ int main()
         cmocka_unit_test(a_stall_lasts_until_real_progress),
         cmocka_unit_test(failures_alone_are_no_stall),
         cmocka_unit_test(the_ends_of_a_trade_off_are_no_edge_and_its_middle_is_progress),
+        cmocka_unit_test(a_grid_shows_an_edge_though_few_of_its_points_lie_there),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
