@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "core/model/question.h"
+#include "core/model/standing.h"
 #include "daemon/search/landscape.h"
 
 #include <gsl/gsl_statistics.h>
@@ -54,13 +55,11 @@ static bool is_result(const struct history *history, const struct observation *o
     return observation->state == TRIAL_COMPLETE;
 }
 
-/* From a place in the history on, and of those with a number from `first_trial` on. */
-static size_t count_tried(const struct history *history, size_t from, int64_t first_trial)
+static size_t count_tried(const struct history *history)
 {
     size_t count = 0;
-    for (size_t i = from; i < history->count; i++)
-        count += history->observations[i].state != TRIAL_CANCELLED &&
-                 history->observations[i].trial >= first_trial;
+    for (size_t i = 0; i < history->count; i++)
+        count += history->observations[i].state != TRIAL_CANCELLED;
     return count;
 }
 
@@ -156,7 +155,7 @@ static json_t *edge_advice(const struct parameter *parameter, bool upper)
 static void advise_on_edges(json_t *advice, const struct spec *spec, const struct history *history)
 {
     const struct space *space = history->space;
-    size_t tried = count_tried(history, 0, 0), objectives = history->objective_count;
+    size_t tried = count_tried(history), objectives = history->objective_count;
     if (tried < EARLY_RESULTS)
         return;
     size_t wanted = (size_t)fmin(fmax(tried / 20.0, LEAST_LEADERS), MOST_LEADERS);
@@ -219,10 +218,23 @@ static size_t last_progress_of_any_kind(const struct history *history)
     return MAX(latest, last_progress(balance, history->count));
 }
 
+/* From a place in the history on, and of those with a number from `first_trial` on. Trials that
+ * break a constraint may be from before it, and say nothing of what a search within it can gain. */
+static size_t count_chances(const struct history *history, size_t from, int64_t first_trial)
+{
+    size_t count = 0;
+    for (size_t i = from; i < history->count; i++) {
+        const struct observation *trial = &history->observations[i];
+        count += trial->state != TRIAL_CANCELLED && trial->trial >= first_trial &&
+                 !standing_violation(history, trial);
+    }
+    return count;
+}
+
 static void advise_on_stalling(json_t *advice, const struct history *history, int64_t space_since)
 {
     size_t latest = last_progress_of_any_kind(history);
-    if (count_tried(history, latest + 1, space_since) <
+    if (count_chances(history, latest + 1, space_since) <
         MAX(LEAST_PATIENCE, PATIENCE_A_PARAMETER * history->space->count))
         return;
     /* By number, since the history of a long study has gaps. */
@@ -242,6 +254,8 @@ json_t *advice_compute(const struct spec *spec, const struct history *history, i
 {
     json_t *advice = json_array();
     advise_on_edges(advice, spec, history);
-    advise_on_stalling(advice, history, space_since);
+    /* A grid goes in order, so what it has seen says little of the rest. */
+    if (spec->sampler != SAMPLER_GRID)
+        advise_on_stalling(advice, history, space_since);
     return advice;
 }

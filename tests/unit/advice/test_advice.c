@@ -170,6 +170,27 @@ static void a_grid_shows_an_edge_though_few_of_its_points_lie_there(void **state
     assert_advice(&study, "width");
 }
 
+static void a_grid_does_not_stall(void **state)
+{
+    AUTO_STUDY struct study study =
+        study_of("'sampler': 'grid', 'parameters': {'n': {'type': 'int', 'low': 0, 'high': 999}}");
+    for (int i = 0; i < 70; i++)
+        study_add(&study, (double[]){i}, abs(i - 20));
+    assert_advice(&study, "");
+}
+
+static void trials_that_break_a_constraint_are_no_stall(void **state)
+{
+    AUTO_STUDY struct study study = study_of(TWO_UNITS ", " CONSTRAINED);
+    const double centre[] = {0.5, 0.5};
+    for (int i = 0; i < 60; i++)
+        study_add(&study, centre, 60 - i)->excess[0] = i - 3;
+    assert_advice(&study, "");
+    for (int i = 0; i < 30; i++)
+        study_add(&study, centre, 60)->excess[0] = 0;
+    assert_advice(&study, "stalled");
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +206,8 @@ int main()
         cmocka_unit_test(failures_alone_are_no_stall),
         cmocka_unit_test(the_ends_of_a_trade_off_are_no_edge_and_its_middle_is_progress),
         cmocka_unit_test(a_grid_shows_an_edge_though_few_of_its_points_lie_there),
+        cmocka_unit_test(a_grid_does_not_stall),
+        cmocka_unit_test(trials_that_break_a_constraint_are_no_stall),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
