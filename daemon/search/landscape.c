@@ -56,7 +56,8 @@ static void add(struct landscape *landscape, const double *point, double earline
 {
     encode(landscape->space, point, earliness,
            landscape->rows + landscape->count * landscape->width);
-    landscape->losses[landscape->count++] = loss;
+    /* Halved, so that the widest range of doubles cannot overflow. */
+    landscape->losses[landscape->count++] = loss / 2;
 }
 
 static void gather(struct landscape *landscape, const struct history *history, size_t objective)
@@ -69,7 +70,7 @@ static void gather(struct landscape *landscape, const struct history *history, s
             whole = whole ? whole : trial->curve;
         }
     }
-    double best = finite_quantile(landscape->losses, landscape->count, 0);
+    double best = 2 * finite_quantile(landscape->losses, landscape->count, 0);
     for (const struct observation *trial = first; trial < end; trial++) {
         double loss = trial->losses[objective], earliness = 0;
         if (whole && trial->step < curve_last_step(whole)) {

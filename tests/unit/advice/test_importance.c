@@ -196,6 +196,18 @@ static void trials_from_before_a_parameter_do_not_stand_for_its_centre(void **st
     assert_shares(&study, 0, slope_shares, 0.05);
 }
 
+static double vast(const double *x)
+{
+    return (slopes(x) - 1.5) * 1.1e308;
+}
+
+static void the_scale_of_the_losses_does_not_matter(void **state)
+{
+    AUTO_STUDY struct study study = study_of(THREE_UNITS);
+    study_sample(&study, vast, 60);
+    assert_shares(&study, 0, slope_shares, 0.03);
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +224,7 @@ int main()
         cmocka_unit_test(it_says_when_there_is_nothing_to_go_on),
         cmocka_unit_test(a_region_that_diverges_does_decide),
         cmocka_unit_test(trials_from_before_a_parameter_do_not_stand_for_its_centre),
+        cmocka_unit_test(the_scale_of_the_losses_does_not_matter),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
