@@ -3,9 +3,13 @@
 #include "daemon/api/methods.h"
 #include "daemon/search/advice.h"
 #include "daemon/study/digest.h"
+#include "store/trials.h"
 
 /* Advice is asked for with every `hpsctl status`. */
 enum { ADVICE_TRIALS = 400, IMPORTANCE_TRIALS = 5000 };
+
+/* Besides the latest. The first show the rest of the space, and how far the search has come. */
+enum { FIRST_TRIALS = 200, BEST_TRIALS = 100 };
 
 struct insight {
     struct call *call;
@@ -54,13 +58,23 @@ static void reply(void *context)
     spec_release(insight->spec);
 }
 
+static void read_trials(struct insight *insight, struct store *store, int64_t study)
+{
+    struct trials trials = {};
+    store_finished_after(store, study, 0, FIRST_TRIALS, &trials);
+    store_digest(store, study, nullptr, BEST_TRIALS, insight->latest, &trials);
+    for (size_t i = 0; i < trials.count; i++)
+        if (trials.items[i]->order > (int64_t)insight->history->count)
+            history_add_trial(insight->history, &insight->spec->goals, trials.items[i]);
+    trials_clear(&trials);
+}
+
 static bool load(void *context, struct store *store, struct error *error)
 {
     struct insight *insight = context;
     struct history *history = insight->history;
     int64_t study = insight->call->study->record.id;
-    const struct goals *goals = &insight->spec->goals;
-    digest_load(history, store, study, goals, goals, insight->latest);
+    read_trials(insight, store, study);
 
     /* One whole curve is enough to measure the pruned trials against. */
     struct observation *best = nullptr;

@@ -73,3 +73,16 @@ def test_a_changed_space_gets_its_own_chance_to_improve(hps):
     assert advice(hps) == []
     hps.optimize(lambda x: (x - 0.4) ** 2, 20)
     assert advice(hps) == [("stalled", None)]
+
+
+def test_a_long_study_is_not_judged_by_its_latest_trials_alone(hps):
+    def trial(x, y):
+        return {"params": {"x": x, "y": y}, "value": 2 * (x - 0.3) ** 2 + (y - 0.3) ** 2}
+
+    hps.create(parameters={"x": UNIT, "y": UNIT})
+    spread = [trial(i * 0.618 % 1, i / 50) for i in range(50)]
+    crowd = [trial(0.3, 0.3 + 1e-6 * (6000 - i)) for i in range(6000)]
+    hps.call("trial.add", study="s", trials=spread + crowd)
+    assert advice(hps) == [("stalled", None)]
+    shares = hps.call("study.importance", study="s")["importance"]
+    assert shares == pytest.approx({"x": 0.8, "y": 0.2}, abs=0.05)
