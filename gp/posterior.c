@@ -8,6 +8,7 @@
 #include <assert.h>
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_linalg.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -169,6 +170,17 @@ static double *sensitivities(const struct posterior *posterior)
         memset(row + i + 1, 0, (stride - i - 1) * sizeof *row);
     }
     return matrix;
+}
+
+double posterior_lead_over_noise(const struct posterior *posterior)
+{
+    size_t count = posterior->evidence.count;
+    double misfit = cblas_ddot((int)count, posterior->whitened, 1, posterior->whitened, 1);
+    double lead =
+        (double)count / 2 * log(gsl_stats_tss(posterior->evidence.targets, 1, count) / misfit);
+    for (size_t i = 0; i < count; i++)
+        lead -= log(posterior->factor[i * posterior->points.stride + i]);
+    return lead;
 }
 
 double posterior_likelihood(const struct posterior *posterior, struct kernel *gradient)

@@ -37,6 +37,9 @@ void posterior_predict(const struct posterior *posterior, const double *rows, si
 /* Returns the mean at a row, and writes its slope along each of the sheared axes. */
 double posterior_tangent(const struct posterior *posterior, const double *row, double *slopes);
 
+/* The log of the marginal likelihood, less that of targets that are noise around their mean. */
+double posterior_lead_over_noise(const struct posterior *posterior);
+
 /* The log of the marginal likelihood, less a constant, and its derivatives by the shear's slopes
  * and by the logarithms of the axes' parameters and the noise. There may be no pending points. */
 double posterior_likelihood(const struct posterior *posterior, struct kernel *gradient);

@@ -46,6 +46,8 @@ static bool run(struct client *client, struct error *error)
     if (!result || client_printed_json(client, result))
         return result;
     print_shares(json_object_get(result, "importance"));
+    if (json_object_get(result, "warning"))
+        say("Warning: %s\n", string_at(result, "warning"));
     return metric || mention_other_objectives(client, error);
 }
 

@@ -11,6 +11,9 @@ enum { ADVICE_TRIALS = 400, IMPORTANCE_TRIALS = 5000 };
 /* Besides the latest. The first show the rest of the space, and how far the search has come. */
 enum { FIRST_TRIALS = 200, BEST_TRIALS = 100 };
 
+static const char chance_warning[] =
+    "the results may differ only by chance, so these shares mean little; more trials may tell";
+
 struct insight {
     struct call *call;
     struct errand errand;
@@ -34,7 +37,9 @@ static void think_importance(void *context)
     struct insight *insight = context;
     const struct space *space = insight->spec->space;
     AUTO_FREE double *shares = NEW(double, space->count);
-    if (!importance_compute(insight->history, insight->objective, shares, &insight->call->error))
+    bool may_be_chance;
+    if (!importance_compute(insight->history, insight->objective, shares, &may_be_chance,
+                            &insight->call->error))
         return;
     json_t *ranked = json_object();
     for (size_t place = 0; place < space->count; place++) {
@@ -44,7 +49,8 @@ static void think_importance(void *context)
         json_object_set_new(ranked, space->names[largest], json_finite(shares[largest]));
         shares[largest] = -1;
     }
-    insight->result = json_pack("{so}", "importance", ranked);
+    insight->result = json_pack("{s:o, s:s*}", "importance", ranked, "warning",
+                                may_be_chance ? chance_warning : nullptr);
 }
 
 static void reply(void *context)

@@ -3,10 +3,11 @@
 
 #include "core/history.h"
 
-/* Writes each parameter's share of the variation in one objective. The shares sum to 1.
+/* Writes each parameter's share of the variation in one objective. The shares sum to 1, even if
+ * noise alone would explain the results as well: `may_be_chance` says so.
  * Fails, saying how many it needs, while there are too few results. */
 bool importance_compute(const struct history *history, size_t objective, double *shares,
-                        struct error *error);
+                        bool *may_be_chance, struct error *error);
 
 /* A list, often empty, of {"kind": "edge" or "stalled", "message", and for an edge "parameter"}.
  * `space_since` is the number of the first trial that was made in the present space. */

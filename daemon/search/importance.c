@@ -54,7 +54,7 @@ static bool normalize(double *shares, size_t count)
 }
 
 bool importance_compute(const struct history *history, size_t objective, double *shares,
-                        struct error *error)
+                        bool *may_be_chance, struct error *error)
 {
     size_t width = history->space->count;
     double fitted = fmin(MOST_FITTED, sqrt(fit_work / (double)width));
@@ -65,6 +65,7 @@ bool importance_compute(const struct history *history, size_t objective, double 
     double predictions = fmin(MOST_PREDICTIONS, prediction_work / (double)width / fitted);
     memset(shares, 0, width * sizeof *shares);
     add_walks(landscape, width, 1 + (size_t)predictions / width, shares);
+    *may_be_chance = landscape_may_be_chance(landscape);
     landscape_destroy(landscape);
     return normalize(shares, width) ||
            fail_as(error, ERROR_CONFLICT, "importance: the results differ only by chance");

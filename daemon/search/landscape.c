@@ -198,6 +198,11 @@ void landscape_destroy(struct landscape *landscape)
     free(landscape);
 }
 
+bool landscape_may_be_chance(const struct landscape *landscape)
+{
+    return posterior_lead_over_noise(landscape->posterior) < 0;
+}
+
 double landscape_at(const struct landscape *landscape, const double *unit, double *variance)
 {
     AUTO_FREE double *row = NEW(double, landscape->width);

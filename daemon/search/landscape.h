@@ -16,6 +16,9 @@ struct landscape *landscape_fit(const struct history *history, size_t objective,
                                 enum cliffs cliffs, struct error *error);
 void landscape_destroy(struct landscape *landscape);
 
+/* Whether noise alone explains the results as well. */
+bool landscape_may_be_chance(const struct landscape *landscape);
+
 /* The loss, less a constant, where 1 is the way from the best result to a usual one.
  * `variance`, if not nullptr, is that of a new result there. */
 double landscape_at(const struct landscape *landscape, const double *unit, double *variance);

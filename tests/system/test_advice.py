@@ -1,5 +1,7 @@
 """Importance and advice on the histories that the default sampler really leaves."""
 
+import random
+
 import pytest
 from harness import CONFLICT, UNIT, RpcError
 
@@ -20,6 +22,14 @@ def test_importance_follows_the_variance_and_not_the_search(hps):
     shares = hps.call("study.importance", study="s")["importance"]
     assert list(shares) == ["major", "minor", "idle"]
     assert shares == pytest.approx({"major": 0.8, "minor": 0.2, "idle": 0}, abs=0.15)
+
+
+def test_importance_warns_of_results_that_are_only_noise(hps):
+    noise = random.Random(1)
+    for name, slope in (("noise", 0), ("signal", 2)):
+        hps.create(name, parameters={"x": UNIT, "y": UNIT}, sampler="sobol", seed=1)
+        hps.optimize(lambda x, y, slope=slope: slope * x + noise.random(), 60, name)
+        assert ("by chance" in hps.ctl("importance", name).stderr) == (name == "noise")
 
 
 def test_importance_does_not_take_early_values_for_final_ones(hps):

@@ -11,7 +11,7 @@ static void assert_shares(const struct study *study, size_t objective, const dou
 {
     double shares[MOST_PARAMETERS], total = 0;
     struct error error;
-    assert_true(importance_compute(study->history, objective, shares, &error));
+    assert_true(importance_compute(study->history, objective, shares, &(bool){}, &error));
     for (size_t i = 0; i < study->spec->space->count; i++) {
         assert_near(shares[i], expected[i], tolerance);
         total += shares[i];
@@ -164,10 +164,10 @@ static void it_says_when_there_is_nothing_to_go_on(void **state)
     AUTO_STUDY struct study study = study_of(THREE_UNITS);
     double shares[3];
     struct error error;
-    assert_false(importance_compute(study.history, 0, shares, &error));
+    assert_false(importance_compute(study.history, 0, shares, &(bool){}, &error));
     assert_non_null(strstr(error.message, "needs 10 trials"));
     study_sample(&study, level, 20);
-    assert_false(importance_compute(study.history, 0, shares, &error));
+    assert_false(importance_compute(study.history, 0, shares, &(bool){}, &error));
     assert_non_null(strstr(error.message, "no parameter has made a difference"));
 }
 
