@@ -123,9 +123,12 @@ static void spread_out(struct landscape *landscape, size_t kept)
 static bool has_cliff(const double *losses, size_t scattered, double limit)
 {
     double beyond = 0;
-    for (size_t i = 0; i < scattered; i++)
+    for (size_t i = 0; i < scattered; i++) {
         beyond += losses[i] > limit;
-    return beyond > 1 && beyond >= cliff_share * (double)scattered;
+        if (beyond > 1 && beyond >= cliff_share * (double)(i + 1))
+            return true;
+    }
+    return false;
 }
 
 /* Caps, scales and centres losses that are spread out. False if they are all the same. */

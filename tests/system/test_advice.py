@@ -24,6 +24,13 @@ def test_importance_follows_the_variance_and_not_the_search(hps):
     assert shares == pytest.approx({"major": 0.8, "minor": 0.2, "idle": 0}, abs=0.15)
 
 
+def test_importance_sees_a_cliff_that_the_search_kept_away_from(hps):
+    for seed in range(3):
+        hps.create(str(seed), parameters={"x": UNIT, "y": UNIT}, seed=seed)
+        hps.optimize(lambda x, y: 0.9 if y > 0.75 else 0.02 + 0.01 * x, 100, str(seed))
+        assert hps.call("study.importance", study=str(seed))["importance"]["y"] > 0.75
+
+
 def test_importance_warns_of_results_that_are_only_noise(hps):
     noise = random.Random(1)
     for name, slope in (("noise", 0), ("signal", 2)):
