@@ -24,6 +24,7 @@ struct history {
     size_t objective_count, constraint_count;
     struct observation *observations;
     size_t count, capacity;
+    int64_t space_since; /* trials with lower numbers were made in an earlier form of the space */
     struct point_set *tried; /* the points that are in the space */
 };
 

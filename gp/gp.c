@@ -29,7 +29,7 @@ struct gp {
 static struct digest *digest_for(const struct spec *spec, double most_trials)
 {
     double share = sqrt(FULLY_SERVED_OUTPUTS / (double)goals_count(&spec->goals));
-    return digest_create_for(spec, (size_t)(most_trials * fmin(share, 1)));
+    return digest_create_for(spec->space, (size_t)(most_trials * fmin(share, 1)));
 }
 
 static void *create(const struct spec *spec)
@@ -102,7 +102,7 @@ void gp_propose(void *state, const struct question *question, const struct guide
         surrogate_create(question, gp->hints, detour ? &detour->digest : gp->digest);
     surrogate_condition(surrogate, gp->kernels);
     acquisition_maximize(surrogate, question, detour ? &detour->guide : guide, point);
-    era_steer(gp->digest->era, question, point);
+    walls_cross(gp->digest->era->walls, question, point);
     surrogate_destroy(surrogate);
     detour_destroy(detour);
 }

@@ -38,7 +38,7 @@ struct tpe {
 static void *create(const struct spec *spec)
 {
     struct tpe *tpe = NEW(struct tpe, 1);
-    tpe->digest = digest_create_for(spec, MOST_TRIALS);
+    tpe->digest = digest_create_for(spec->space, MOST_TRIALS);
     return tpe;
 }
 
@@ -155,7 +155,7 @@ static void propose(void *state, const struct question *question, double *point)
             memcpy(point, candidate, space->count * sizeof *point);
         }
     }
-    era_steer(tpe->digest->era, question, point);
+    walls_cross(tpe->digest->era->walls, question, point);
     bias_destroy(bias);
     parzen_destroy(own);
 }

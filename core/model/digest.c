@@ -30,17 +30,17 @@ struct digest *digest_create(size_t capacity)
     return digest;
 }
 
-struct digest *digest_create_for(const struct spec *spec, size_t capacity)
+struct digest *digest_create_for(const struct space *space, size_t capacity)
 {
     struct digest *digest = digest_create(capacity);
-    digest->era = era_create(spec);
+    digest->era = era_create(space);
     return digest;
 }
 
 struct digest *digest_create_beside(size_t capacity, const struct digest *other)
 {
     struct digest *digest = digest_create(capacity);
-    digest->era = other->era ? era_create(other->era->spec) : nullptr;
+    digest->era = other->era ? era_create(other->era->space) : nullptr;
     digest->prospects = other->prospects;
     return digest;
 }

@@ -18,8 +18,8 @@ struct digest {
 
 struct digest *digest_create(size_t capacity);
 
-/* Of the study's own history, in which outdated trials are thinned out. The spec outlives it. */
-struct digest *digest_create_for(const struct spec *spec, size_t capacity);
+/* Of the study's own history, in which outdated trials are thinned out. The space outlives it. */
+struct digest *digest_create_for(const struct space *space, size_t capacity);
 
 /* One that shares its forecasts with another, which outlives it and digests the same lengths. */
 struct digest *digest_create_beside(size_t capacity, const struct digest *other);

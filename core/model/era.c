@@ -13,13 +13,10 @@ enum { LONG_RUN = 25, LATEST_OF_RUN = 5 };
 /* Until there are this many current results, the stale ones show the way. */
 enum { TELLING_RESULTS = 3 };
 
-struct era *era_create(const struct spec *spec)
+struct era *era_create(const struct space *space)
 {
     struct era *era = NEW(struct era, 1);
-    era->spec = spec;
-    /* Inherited points may take the place of the centre, by which walls are told. */
-    if (!json_array_size(spec->warm_start))
-        era->walls = walls_create(spec->space);
+    *era = (struct era){.space = space, .walls = walls_create(space)};
     return era;
 }
 
@@ -44,7 +41,8 @@ bool era_is_stale(const struct history *history, const struct observation *trial
 void era_follow(struct era *era, const struct history *history, size_t index)
 {
     const struct observation *trial = &history->observations[index];
-    if ((era->walls && walls_follow(era->walls, trial)) || lacks_constraint(history, trial))
+    if (walls_follow(era->walls, trial, trial->trial < history->space_since) ||
+        lacks_constraint(history, trial))
         era->start = index + 1;
     if (era_is_stale(history, trial)) {
         era->stale_count++;
@@ -111,10 +109,4 @@ size_t era_thin(const struct era *era, const struct history *history,
               has_better_neighbour(history, trials[i], &outdated)))
             trials[kept++] = trials[i];
     return kept;
-}
-
-void era_steer(const struct era *era, const struct question *question, double *point)
-{
-    if (era->walls)
-        walls_cross(era->walls, question, point);
 }

@@ -1,22 +1,21 @@
 /* Which of a study's trials belong to a search of some other problem than today's.
  *
  * An update may move the optimum, and leave most trials crowded where it used to be. A model would
- * take that crowd for a search that has all but ended. Imported trials can be as lopsided, so the
- * signs are read from the trials themselves. */
+ * take that crowd for a search that has all but ended. Imported trials can be as lopsided. */
 #pragma once
 
 #include "core/model/walls.h"
 
 /* A trial is outdated if it is stale, or stands before `start` in the history. */
 struct era {
-    const struct spec *spec;
+    const struct space *space;
     size_t start, stale_count;
     size_t past_outdated; /* the place after the last outdated trial; 0 if there is none */
     size_t infeasible_run;
-    struct walls *walls; /* or nullptr */
+    struct walls *walls;
 };
 
-struct era *era_create(const struct spec *spec);
+struct era *era_create(const struct space *space);
 void era_destroy(struct era *era);
 
 /* Takes a history's trials in turn. */
@@ -31,6 +30,3 @@ bool era_is_stale(const struct history *history, const struct observation *trial
  * Returns how many trials are left. */
 size_t era_thin(const struct era *era, const struct history *history,
                 const struct observation **trials, size_t count);
-
-/* Takes a proposal into the new part of a widened range, if no trial has been there. */
-void era_steer(const struct era *era, const struct question *question, double *point);

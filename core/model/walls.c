@@ -4,26 +4,19 @@
 
 #include <math.h>
 
-/* One of a search's first two trials is at the centre, or has defaults this near to it. So if
- * neither is, the range is no longer the one that they were drawn from. */
-enum { OPENING = 2 };
-constexpr double central_distance = 0.05;
-
-/* The furthest value along such a range is a wall if this many trials have it. */
+/* The furthest value along a range is a wall if this many trials from before an update have it. */
 enum { WALL_TRIALS = 5 };
 
 /* How far the trials go along one parameter. */
 struct extent {
     struct reach {
         double value;
-        size_t trials;
-    } ends[2]; /* lower and upper */
-    bool is_original;
+        size_t trials; /* from before an update */
+    } ends[2];         /* lower and upper */
 };
 
 struct walls {
     const struct space *space;
-    size_t opening_count;
     struct extent *extents;
 };
 
@@ -31,21 +24,15 @@ struct walls *walls_create(const struct space *space)
 {
     struct walls *walls = NEW(struct walls, 1);
     *walls = (struct walls){.space = space, .extents = NEW(struct extent, space->count)};
+    for (size_t i = 0; i < space->count; i++)
+        walls->extents[i] = (struct extent){{{.value = INFINITY}, {.value = -INFINITY}}};
     return walls;
 }
 
 void walls_destroy(struct walls *walls)
 {
-    if (!walls)
-        return;
     free(walls->extents);
     free(walls);
-}
-
-static bool is_off_centre(const struct parameter *parameter, double value)
-{
-    return parameter_is_ordered(parameter) && value != parameter_from_unit(parameter, 0.5) &&
-           fabs(parameter_to_unit(parameter, value) - 0.5) > central_distance;
 }
 
 static bool is_beyond(const struct reach *reach, bool upper, double value)
@@ -56,27 +43,24 @@ static bool is_beyond(const struct reach *reach, bool upper, double value)
 static bool is_wall(const struct walls *walls, size_t index, bool upper)
 {
     const struct parameter *parameter = &walls->space->parameters[index];
-    const struct extent *extent = &walls->extents[index];
-    const struct reach *reach = &extent->ends[upper];
-    return walls->opening_count == OPENING && !extent->is_original &&
-           reach->trials >= WALL_TRIALS && reach->value >= parameter->low &&
+    const struct reach *reach = &walls->extents[index].ends[upper];
+    return reach->trials >= WALL_TRIALS && reach->value >= parameter->low &&
            reach->value <= parameter->high &&
            reach->value != (upper ? parameter->high : parameter->low);
 }
 
-bool walls_follow(struct walls *walls, const struct observation *trial)
+bool walls_follow(struct walls *walls, const struct observation *trial, bool is_earlier)
 {
-    bool is_opening = trial->trial < OPENING, is_against = false;
-    walls->opening_count += is_opening;
+    bool is_against = false;
     for (size_t i = 0; i < walls->space->count; i++) {
-        struct extent *extent = &walls->extents[i];
         double value = trial->point[i];
-        extent->is_original |= is_opening && !is_off_centre(&walls->space->parameters[i], value);
-        for (int upper = 0; upper < 2 && !extent->is_original; upper++) {
-            struct reach *reach = &extent->ends[upper];
-            if (!reach->trials || is_beyond(reach, upper, value))
+        if (!parameter_is_ordered(&walls->space->parameters[i]))
+            continue;
+        for (int upper = 0; upper < 2; upper++) {
+            struct reach *reach = &walls->extents[i].ends[upper];
+            if (is_beyond(reach, upper, value))
                 *reach = (struct reach){value, 0};
-            reach->trials += value == reach->value;
+            reach->trials += is_earlier && value == reach->value;
             is_against |= value == reach->value && is_wall(walls, i, upper);
         }
     }

@@ -19,7 +19,7 @@ struct insight {
     struct errand errand;
     struct spec *spec;
     struct history *history;
-    int64_t latest, space_since;
+    int64_t latest;
     int objective;
     void (*think)(void *insight);
     json_t *result; /* or nullptr, and the call's error */
@@ -28,8 +28,7 @@ struct insight {
 static void think_advice(void *context)
 {
     struct insight *insight = context;
-    insight->result = json_pack(
-        "{so}", "advice", advice_compute(insight->spec, insight->history, insight->space_since));
+    insight->result = json_pack("{so}", "advice", advice_compute(insight->spec, insight->history));
 }
 
 static void think_importance(void *context)
@@ -116,10 +115,10 @@ static bool begin(struct call *call, void (*think)(void *insight), int64_t lates
         .spec = spec,
         .history = history_create(spec->space, &spec->goals),
         .latest = latest,
-        .space_since = call->study->progress.space_since,
         .objective = objective,
         .think = think,
     };
+    insight->history->space_since = call->study->progress.space_since;
     disk_submit(call->daemon->disk, &insight->errand);
     return true;
 }

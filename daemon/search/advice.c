@@ -218,23 +218,23 @@ static size_t last_progress_of_any_kind(const struct history *history)
     return MAX(latest, last_progress(balance, history->count));
 }
 
-/* From a place in the history on, and of those with a number from `first_trial` on. Trials that
+/* From a place in the history on, and of those made in the present space. Trials that
  * break a constraint may be from before it, and say nothing of what a search within it can gain. */
-static size_t count_chances(const struct history *history, size_t from, int64_t first_trial)
+static size_t count_chances(const struct history *history, size_t from)
 {
     size_t count = 0;
     for (size_t i = from; i < history->count; i++) {
         const struct observation *trial = &history->observations[i];
-        count += trial->state != TRIAL_CANCELLED && trial->trial >= first_trial &&
+        count += trial->state != TRIAL_CANCELLED && trial->trial >= history->space_since &&
                  !standing_violation(history, trial);
     }
     return count;
 }
 
-static void advise_on_stalling(json_t *advice, const struct history *history, int64_t space_since)
+static void advise_on_stalling(json_t *advice, const struct history *history)
 {
     size_t latest = last_progress_of_any_kind(history);
-    if (count_chances(history, latest + 1, space_since) <
+    if (count_chances(history, latest + 1) <
         MAX(LEAST_PATIENCE, PATIENCE_A_PARAMETER * history->space->count))
         return;
     /* By number, since the history of a long study has gaps. */
@@ -250,12 +250,12 @@ static void advise_on_stalling(json_t *advice, const struct history *history, in
     json_array_append_new(advice, json_pack("{s:s, s:s}", "kind", "stalled", "message", message));
 }
 
-json_t *advice_compute(const struct spec *spec, const struct history *history, int64_t space_since)
+json_t *advice_compute(const struct spec *spec, const struct history *history)
 {
     json_t *advice = json_array();
     advise_on_edges(advice, spec, history);
     /* A grid goes in order, so what it has seen says little of the rest. */
     if (spec->sampler != SAMPLER_GRID)
-        advise_on_stalling(advice, history, space_since);
+        advise_on_stalling(advice, history);
     return advice;
 }

@@ -9,6 +9,5 @@
 bool importance_compute(const struct history *history, size_t objective, double *shares,
                         bool *may_be_chance, struct error *error);
 
-/* A list, often empty, of {"kind": "edge" or "stalled", "message", and for an edge "parameter"}.
- * `space_since` is the number of the first trial that was made in the present space. */
-json_t *advice_compute(const struct spec *spec, const struct history *history, int64_t space_since);
+/* A list, often empty, of {"kind": "edge" or "stalled", "message", and for an edge "parameter"}. */
+json_t *advice_compute(const struct spec *spec, const struct history *history);

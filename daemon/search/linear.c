@@ -18,7 +18,7 @@ struct draw {
 
 static void *create(const struct spec *spec)
 {
-    return digest_create_for(spec, MOST_TRIALS);
+    return digest_create_for(spec->space, MOST_TRIALS);
 }
 
 static void destroy(void *state)

@@ -77,6 +77,7 @@ static struct proposer *create(struct study *study)
     proposer->study = study;
     proposer->spec = spec_retain(study->spec);
     proposer->history = history_create(study->spec->space, &study->spec->goals);
+    proposer->history->space_since = study->progress.space_since;
     proposer->related = NEW(struct history *, json_array_size(study->spec->warm_start));
     proposer->related_stamp = stamp_sources(study);
     return proposer;

@@ -68,8 +68,9 @@ def test_a_new_constraint_is_on_a_new_metric(hps):
 
 
 @MODELS
-def test_a_widened_range_holds_the_optimum(hps, sampler, bar):
-    change = {"parameters": CUBE | {"x": UNIT | {"high": 5}}}
+@pytest.mark.parametrize("low", [0, -4])
+def test_a_widened_range_holds_the_optimum(hps, sampler, bar, low):
+    change = {"parameters": CUBE | {"x": UNIT | {"low": low, "high": 5}}}
     assert best_after(hps, sampler, change, far_out) < bar
 
 

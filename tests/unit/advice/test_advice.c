@@ -7,7 +7,7 @@
 /* `expected` has a word for each piece of advice: an edge's parameter, or else its kind. */
 static void assert_advice(const struct study *study, const char *expected)
 {
-    AUTO_JSON json_t *advice = advice_compute(study->spec, study->history, 0);
+    AUTO_JSON json_t *advice = advice_compute(study->spec, study->history);
     AUTO_TEXT struct text words = {};
     text_add_string(&words, "");
     size_t index;
@@ -97,7 +97,7 @@ static void luck_at_an_end_is_no_edge(void **state)
         for (int i = 0; i < 30; i++)
             study_add(&study, (double[]){i % 4 ? 1 : study_uniform(&study), i / 30.0},
                       study_uniform(&study));
-        AUTO_JSON json_t *advice = advice_compute(study.spec, study.history, 0);
+        AUTO_JSON json_t *advice = advice_compute(study.spec, study.history);
         assert_int_equal(json_array_size(advice), 0);
     }
 }
