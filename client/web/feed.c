@@ -30,7 +30,7 @@ static json_t *importance_of(struct client *client, const json_t *objective)
     AUTO_JSON json_t *result = client_call_study(
         client, "study.importance",
         json_pack("{sO}", "metric", json_object_get(objective, "metric")), &error);
-    return result ? json_incref(json_object_get(result, "importance")) : json_lossy(error.message);
+    return result ? json_incref(result) : json_lossy(error.message);
 }
 
 json_t *feed_insights(struct client *client, json_int_t unused, struct error *error)

@@ -125,6 +125,13 @@ def add_trials(hps, count, value=lambda chance: 0.1 + chance.random() / 10):
     return rows
 
 
+def test_importance_says_when_results_may_be_chance(hps, page):
+    hps.create(parameters=SPACE)
+    add_trials(hps, 60)
+    report(hps, page)
+    assert "by chance" in page.texts("#importance")[0] and page.texts("#importance .bars span")
+
+
 def test_scales_sorting_and_brushing(hps, page):
     hps.create(parameters=SPACE)
     rows = add_trials(hps, 50) + add_trials(hps, 3, lambda chance: 1e30)

@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import random
 import socket
 import sys
 import threading
@@ -213,3 +214,10 @@ def test_optimize_waits_out_a_pause_and_ends_quietly_with_the_study(hps):
     study.pause()
     Cancelling("s", study.connection).optimize(parabola)
     assert (hps.study()["state"], hps.trials()) == ("cancelled", [])
+
+
+def test_importance_warns_when_results_may_be_chance(hps):
+    study, noise = create(hps, sampler="sobol", seed=1), random.Random(1)
+    hps.optimize(lambda x: noise.random(), 60)
+    with pytest.warns(UserWarning, match="by chance"):
+        assert study.importance() == {"x": 1}

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Real
 from typing import Any
@@ -129,7 +130,10 @@ class Study:
 
     def importance(self, metric: str | None = None) -> dict[str, float]:
         """Each parameter's share of the variation in the objective, largest first."""
-        return dict(self.call("study.importance", metric=metric)["importance"])
+        result = self.call("study.importance", metric=metric)
+        if "warning" in result:
+            warnings.warn(result["warning"], stacklevel=2)
+        return dict(result["importance"])
 
     def pause(self) -> None:
         self.call("study.pause")
