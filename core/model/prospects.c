@@ -12,7 +12,8 @@ enum { RECENT_TRIALS = 256 };
 /* Whether a trial shows how curves go on to a result that could be the study's answer. */
 static bool is_finisher(const struct history *history, const struct observation *trial)
 {
-    if (trial->state != TRIAL_COMPLETE || !trial->curve || isinf(curve_last_loss(trial->curve, 0)))
+    if (trial->state != TRIAL_COMPLETE || !trial->in_space || !trial->curve ||
+        isinf(curve_last_loss(trial->curve, 0)))
         return false;
     for (size_t i = 0; i < history->constraint_count; i++)
         if (!(trial->excess[i] <= 0))

@@ -21,8 +21,8 @@ static void begin(struct pruning *pruning, const struct trial *trial)
 {
     AUTO_FREE double *point = NEW(double, pruning->spec->space->count);
     AUTO_JSON json_t *params = trial_params(trial);
-    space_place(pruning->spec->space, params, point);
-    pruner_begin(pruning->pruner, trial->number, point);
+    bool in_space = space_place(pruning->spec->space, params, point);
+    pruner_begin(pruning->pruner, trial->number, point, in_space);
 }
 
 static void record(void *context, const struct report *report)

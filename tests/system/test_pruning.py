@@ -114,3 +114,16 @@ def test_the_trainer_is_pruned_by_default(hps):
     study = hps.wait()
     assert study["counts"]["pruned"] > 0
     assert study["best"]["value"] < 0.02
+
+
+@pytest.mark.parametrize("pruner", PRUNERS)
+@pytest.mark.parametrize("sampler", ["auto", "random"])
+def test_trials_that_an_update_left_outside_the_space_set_no_bar(hps, pruner, sampler):
+    hps.create(pruner=pruner, max_steps=STEPS, sampler=sampler, seed=1)
+    for _ in range(40):
+        run_trial(hps)
+    narrowed = {"parameters": {"x": UNIT | {"low": 0.7}}}
+    hps.call("study.update", study="s", spec=hps.study()["spec"] | narrowed)
+    trials = [run_trial(hps) for _ in range(25)]
+    assert min(trials, key=lambda trial: trial["params"]["x"])["state"] == "complete"
+    assert any(trial["state"] == "pruned" for trial in trials)
