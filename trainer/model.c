@@ -3,7 +3,6 @@
 #include "core/memory.h"
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -90,14 +89,24 @@ static bool write_file(const struct model *model, const char *path)
     return fclose(file) == 0 && written;
 }
 
+/* A link is followed, so that it stays one. */
+static char *place_of(const char *path)
+{
+    char *linked = realpath(path, nullptr);
+    return linked ? linked : xstrdup(path);
+}
+
+static char *draft_beside(const char *place)
+{
+    return xasprintf("%s.%d.part", place, getpid());
+}
+
 bool model_write(const struct model *model, const char *path, struct error *error)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    AUTO_FREE char *linked = realpath(path, nullptr);
-    const char *place = linked ? linked : path;
-    AUTO_FREE char *draft = xasprintf("%s.%d.part", place, getpid());
+    AUTO_FREE char *place = place_of(path), *draft = draft_beside(place);
     bool written = write_file(model, draft) && rename(draft, place) == 0;
     if (!written) {
         fail_errno(error, "cannot write %s", path);
@@ -123,8 +132,14 @@ bool model_check_place(const char *path, struct error *error)
     struct stat status;
     if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || !begins_like_a_model(path)))
         return fail(error, "%s exists and is not a model; name another file", path);
-    AUTO_FREE char *copy = xstrdup(path);
-    return access(dirname(copy), W_OK | X_OK) == 0 || fail(error, "cannot write %s: %m", path);
+    /* Only making the draft shows that it can be made. */
+    AUTO_FREE char *place = place_of(path), *draft = draft_beside(place);
+    FILE *file = fopen(draft, "we");
+    if (!file)
+        return fail(error, "cannot write %s: %m", path);
+    fclose(file);
+    unlink(draft);
+    return true;
 }
 
 static bool is_sound(const struct header *header)

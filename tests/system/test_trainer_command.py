@@ -277,7 +277,8 @@ def test_a_damaged_model_is_refused(tmp_path):
 
 
 def test_a_model_that_cannot_be_saved_is_refused_first_or_leaves_the_old_one(tmp_path):
-    assert "--save: cannot write" in refusal(run(*SPIRALS, "--save", tmp_path / "no/model.hpm"))
+    for place in ("no/model.hpm", "models/", "m" * 255):
+        assert "--save: cannot write" in refusal(run(*SPIRALS, f"--save={tmp_path}/{place}"))
     assert "is not a model" in refusal(run(*SPIRALS, "--save", tmp_path))
     model = tmp_path / "model.hpm"
     train(*SPIRALS, "--epochs=1", "--save", model)
