@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import json
+import math
 import random
 import subprocess
 
@@ -24,6 +25,24 @@ def course(path, target, *more, **options):
     named = [f"--target={target}"] if target else []
     lines = hpstrain(f"--data={path}", *named, "--hidden=32", *more, **options)
     return [(line["train_loss"], line["val_error"]) for line in map(json.loads, lines)]
+
+
+def refusal(*arguments):
+    done = subprocess.run([HPSTRAIN, *arguments], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    return done.stderr
+
+
+def write_bytes_array(path, shape, values):
+    header = str({"descr": "|u1", "fortran_order": False, "shape": shape}).encode() + b"\n"
+    path.write_bytes(b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header + values)
+    return path
+
+
+def write_labelled_array(folder, part, shape):
+    draw = random.Random(3)
+    write_bytes_array(folder / f"y_{part}.npy", shape[:1], bytes(i % 2 for i in range(shape[0])))
+    return write_bytes_array(folder / f"X_{part}.npy", shape, draw.randbytes(math.prod(shape)))
 
 
 def flats():
@@ -116,6 +135,15 @@ def test_a_bad_cell_is_refused_with_its_place(tmp_path):
     done = subprocess.run([HPSTRAIN, "--data=flats.csv"], capture_output=True, cwd=tmp_path)
     assert done.returncode == 2
     assert b'flats.csv: line 6, column 2 (area): expected a number, got "large"' in done.stderr
+
+
+def test_sequences_with_steps_and_inputs_swapped_are_refused(tmp_path):
+    data, model = write_labelled_array(tmp_path, "train", (40, 6, 3)), tmp_path / "model"
+    swapped = write_labelled_array(tmp_path, "test", (4, 3, 6))
+    course(data, None, "--net=rnn", f"--save={model}")
+    message = "have 3 steps, and the training data's had 6"
+    assert message in refusal("predict", f"--model={model}", f"--data={swapped}")
+    assert message in refusal(f"--data={data}", "--net=rnn", f"--test={swapped}")
 
 
 def sales(form, days=range(700)):

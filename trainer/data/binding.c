@@ -110,6 +110,9 @@ static bool bind_columns(struct binding *binding, struct error *error)
     if (source->sparse != encoding->sparse)
         return fail(error, "this is %sa LIBSVM file, unlike the training data",
                     source->sparse ? "" : "not ");
+    if (encoding->steps && source->planes && source->planes != encoding->steps)
+        return fail(error, "its sequences have %zu steps, and the training data's had %zu",
+                    source->planes, encoding->steps);
     if (binding->target_columns && !encoding->targets_inside &&
         (!source->labels || source->labels->columns != encoding->target_count))
         return fail(error, "no labels like the training data's lie beside it; name the two files "
