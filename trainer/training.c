@@ -30,6 +30,17 @@ bool training_open(struct training *training, const struct options *options, str
     return true;
 }
 
+/* Pixels and categories are encoded alike under any split, so the encoding cannot tell this. */
+static bool validates_on_learnt_rows(const struct training *training, const struct dataset *data)
+{
+    const struct model *model = &training->resumed;
+    struct options saved = {};
+    options_inherit(&saved, model->options, model->options_size, &(struct error){});
+    size_t rows = data->train.count + data->validation.count;
+    return dataset_held_out(training->options.data.validation, rows) >
+           dataset_held_out(saved.data.validation, rows);
+}
+
 bool training_plan(struct training *training, const struct dataset *data, struct error *error)
 {
     const struct model *model = &training->resumed;
@@ -38,6 +49,9 @@ bool training_plan(struct training *training, const struct dataset *data, struct
         return false;
     if (!model->best)
         return true;
+    if (validates_on_learnt_rows(training, data))
+        return fail(error, "--validation: this holds out rows that the saved model was trained on; "
+                           "leave it out, or give a file of other rows");
     if (model->encoding_size != data->encoding_size ||
         memcmp(model->encoding, data->encoding, data->encoding_size) != 0)
         return fail(error, "--resume: the model learnt other columns, labels or scales than this "

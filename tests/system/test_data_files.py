@@ -146,6 +146,18 @@ def test_sequences_with_steps_and_inputs_swapped_are_refused(tmp_path):
     assert message in refusal(f"--data={data}", "--net=rnn", f"--test={swapped}")
 
 
+def test_a_resumed_model_is_not_validated_on_rows_that_it_learnt(tmp_path):
+    data, model = write_labelled_array(tmp_path, "train", (100, 64)), tmp_path / "model"
+    other = write_labelled_array(tmp_path, "other", (10, 64))
+    course(data, None, "--epochs=1", f"--save={model}")
+    resume = [f"--resume={model}", "--epochs=2"]
+    assert "was trained on" in refusal(*resume, "--validation=0.5")
+    for harmless in (0.2, 20, other):
+        assert len(hpstrain(*resume, f"--validation={harmless}")) == 1
+    hpstrain(*resume, "--validation=0", f"--save={model}")
+    assert "was trained on" in refusal(*resume, "--validation=0.2")
+
+
 def sales(form, days=range(700)):
     """A trend, and more at weekends."""
     yield ["day", "sold"]

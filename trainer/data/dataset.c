@@ -88,6 +88,13 @@ struct dataset *dataset_open_to_predict(const struct data_options *options, cons
     return view_or_close(open, sound);
 }
 
+size_t dataset_held_out(const char *validation, size_t rows)
+{
+    double size = NAN;
+    bool is_path = validation && cell_read(validation, '.', &size) != CELL_NUMBER;
+    return is_path ? 0 : (size_t)fmin(split_held_out(size, rows), (double)rows);
+}
+
 bool dataset_has_all_cycles(const char *encoding, size_t encoding_size)
 {
     struct encoding saved;

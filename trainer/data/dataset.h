@@ -68,6 +68,9 @@ void dataset_close(struct dataset *dataset);
 struct dataset *dataset_open_to_predict(const struct data_options *options, const char *encoding,
                                         size_t encoding_size, struct error *error);
 
+/* How many of a source's `rows` this value of the option `validation` keeps from training. */
+size_t dataset_held_out(const char *validation, size_t rows);
+
 /* Whether a saved encoding has dates, and tells the net of all their cycles. */
 bool dataset_has_all_cycles(const char *encoding, size_t encoding_size);
 
