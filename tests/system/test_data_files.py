@@ -128,6 +128,16 @@ def test_an_id_beside_pixels_changes_nothing(tmp_path, first_id):
     assert course(data, "label") == course(data, "label", "--ignore=id")
 
 
+@pytest.mark.parametrize("id_name", ["", "PassengerId"])
+def test_an_id_is_neither_target_nor_input_with_a_file_of_labels(tmp_path, id_name):
+    data, labels = tmp_path / "X.csv", tmp_path / "y.csv"
+    data.write_text(saved([[id_name, "a"], *([row, row % 7] for row in range(50))]))
+    labels.write_text(saved([[id_name, "label"], *([row, row // 25] for row in range(50))]))
+    assert "y.csv: column 1 is an identifier" in refusal(f"--data={data}", f"--target={labels}")
+    labels.write_text(saved([["label"], *([row // 25] for row in range(50))]))
+    assert course(data, labels) == course(data, labels, "--ignore=1")
+
+
 def test_a_bad_cell_is_refused_with_its_place(tmp_path):
     rows = list(flats())
     rows[3][1] = "large"

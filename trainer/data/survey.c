@@ -30,8 +30,7 @@ static bool tally_columns(struct survey *survey, struct error *error)
     return true;
 }
 
-/* As in id, user_id, UserID and "Unnamed: 0", but not in acid or paid. */
-static bool is_named_like_an_id(const char *name)
+bool is_named_like_an_id(const char *name)
 {
     size_t length = strlen(name);
     if (!length || strncmp(name, "Unnamed: ", 9) == 0 || strcasecmp(name, "index") == 0)
@@ -46,8 +45,9 @@ static bool may_be_an_id(const struct survey *survey, size_t column)
 {
     const struct source *source = survey->source;
     const struct tally *tally = &survey->tallies[column];
-    if (source->sparse || source->planes || tally->fractions || tally->numbers < 2 ||
-        source->columns < 2 + survey->scheme->encoding.target_count)
+    const struct encoding *encoding = &survey->scheme->encoding;
+    size_t inputs = source->columns - (encoding->targets_inside ? encoding->target_count : 0);
+    if (source->sparse || source->planes || tally->fractions || tally->numbers < 2 || inputs < 2)
         return false;
     const char *name = source->names ? source->names[column] : nullptr;
     if (name && is_named_like_an_id(name))

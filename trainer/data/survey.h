@@ -19,5 +19,8 @@ struct survey {
 bool survey_take(struct survey *survey, struct scheme *scheme, struct error *error);
 void survey_clear(struct survey *survey);
 
+/* As in id, user_id, UserID and "Unnamed: 0", but not in acid or paid. */
+bool is_named_like_an_id(const char *name);
+
 /* Whether a column holds whole numbers that name the rows and do not describe them. */
 bool survey_finds_id(const struct survey *survey, size_t column);

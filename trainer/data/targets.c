@@ -3,8 +3,7 @@
 #include "core/memory.h"
 #include "core/table.h"
 #include "trainer/data/account.h"
-#include "trainer/data/scheme.h"
-#include "trainer/data/tally.h"
+#include "trainer/data/survey.h"
 
 #include <string.h>
 
@@ -53,6 +52,19 @@ static size_t likely_target(const struct scheme *scheme)
     return matches == 1 ? match : last;
 }
 
+/* Leaving an identifier out would hide that the two files may list their rows in other orders. */
+static bool check_labels(const struct source *labels, struct error *error)
+{
+    for (size_t column = 0; labels->names && labels->columns > 1 && column < labels->columns;
+         column++)
+        if (is_named_like_an_id(labels->names[column]))
+            return fail(error,
+                        "%s: column %zu is an identifier or an index; a file of labels holds only "
+                        "targets, in the order of the data's rows",
+                        labels->name, column + 1);
+    return true;
+}
+
 static bool choose_columns(struct scheme *scheme, enum task task, struct error *error)
 {
     const struct source *source = scheme->source;
@@ -68,6 +80,8 @@ static bool choose_columns(struct scheme *scheme, enum task task, struct error *
                     source->name);
     encoding->targets_inside = wanted || !source->labels;
     const struct source *holder = targets_of(encoding, source);
+    if (!encoding->targets_inside && !check_labels(holder, error))
+        return false;
     AUTO_FREE size_t *columns = NEW(size_t, holder->columns);
     size_t count = 0;
     if (wanted && !source_find_columns(source, wanted, columns, &count, error))
