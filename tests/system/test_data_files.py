@@ -113,6 +113,18 @@ def test_predict_names_the_values_that_the_model_never_met(tmp_path):
     assert b"district: taken as missing in 2 rows, for values new to the model (S)" in notes
 
 
+@pytest.mark.parametrize(("option", "purpose"), [("test", "test"), ("validation", "validate")])
+def test_a_scored_file_tells_of_rows_left_out_and_values_never_met(tmp_path, option, purpose):
+    data, other = tmp_path / "flats.csv", tmp_path / "other.csv"
+    data.write_text(saved(flats()))
+    other.write_text("district,area,price\nS,50,5800\nEast,60,\nS,80,6100\n")
+    options = json.dumps([f"--data={data}", f"--{option}={other}"])
+    assert hpstrain("check", "--describe", input=options.encode())[-2:] == [
+        f"{other}: 2 rows to {purpose}; left out 1 without a target",
+        "  district: taken as missing in 2 rows, for values new to the model (S)",
+    ]
+
+
 def test_an_ignored_column_is_not_guessed_to_be_the_target(tmp_path):
     data = tmp_path / "flats.csv"
     data.write_text(saved([*row, len(row[2]) if row[0] != "id" else "label"] for row in flats()))

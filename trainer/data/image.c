@@ -67,43 +67,56 @@ static bool make_scheme(struct scheme *scheme, const struct recipe *recipe, stru
     return scheme_choose_features(scheme, error);
 }
 
-static bool pack_other_file(struct blob *image, struct image_rows *packed,
-                            const struct encoding *encoding, const struct origin *origin,
-                            struct error *error)
+static void account_left_out(struct text *account, const struct source *source, size_t used)
 {
-    if (!origin->inputs)
-        return true;
-    bool with_labels = encoding->target_count && !encoding->targets_inside;
-    struct source *source = origin_read(origin, with_labels, error);
-    bool sound = source && image_pack(image, packed, encoding, source, nullptr, true, error);
-    source_destroy(source);
-    return sound;
-}
-
-static void account_other_lines(struct text *account, const struct source *source)
-{
+    if (used < source->rows)
+        text_printf(account, "; left out %zu without a target", source->rows - used);
     if (source->left_out)
         text_printf(account, "; left out %zu line%s of titles, units, totals or notes",
                     source->left_out, source->left_out == 1 ? "" : "s");
+}
+
+/* Says nothing of a file that was used whole, and had no value new to the encoding. */
+static void account_other_file(struct text *account, const struct encoding *encoding,
+                               const struct source *source, size_t used, const char *purpose)
+{
+    AUTO_TEXT struct text news = {};
+    text_printf(&news, "%s: %zu rows to %s", source->name, used, purpose);
+    account_left_out(&news, source, used);
+    text_add_string(&news, "\n");
+    if (account_new_words(&news, encoding, source) || used < source->rows || source->left_out)
+        text_add_string(account, news.bytes);
+}
+
+static bool pack_other_file(struct blob *image, struct image_rows *packed, struct scheme *scheme,
+                            const struct origin *origin, const char *purpose, struct error *error)
+{
+    if (!origin->inputs)
+        return true;
+    const struct encoding *encoding = &scheme->encoding;
+    bool with_labels = encoding->target_count && !encoding->targets_inside;
+    struct source *source = origin_read(origin, with_labels, error);
+    bool sound = source && image_pack(image, packed, encoding, source, nullptr, true, error);
+    if (sound)
+        account_other_file(&scheme->account, encoding, source, packed->count, purpose);
+    source_destroy(source);
+    return sound;
 }
 
 static char *write_account(const struct scheme *scheme, const struct image_header *header,
                            const char *name)
 {
     struct text account = {};
-    size_t unused = scheme->source->rows - scheme->train.count - scheme->validation.count;
     text_printf(&account, "%s: %zu rows to train on, %zu to validate", name, scheme->train.count,
                 (size_t)header->parts[PART_VALIDATION].count);
     if (header->parts[PART_TEST].count)
         text_printf(&account, ", %zu to test", (size_t)header->parts[PART_TEST].count);
-    if (unused)
-        text_printf(&account, "; left out %zu without a target", unused);
-    account_other_lines(&account, scheme->source);
+    account_left_out(&account, scheme->source, scheme->train.count + scheme->validation.count);
     text_printf(&account, "\n%s", scheme->account.bytes);
     return text_take(&account);
 }
 
-static bool pack_parts(struct blob *image, const struct scheme *scheme, const struct recipe *recipe,
+static bool pack_parts(struct blob *image, struct scheme *scheme, const struct recipe *recipe,
                        struct error *error)
 {
     const struct encoding *encoding = &scheme->encoding;
@@ -117,7 +130,8 @@ static bool pack_parts(struct blob *image, const struct scheme *scheme, const st
         bool sound =
             selections[part] && selections[part]->count
                 ? image_pack(image, packed, encoding, scheme->source, selections[part], true, error)
-                : pack_other_file(image, packed, encoding, &recipe->origins[part], error);
+                : pack_other_file(image, packed, scheme, &recipe->origins[part],
+                                  part == PART_TEST ? "test" : "validate", error);
         if (!sound)
             return false;
     }
@@ -152,11 +166,8 @@ bool image_build_to_predict(struct blob *image, const struct encoding *encoding,
     if (!image_pack(image, &header.parts[PART_TEST], encoding, source, nullptr, false, error))
         return false;
     AUTO_TEXT struct text account = {};
-    text_printf(&account, "%s: %zu rows to predict", source->name, source->rows);
-    account_other_lines(&account, source);
-    text_add_string(&account, "\n");
-    bool has_news = account_new_words(&account, encoding, source) || source->left_out;
-    finish(image, &header, encoding, has_news ? account.bytes : "");
+    account_other_file(&account, encoding, source, source->rows, "predict");
+    finish(image, &header, encoding, account.length ? account.bytes : "");
     return true;
 }
 
