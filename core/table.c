@@ -61,10 +61,11 @@ static bool find_decimal_marks(struct table *table, char separator, struct error
     return !doubts || points || has_points || has_commas;
 }
 
-static bool lay_out(struct table *table, const struct records *records, struct error *error)
+static bool lay_out(struct table *table, const struct records *records,
+                    const struct table_precedent *precedent, struct error *error)
 {
     struct layout layout;
-    if (!layout_find(&layout, records, error))
+    if (!layout_find(&layout, records, precedent, error))
         return false;
     table->columns = layout.columns;
     table->rows = (size_t)(layout.end - layout.first);
@@ -80,7 +81,8 @@ static bool lay_out(struct table *table, const struct records *records, struct e
     return !records->has_comma || find_decimal_marks(table, records->separator, error);
 }
 
-static bool parse(struct table *table, size_t size, struct error *error)
+static bool parse(struct table *table, size_t size, const struct table_precedent *precedent,
+                  struct error *error)
 {
     if (!byte_order_mark_remove(&table->text, &size, error))
         return false;
@@ -91,17 +93,23 @@ static bool parse(struct table *table, size_t size, struct error *error)
     struct records records;
     bool sound = records_split(&records, text, size, error);
     table->records = records.items;
-    return sound && lay_out(table, &records, error);
+    return sound && lay_out(table, &records, precedent, error);
+}
+
+struct table *table_parse_like(char *text, size_t size, const struct table_precedent *precedent,
+                               struct error *error)
+{
+    struct table *table = NEW(struct table, 1);
+    table->text = text;
+    if (parse(table, size, precedent, error))
+        return table;
+    table_destroy(table);
+    return nullptr;
 }
 
 struct table *table_parse(char *text, size_t size, struct error *error)
 {
-    struct table *table = NEW(struct table, 1);
-    table->text = text;
-    if (parse(table, size, error))
-        return table;
-    table_destroy(table);
-    return nullptr;
+    return table_parse_like(text, size, nullptr, error);
 }
 
 struct table *table_read(const char *path, struct error *error)

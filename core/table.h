@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/table/cell.h"
+#include "core/table/precedent.h"
 
 #include <stddef.h>
 
@@ -25,6 +26,10 @@ struct table *table_read(const char *path, struct error *error);
 
 /* Takes over `text`, which is allocated and has a NUL at `size`. */
 struct table *table_parse(char *text, size_t size, struct error *error);
+
+/* The same, where a `precedent` settles what the text leaves open. It may be nullptr. */
+struct table *table_parse_like(char *text, size_t size, const struct table_precedent *precedent,
+                               struct error *error);
 void table_destroy(struct table *table);
 
 /* Fills `cells[columns]`. Cheaper than table_cell for each, which walks the row. */

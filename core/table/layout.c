@@ -112,12 +112,18 @@ static bool words_recur(const struct layout *layout)
     return false;
 }
 
-static bool is_header(const struct layout *layout)
+static bool is_header(const struct layout *layout, const struct table_precedent *precedent)
 {
     struct look look = look_at(layout, layout->first);
     if (look.words || counts_columns(layout, layout->first))
         return true;
-    return !look.numbers && look.names && !words_recur(layout);
+    bool looks_like_names = !look.numbers && look.names && !words_recur(layout);
+    if (!precedent)
+        return looks_like_names;
+    record_cells(layout->first, layout->columns, layout->cells);
+    return precedent->has_names(precedent->context, layout->cells, layout->columns) ||
+           (looks_like_names &&
+            !precedent->has_values(precedent->context, layout->cells, layout->columns));
 }
 
 /* Whether the first record under a header holds more names, or units. One word where numbers belong
@@ -137,12 +143,12 @@ static bool continues_header(const struct layout *layout)
     return true;
 }
 
-static void find_header(struct layout *layout)
+static void find_header(struct layout *layout, const struct table_precedent *precedent)
 {
     const struct record *top = layout->first;
     while (layout->first + 1 < layout->end && may_be_title(layout, layout->first))
         layout->first++;
-    if (!is_header(layout)) {
+    if (!is_header(layout, precedent)) {
         /* Without a header to end them, thin rows are data unless they are plainly text. */
         for (layout->first = top; layout->first + 1 < layout->end; layout->first++)
             if (!is_note(layout, layout->first) && *layout->first->cells != '#')
@@ -213,7 +219,8 @@ static bool check_widths(const struct layout *layout, struct error *error)
     return true;
 }
 
-bool layout_find(struct layout *layout, const struct records *records, struct error *error)
+bool layout_find(struct layout *layout, const struct records *records,
+                 const struct table_precedent *precedent, struct error *error)
 {
     if (!records->count)
         return fail(error, "the file is empty");
@@ -225,7 +232,7 @@ bool layout_find(struct layout *layout, const struct records *records, struct er
     layout->numeric = NEW(int, layout->columns);
     layout->cells = NEW(const char *, layout->columns);
     survey_columns(layout);
-    find_header(layout);
+    find_header(layout, precedent);
     drop_footer(layout);
     free(layout->numeric);
     free(layout->cells);

@@ -1,6 +1,7 @@
 /* Which of a file's records are the header and the data: the second half of core/table.h. */
 #pragma once
 
+#include "core/table/precedent.h"
 #include "core/table/records.h"
 
 struct layout {
@@ -13,4 +14,5 @@ struct layout {
     const char **cells;
 };
 
-bool layout_find(struct layout *layout, const struct records *records, struct error *error);
+bool layout_find(struct layout *layout, const struct records *records,
+                 const struct table_precedent *precedent, struct error *error);

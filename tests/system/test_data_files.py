@@ -204,6 +204,30 @@ def predictions(model, rows):
     return list(map(float, lines))
 
 
+def test_a_new_file_of_words_keeps_its_first_row(tmp_path):
+    model, new = tmp_path / "model", tmp_path / "new.csv"
+    cars = [
+        [price, size, "good" if price == "low" else "bad"]
+        for price in ("low", "med", "high")
+        for size in ("small", "big", "huge")
+    ] * 20
+    predict = ["predict", f"--model={model}", f"--data={new}"]
+    for header in ([], [["price", "size", "verdict"]]):
+        course("/dev/stdin", None, f"--save={model}", input=saved(header + cars).encode())
+        for top in ("", "price,size\n"):
+            new.write_text(top + "low,small\nhigh,big\nmed,big\n")
+            assert hpstrain(*predict) == ["good", "bad", "bad"]
+    new.write_text("price,low\nhigh,big\n")
+    assert '"size" of the training data is missing' in refusal(*predict)
+
+
+def test_a_new_file_may_have_only_numbers_for_names(tmp_path):
+    model = tmp_path / "model"
+    spectra = [[400, 410, "fat"], *([i % 7, i % 5, i % 7 + 0.5] for i in range(100))]
+    course("/dev/stdin", "fat", f"--save={model}", input=saved(spectra).encode())
+    assert predictions(model, [[410, 400], [1, 6]]) == predictions(model, [[6, 1]])
+
+
 def test_a_cycle_that_training_never_varied_sways_no_prediction(tmp_path):
     model = tmp_path / "model"
     course("/dev/stdin", "sold", f"--save={model}", input=saved(sales("%F")).encode())

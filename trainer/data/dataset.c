@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "trainer/data/cache.h"
+#include "trainer/data/precedent.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,8 +80,10 @@ struct dataset *dataset_open_to_predict(const struct data_options *options, cons
     struct source *source = nullptr;
     struct blob image = {};
     if (encoding_load(&open->encoding, encoding, encoding_size, error) &&
-        origin_locate(&origin, options->source, options->test, error))
-        source = origin_read(&origin, false, error);
+        origin_locate(&origin, options->source, options->test, error)) {
+        struct table_precedent precedent = precedent_of(&open->encoding);
+        source = origin_read(&origin, false, &precedent, error);
+    }
     bool sound = source && image_build_to_predict(&image, &open->encoding, source, error);
     open->image.bytes = image.bytes;
     source_destroy(source);

@@ -13,7 +13,8 @@ struct source *idx_parse(char *content, size_t size, struct error *error);
 bool libsvm_recognize(const char *content, size_t size);
 struct source *libsvm_parse(char *content, size_t size, struct error *error);
 
-struct source *delimited_parse(char *content, size_t size, struct error *error);
+struct source *delimited_parse(char *content, size_t size, const struct table_precedent *precedent,
+                               struct error *error);
 
 enum { MOST_DIMENSIONS = 8 };
 

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "trainer/data/account.h"
+#include "trainer/data/precedent.h"
 
 #include <string.h>
 
@@ -95,7 +96,8 @@ static bool pack_other_file(struct blob *image, struct image_rows *packed, struc
         return true;
     const struct encoding *encoding = &scheme->encoding;
     bool with_labels = encoding->target_count && !encoding->targets_inside;
-    struct source *source = origin_read(origin, with_labels, error);
+    struct table_precedent precedent = precedent_of(encoding);
+    struct source *source = origin_read(origin, with_labels, &precedent, error);
     bool sound = source && image_pack(image, packed, encoding, source, nullptr, true, error);
     if (sound)
         account_other_file(&scheme->account, encoding, source, packed->count, purpose);
@@ -143,7 +145,7 @@ static bool pack_parts(struct blob *image, struct scheme *scheme, const struct r
 bool image_build(struct blob *image, const struct recipe *recipe, struct error *error)
 {
     bool with_labels = !recipe->options.target && recipe->options.task != TASK_AUTOENCODE;
-    struct source *source = origin_read(&recipe->origins[PART_TRAIN], with_labels, error);
+    struct source *source = origin_read(&recipe->origins[PART_TRAIN], with_labels, nullptr, error);
     if (!source)
         return false;
     struct scheme scheme = {.source = source, .options = &recipe->options};

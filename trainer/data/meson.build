@@ -5,8 +5,8 @@ data = declare_dependency(
     'array.c', 'delimited.c', 'generated.c', 'idx.c', 'labels.c', 'libsvm.c', 'npy.c', 'origin.c',
     'source.c',
     # What is learnt from the rows.
-    'account.c', 'binding.c', 'date.c', 'date_column.c', 'encoding.c', 'features.c', 'split.c',
-    'survey.c', 'targets.c', 'vocabulary.c',
+    'account.c', 'binding.c', 'date.c', 'date_column.c', 'encoding.c', 'features.c', 'precedent.c',
+    'split.c', 'survey.c', 'targets.c', 'vocabulary.c',
     # The encoded rows.
     'blob.c', 'cache.c', 'cache_key.c', 'dataset.c', 'gather.c', 'image.c', 'pack.c',
     dependencies: data_libraries),

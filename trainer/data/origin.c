@@ -132,7 +132,7 @@ void origin_clear(struct origin *origin)
 static bool attach_labels(struct source *source, const char *path, struct error *error)
 {
     source_destroy(source->labels);
-    source->labels = source_read(path, error);
+    source->labels = source_read(path, nullptr, error);
     if (!source->labels)
         return false;
     if (source->labels->sparse)
@@ -142,11 +142,12 @@ static bool attach_labels(struct source *source, const char *path, struct error 
                 source->rows, path, source->labels->rows);
 }
 
-struct source *origin_read(const struct origin *origin, bool with_labels, struct error *error)
+struct source *origin_read(const struct origin *origin, bool with_labels,
+                           const struct table_precedent *precedent, struct error *error)
 {
     if (origin->generator)
         return generator_run(origin->generator, origin->inputs, origin->test, error);
-    struct source *source = source_read(origin->inputs, error);
+    struct source *source = source_read(origin->inputs, precedent, error);
     if (!source || !with_labels || !origin->labels || attach_labels(source, origin->labels, error))
         return source;
     source_destroy(source);

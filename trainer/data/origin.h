@@ -14,6 +14,7 @@ struct origin {
 bool origin_locate(struct origin *origin, const char *name, bool test, struct error *error);
 void origin_clear(struct origin *origin);
 
-struct source *origin_read(const struct origin *origin, bool with_labels, struct error *error);
+struct source *origin_read(const struct origin *origin, bool with_labels,
+                           const struct table_precedent *precedent, struct error *error);
 
 bool is_file(const char *path);

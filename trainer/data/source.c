@@ -18,7 +18,6 @@ static const struct format {
     {npy_recognize, npy_parse},
     {idx_recognize, idx_parse},
     {libsvm_recognize, libsvm_parse},
-    {nullptr, delimited_parse},
 };
 
 static bool check_size(const struct source *source, struct error *error)
@@ -30,25 +29,27 @@ static bool check_size(const struct source *source, struct error *error)
     return true;
 }
 
-static struct source *parse(char *content, size_t size, struct error *error)
+static struct source *parse(char *content, size_t size, const struct table_precedent *precedent,
+                            struct error *error)
 {
     if (!byte_order_mark_remove(&content, &size, error)) {
         free(content);
         return nullptr;
     }
-    const struct format *format = formats;
-    while (format->recognize && !format->recognize(content, size))
-        format++;
-    return format->parse(content, size, error);
+    for (size_t i = 0; i < COUNT(formats); i++)
+        if (formats[i].recognize(content, size))
+            return formats[i].parse(content, size, error);
+    return delimited_parse(content, size, precedent, error);
 }
 
-struct source *source_read(const char *path, struct error *error)
+struct source *source_read(const char *path, const struct table_precedent *precedent,
+                           struct error *error)
 {
     size_t size;
     char *content = gzip_read(path, &size, error);
     if (!content)
         return nullptr;
-    struct source *source = parse(content, size, error);
+    struct source *source = parse(content, size, precedent, error);
     if (!source || !check_size(source, error)) {
         source_destroy(source);
         fail_within(error, "%s", path);

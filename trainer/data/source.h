@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/table/cell.h"
+#include "core/table/precedent.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -42,8 +43,9 @@ struct source {
     struct source *labels;   /* targets that are not among the columns, or nullptr */
 };
 
-/* The format is found from the content, so a file may have any name. */
-struct source *source_read(const char *path, struct error *error);
+/* The format is found from the content, so a file may have any name. `precedent` may be nullptr. */
+struct source *source_read(const char *path, const struct table_precedent *precedent,
+                           struct error *error);
 void source_destroy(struct source *source);
 
 /* Puts the file, line and column before the message that is already in `error`. */

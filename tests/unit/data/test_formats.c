@@ -24,7 +24,7 @@ static void write_npy(const char *path, const char *type, const char *order, con
 static void assert_values(const char *path, size_t rows, size_t columns, const double *expected)
 {
     struct error error;
-    struct source *source = source_read(path, &error);
+    struct source *source = source_read(path, nullptr, &error);
     if (!source)
         fail_msg("%s", error.message);
     assert_int_equal(source->rows, rows);
