@@ -31,18 +31,22 @@ static bool has_column_of_points(const struct table *table)
     return false;
 }
 
-/* Cells such as 1,234 follow the cells that leave no doubt: those of their column, or else all. */
-static bool find_decimal_marks(struct table *table, char separator, struct error *error)
+/* Cells such as 1,234 follow the cells that leave no doubt: those of their column, or else all.
+ * If there are none, they follow the `earlier` file's mark, unless that is 0. */
+static bool find_decimal_marks(struct table *table, char separator, char earlier,
+                               struct error *error)
 {
     AUTO_FREE const char **cells = NEW(const char *, table->columns);
     AUTO_FREE ptrdiff_t *lead_of_commas = NEW(ptrdiff_t, table->columns);
     size_t points = 0, commas = 0, doubts = 0;
+    bool has_groups = false;
     for (size_t row = 0; row < table->rows; row++) {
         table_row(table, row, cells);
         for (size_t column = 0; column < table->columns; column++) {
             char mark = cell_decimal_mark(cells[column]);
             points += mark == '.';
             commas += mark == ',';
+            has_groups = has_groups || (mark == '.' && strchr(cells[column], ','));
             lead_of_commas[column] += (mark == ',') - (mark == '.');
             if (mark == '?' && !doubts++)
                 fail(error,
@@ -54,11 +58,13 @@ static bool find_decimal_marks(struct table *table, char separator, struct error
     bool has_points =
         (commas > points || !points) && separator == ',' && has_column_of_points(table);
     /* Spreadsheets separate with semicolons where the comma marks decimals. */
-    bool has_commas = !has_points && (commas > points || (doubts && !points && separator == ';'));
+    bool expects_commas = earlier ? earlier == ',' : doubts && separator == ';';
+    bool has_commas = !has_points && (commas > points || (!points && expects_commas));
+    table->decimal_mark = has_commas ? ',' : has_groups || doubts ? '.' : '\0';
     for (size_t column = 0; column < table->columns; column++)
         if (lead_of_commas[column] ? lead_of_commas[column] > 0 : has_commas)
             table->decimal_marks[column] = ',';
-    return !doubts || points || has_points || has_commas;
+    return !doubts || points || has_points || has_commas || earlier;
 }
 
 static bool lay_out(struct table *table, const struct records *records,
@@ -78,7 +84,9 @@ static bool lay_out(struct table *table, const struct records *records,
     }
     memmove(table->records, layout.first, table->rows * sizeof *table->records);
     table->decimal_marks = memset(NEW(char, table->columns), '.', table->columns);
-    return !records->has_comma || find_decimal_marks(table, records->separator, error);
+    char earlier = precedent ? precedent->decimal_mark : '\0';
+    return (!records->has_comma && earlier != ',') ||
+           find_decimal_marks(table, records->separator, earlier, error);
 }
 
 static bool parse(struct table *table, size_t size, const struct table_precedent *precedent,

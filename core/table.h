@@ -15,6 +15,7 @@ struct table {
     size_t rows, columns;
     const char **names;  /* [columns]; nullptr if the file has no header */
     char *decimal_marks; /* [columns]; for cell_read */
+    char decimal_mark;   /* of the whole file; 0 if none of its numbers has a comma */
     size_t left_out;     /* lines of titles, units, totals and notes */
 
     char *text;

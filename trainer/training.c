@@ -52,8 +52,7 @@ bool training_plan(struct training *training, const struct dataset *data, struct
     if (validates_on_learnt_rows(training, data))
         return fail(error, "--validation: this holds out rows that the saved model was trained on; "
                            "leave it out, or give a file of other rows");
-    if (model->encoding_size != data->encoding_size ||
-        memcmp(model->encoding, data->encoding, data->encoding_size) != 0)
+    if (!dataset_is_encoded_as(data, model->encoding, model->encoding_size))
         return fail(error, "--resume: the model learnt other columns, labels or scales than this "
                            "data has; use the data that it was trained on");
     return shapes_equal(&model->shape, &training->plan.shape) ||

@@ -8,4 +8,5 @@ struct table_precedent {
     bool (*has_names)(const void *context, const char *const *cells, size_t columns);
     bool (*has_values)(const void *context, const char *const *cells, size_t columns);
     const void *context;
+    char decimal_mark; /* the earlier table's */
 };

@@ -228,6 +228,35 @@ def test_a_new_file_may_have_only_numbers_for_names(tmp_path):
     assert predictions(model, [[410, 400], [1, 6]]) == predictions(model, [[6, 1]])
 
 
+@pytest.mark.parametrize(("group", "mark"), [".,", ",."])
+def test_a_new_file_groups_thousands_as_the_training_file_did(tmp_path, group, mark):
+    data, new, model = tmp_path / "cars.csv", tmp_path / "new.csv", tmp_path / "model"
+
+    def cars(group, mark):
+        rows = (f"{km}{group}000;{km % 7};{km}{mark}5\n" for km in range(1, 100))
+        return "km;age;wear\n" + "".join(rows)
+
+    def results(km):
+        new.write_text(f"km;age;wear\n{km};3;80\n")
+        tested = json.loads(hpstrain(f"--resume={model}", f"--test={new}")[0])["test_error"]
+        return tested, hpstrain("predict", f"--model={model}", f"--data={new}")
+
+    data.write_text(cars(group, mark))
+    course(data, "wear", f"--save={model}")
+    assert results(f"80{group}000") == results(f"80{mark}000{group}0") == results("80000")
+    data.write_text(cars(mark, group))
+    assert len(hpstrain(f"--resume={model}", "--epochs=11")) == 1
+
+
+def test_a_new_files_decimal_commas_stay_so_after_training_on_points(tmp_path):
+    model, new = tmp_path / "model", tmp_path / "new.csv"
+    rows = [["a", "b", "y"], *([i / 8, i % 5, i / 4] for i in range(50))]
+    course("/dev/stdin", "y", f"--save={model}", input=saved(rows).encode())
+    new.write_text("a;b\n1,125;3\n")
+    predicted = map(float, hpstrain("predict", f"--model={model}", f"--data={new}"))
+    assert list(predicted) == predictions(model, [[1.125, 3]])
+
+
 def test_a_cycle_that_training_never_varied_sways_no_prediction(tmp_path):
     model = tmp_path / "model"
     course("/dev/stdin", "sold", f"--save={model}", input=saved(sales("%F")).encode())

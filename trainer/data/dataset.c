@@ -98,6 +98,30 @@ size_t dataset_held_out(const char *validation, size_t rows)
     return is_path ? 0 : (size_t)fmin(split_held_out(size, rows), (double)rows);
 }
 
+/* The decimal mark tells only how the file was saved. */
+static struct blob without_decimal_mark(const char *bytes, size_t size)
+{
+    struct encoding encoding;
+    struct blob blob = {};
+    if (encoding_load(&encoding, bytes, size, &(struct error){})) {
+        encoding.decimal_mark = '\0';
+        encoding_save(&encoding, &blob);
+    }
+    encoding_clear(&encoding);
+    return blob;
+}
+
+bool dataset_is_encoded_as(const struct dataset *dataset, const char *encoding,
+                           size_t encoding_size)
+{
+    struct blob own = without_decimal_mark(dataset->encoding, dataset->encoding_size),
+                saved = without_decimal_mark(encoding, encoding_size);
+    bool same = own.size && own.size == saved.size && memcmp(own.bytes, saved.bytes, own.size) == 0;
+    free(own.bytes);
+    free(saved.bytes);
+    return same;
+}
+
 bool dataset_has_all_cycles(const char *encoding, size_t encoding_size)
 {
     struct encoding saved;

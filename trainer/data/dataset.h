@@ -71,6 +71,10 @@ struct dataset *dataset_open_to_predict(const struct data_options *options, cons
 /* How many of a source's `rows` this value of the option `validation` keeps from training. */
 size_t dataset_held_out(const char *validation, size_t rows);
 
+/* Whether a net would get the same inputs and targets from a saved encoding as from this data's. */
+bool dataset_is_encoded_as(const struct dataset *dataset, const char *encoding,
+                           size_t encoding_size);
+
 /* Whether a saved encoding has dates, and tells the net of all their cycles. */
 bool dataset_has_all_cycles(const char *encoding, size_t encoding_size);
 

@@ -56,7 +56,8 @@ struct source *delimited_parse(char *content, size_t size, const struct table_pr
                                    .rows = table->rows,
                                    .columns = table->columns,
                                    .names = table->names,
-                                   .left_out = table->left_out};
+                                   .left_out = table->left_out,
+                                   .decimal_mark = table->decimal_mark};
     file->table = table;
     file->cells = NEW(const char *, table->columns);
     return &file->source;

@@ -25,6 +25,7 @@ struct encoding {
     enum task task;
     size_t columns;      /* of the file that it was learnt from */
     bool named, sparse;  /* likewise */
+    char decimal_mark;   /* likewise */
     bool targets_inside; /* they were among those columns, not in a file of labels */
     size_t steps;
     float pixel_gain; /* of all features, if they are on one scale from 0 to 1; else 0 */

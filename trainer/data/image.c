@@ -58,6 +58,7 @@ static bool make_scheme(struct scheme *scheme, const struct recipe *recipe, stru
         .columns = source->columns,
         .named = source->names,
         .sparse = source->sparse,
+        .decimal_mark = source->decimal_mark,
         .steps = recipe->options.sequences || source->lengths ? source->planes : 0,
     };
     if ((recipe->options.ignore && !take_ignored(scheme, error)) ||

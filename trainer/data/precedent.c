@@ -43,6 +43,8 @@ static bool has_values(const void *context, const char *const *cells, size_t col
 
 struct table_precedent precedent_of(const struct encoding *encoding)
 {
-    return (struct table_precedent){
-        .has_names = has_names, .has_values = has_values, .context = encoding};
+    return (struct table_precedent){.has_names = has_names,
+                                    .has_values = has_values,
+                                    .context = encoding,
+                                    .decimal_mark = encoding->decimal_mark};
 }

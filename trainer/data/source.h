@@ -35,6 +35,7 @@ struct source {
     size_t rows, columns;
     const char **names;      /* of columns, or nullptr */
     size_t left_out;         /* lines that were not data */
+    char decimal_mark;       /* as struct table has it */
     size_t planes;           /* the middle size of an array of three or more dimensions, or 0 */
     const uint32_t *lengths; /* planes in use in each row, for sequences of unequal length */
     const uint8_t *bytes;    /* all values, row after row, if they are stored as bytes */
