@@ -99,7 +99,7 @@ static bool parse(struct table *table, size_t size, const struct table_precedent
         if ((unsigned char)text[i] < '\t')
             return fail(error, "this is not a text file; export it as CSV");
     struct records records;
-    bool sound = records_split(&records, text, size, error);
+    bool sound = records_split_like(&records, text, size, precedent, error);
     table->records = records.items;
     return sound && lay_out(table, &records, precedent, error);
 }

@@ -117,7 +117,23 @@ static bool is_one_column(const char *text, size_t size)
            name + strspn(text + name, "0123456789,-\r\n") == size;
 }
 
-static struct fit find_separator(const char *text, size_t size)
+/* The spaces in a lone column of times, or of names of towns, separate nothing. */
+static bool has_known_line(const char *text, const struct table_precedent *precedent)
+{
+    for (size_t i = 0; precedent && *text && i < SAMPLE_RECORDS; i++) {
+        size_t length = strcspn(text, "\r\n");
+        AUTO_FREE char *line = xasprintf("%.*s", (int)length, text);
+        const char *cell = line;
+        if (precedent->has_names(precedent->context, &cell, 1) ||
+            precedent->has_values(precedent->context, &cell, 1))
+            return true;
+        text += length + strspn(text + length, "\r\n");
+    }
+    return false;
+}
+
+static struct fit find_separator(const char *text, size_t size,
+                                 const struct table_precedent *precedent)
 {
     struct fit best = try_separator(text, size, separators[0]);
     for (const char *separator = separators + 1; *separator; separator++) {
@@ -127,20 +143,26 @@ static struct fit find_separator(const char *text, size_t size)
     }
     if (best.separator == ',' && best.cells == 2 && is_one_column(text, size))
         return (struct fit){.separator = ';', .cells = 1};
-    if (2 * best.agreeing >= best.records)
+    if (2 * best.agreeing >= best.records || has_known_line(text, precedent))
         return best;
     struct fit spaced = try_separator(text, size, ' ');
     return 2 * spaced.agreeing > spaced.records ? spaced : best;
 }
 
-bool records_split(struct records *records, char *text, size_t size, struct error *error)
+bool records_split_like(struct records *records, char *text, size_t size,
+                        const struct table_precedent *precedent, struct error *error)
 {
-    struct fit fit = find_separator(text, size);
+    struct fit fit = find_separator(text, size, precedent);
     *records = (struct records){.separator = fit.separator, .usual_cells = fit.cells};
     struct splitter splitter = {.records = records, .out = text};
     return split(&splitter, text, size, SIZE_MAX) ||
            fail(error, "line %zu, column %u: a quote is opened and not closed",
                 splitter.current.line, splitter.current.count + 1);
+}
+
+bool records_split(struct records *records, char *text, size_t size, struct error *error)
+{
+    return records_split_like(records, text, size, nullptr, error);
 }
 
 static const char *next_cell(const char *cell)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/table/precedent.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -23,6 +24,10 @@ struct records {
 
 /* Overwrites `text`, which has a NUL at `size`, with its cells. The caller frees `items`. */
 bool records_split(struct records *records, char *text, size_t size, struct error *error);
+
+/* The same, with a `precedent`, which may be nullptr. */
+bool records_split_like(struct records *records, char *text, size_t size,
+                        const struct table_precedent *precedent, struct error *error);
 
 /* Cells past the record's end are empty. */
 const char *record_cell(const struct record *record, size_t column);

@@ -257,6 +257,15 @@ def test_a_new_files_decimal_commas_stay_so_after_training_on_points(tmp_path):
     assert list(predicted) == predictions(model, [[1.125, 3]])
 
 
+@pytest.mark.parametrize("form", ["%F %T", "%d %b %Y", "%F"])
+def test_a_new_file_may_be_a_lone_column_of_dates(tmp_path, form):
+    model = tmp_path / "model"
+    course("/dev/stdin", "sold", f"--save={model}", input=saved(sales(form)).encode())
+    week = list(sales(form, range(7)))
+    days = [[day] for day, _ in week]
+    assert predictions(model, days) == predictions(model, days[1:]) == predictions(model, week)
+
+
 def test_a_cycle_that_training_never_varied_sways_no_prediction(tmp_path):
     model = tmp_path / "model"
     course("/dev/stdin", "sold", f"--save={model}", input=saved(sales("%F")).encode())

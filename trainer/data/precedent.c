@@ -2,6 +2,8 @@
 
 #include "core/table.h"
 
+#include <math.h>
+
 static bool is_among(const char *name, const char *const *cells, size_t columns)
 {
     for (size_t column = 0; column < columns; column++)
@@ -19,13 +21,13 @@ static bool has_names(const void *context, const char *const *cells, size_t colu
     return all;
 }
 
-static bool has_category(const struct feature *feature, const char *const *cells, size_t columns)
+static bool is_value(const struct feature *feature, const char *cell)
 {
-    for (size_t column = 0; feature->categories.count && column < columns; column++)
-        if (vocabulary_find(&feature->categories,
-                            &(struct value){.kind = CELL_WORD, .text = cells[column]}))
-            return true;
-    return false;
+    if (feature->dates)
+        return !isnan(date_read(cell, DATES_DAY_FIRST)) ||
+               !isnan(date_read(cell, DATES_MONTH_FIRST));
+    return feature->categories.count &&
+           vocabulary_find(&feature->categories, &(struct value){.kind = CELL_WORD, .text = cell});
 }
 
 static bool has_values(const void *context, const char *const *cells, size_t columns)
@@ -36,9 +38,10 @@ static bool has_values(const void *context, const char *const *cells, size_t col
         /* A header that lacks a column must still be refused for that. */
         if (encoding->named && is_among(encoding->features[i].name, cells, columns))
             return false;
-        any = any || has_category(&encoding->features[i], cells, columns);
+        for (size_t column = 0; !any && column < columns; column++)
+            any = is_value(&encoding->features[i], cells[column]);
     }
-    return any;
+    return any && columns >= encoding->feature_count;
 }
 
 struct table_precedent precedent_of(const struct encoding *encoding)
