@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 from harness import (
-    CONFLICT,
     BUILD,
+    CONFLICT,
     FAILED,
     HPSD,
     UNIT,
