@@ -27,6 +27,12 @@ constexpr double bad_prior = 3;
 
 constexpr double pending_weight = 1;
 
+/* Among more choices than this, the best one so far is hardly likely to be the best of all. So a
+ * good trial speaks less for its choice, and a bad one less against the others, by these powers. */
+constexpr double few_choices = 5;
+constexpr double good_doubt = 0.25;
+constexpr double bad_focus = 2;
+
 struct bandwidth {
     double base;   /* on the unit scale */
     double spread; /* as a share of the good trials' deviation */
@@ -42,6 +48,14 @@ struct style {
 /* One objective calls for closing in on a point, and several for covering a front. */
 static const struct style focused = {2, {0.056, 0.25, 0.6, 0.3}, {0.038, 0.5, 0.55, 0.19}};
 static const struct style broad = {1, {0.056, 0.8, 0.6, 0.3}, {0.038, 0.5, 0.55, 0.19}};
+
+static double choice_width(const struct parameter *parameter, double usual, bool is_good)
+{
+    double fewness = few_choices / parameter->levels;
+    if (fewness >= 1)
+        return usual;
+    return is_good ? 1 - (1 - usual) * pow(fewness, good_doubt) : usual * pow(fewness, bad_focus);
+}
 
 static void set_widths(struct parzen *parzen, const struct style *style, double trials)
 {
@@ -59,7 +73,8 @@ static void set_widths(struct parzen *parzen, const struct style *style, double 
                 parameter_is_ordered(parameter)
                     ? fmax(hypot(rule->base * narrowing, rule->spread * deviation),
                            rule->cell / parameter->levels)
-                    : fmin(rule->choice * settling, 1);
+                    : choice_width(parameter, fmin(rule->choice * settling, 1),
+                                   mixtures[k] == parzen->good);
         }
     }
 }

@@ -60,6 +60,25 @@ static void the_optimum_is_found(void **state)
     assert_true(plain(SAMPLER_LINEAR, 1) < 0.004);
 }
 
+static void by_choice(struct observation *trial)
+{
+    const double *x = trial->point;
+    trial->losses[0] = fmod(7 * x[0] + 3, 20) / 20 + pow(x[1] - 0.8, 2) + pow(x[2] - 0.3, 2);
+}
+
+static double among_many_choices(enum sampler_kind kind, int64_t seed)
+{
+    const char *keys =
+        "'parameters': {'c': ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l', 'm', "
+        "'n', 'o', 'p', 'q', 'r', 's', 't'], 'y': " UNIT ", 'z': " UNIT "}";
+    return finish(study_create(kind, seed, keys), by_choice, 100);
+}
+
+static void the_first_fair_choice_of_many_is_not_kept(void **state)
+{
+    assert_mean_below(among_many_choices, 0.025);
+}
+
 static void sunken(struct observation *trial)
 {
     bowl(trial);
@@ -578,6 +597,7 @@ int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_optimum_is_found),
+        cmocka_unit_test(the_first_fair_choice_of_many_is_not_kept),
         cmocka_unit_test(equal_results_send_the_search_elsewhere),
         cmocka_unit_test(conditional_parameters_are_modelled),
         cmocka_unit_test(failures_are_avoided),
