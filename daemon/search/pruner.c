@@ -58,10 +58,10 @@ void pruner_destroy(struct pruner *pruner)
     free(pruner);
 }
 
-void pruner_begin(struct pruner *pruner, int64_t trial, const double *point, bool in_space)
+void pruner_begin(struct pruner *pruner, int64_t trial, const double *point)
 {
     pruner_end(pruner, trial, TRIAL_CANCELLED, false);
-    if (!tsearch(run_create(pruner->precedents.spec, trial, point, in_space), &pruner->running,
+    if (!tsearch(run_create(pruner->precedents.spec, trial, point), &pruner->running,
                  compare_trials))
         abort();
 }
@@ -116,7 +116,7 @@ void pruner_end(struct pruner *pruner, int64_t trial, enum trial_state state, bo
     tdelete(run, &pruner->running, compare_trials);
     run->state = state;
     if (state != TRIAL_PRUNED)
-        run->feasible = state == TRIAL_COMPLETE && feasible && run->in_space;
+        run->feasible = state == TRIAL_COMPLETE && feasible;
     if (run->curve->count)
         precedents_learn(&pruner->precedents, run);
     run_release(run);

@@ -11,9 +11,9 @@ struct pruner;
 struct pruner *pruner_create(const struct spec *spec);
 void pruner_destroy(struct pruner *pruner);
 
-/* Starts a trial's curve, or starts it again for a trial that was lost. One outside the space
- * sets no bar for the others, which may have no way to reach it. */
-void pruner_begin(struct pruner *pruner, int64_t trial, const double *point, bool in_space);
+/* Starts a trial's curve, or starts it again for a trial that was lost. The calls below pass over
+ * a trial that was not begun. */
+void pruner_begin(struct pruner *pruner, int64_t trial, const double *point);
 
 /* Extends a curve by one loss for each objective; less is better, and any may be NaN. Steps may be
  * sparse, uneven, fractional or repeated, but do not go back. */

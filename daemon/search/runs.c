@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-struct run *run_create(const struct spec *spec, int64_t trial, const double *point, bool in_space)
+struct run *run_create(const struct spec *spec, int64_t trial, const double *point)
 {
     struct run *run = NEW(struct run, 1);
     *run = (struct run){
@@ -14,8 +14,7 @@ struct run *run_create(const struct spec *spec, int64_t trial, const double *poi
         .trial = trial,
         .curve = curve_create(spec, point),
         .state = TRIAL_RUNNING,
-        .in_space = in_space,
-        .feasible = in_space && !spec->goals.constraint_count,
+        .feasible = !spec->goals.constraint_count,
         .due = NAN,
     };
     return run;

@@ -9,12 +9,11 @@ struct run {
     int64_t trial;
     struct curve *curve;
     enum trial_state state;
-    bool in_space; /* an update may have left it outside */
-    bool feasible; /* in the space, and known to meet the constraints */
+    bool feasible; /* known to meet the constraints */
     double due;    /* the checkpoint that its latest report passed, or NaN */
 };
 
-struct run *run_create(const struct spec *spec, int64_t trial, const double *point, bool in_space);
+struct run *run_create(const struct spec *spec, int64_t trial, const double *point);
 void run_release(struct run *run);
 
 static inline bool run_has_result(const struct run *run)

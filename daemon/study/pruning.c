@@ -17,12 +17,13 @@ struct pruning {
     int64_t trial;         /* whose reports are being recorded */
 };
 
+/* The pruner never hears of a trial outside the space: the others may have no way to match it. */
 static void begin(struct pruning *pruning, const struct trial *trial)
 {
     AUTO_FREE double *point = NEW(double, pruning->spec->space->count);
     AUTO_JSON json_t *params = trial_params(trial);
-    bool in_space = space_place(pruning->spec->space, params, point);
-    pruner_begin(pruning->pruner, trial->number, point, in_space);
+    if (space_place(pruning->spec->space, params, point))
+        pruner_begin(pruning->pruner, trial->number, point);
 }
 
 static void record(void *context, const struct report *report)

@@ -127,3 +127,20 @@ def test_trials_that_an_update_left_outside_the_space_set_no_bar(hps, pruner, sa
     trials = [run_trial(hps) for _ in range(25)]
     assert min(trials, key=lambda trial: trial["params"]["x"])["state"] == "complete"
     assert any(trial["state"] == "pruned" for trial in trials)
+
+
+def slow_starter(step, x, kind):
+    return curve(step, x) + (kind == "slow") * (3 * (1 - step / STEPS) - 0.3)
+
+
+KINDS = {"x": UNIT, "kind": ["fast", "slow"]}
+
+
+def test_a_trial_outside_the_space_does_not_stand_for_its_kind(hps):
+    hps.create(parameters=KINDS, max_steps=STEPS, seed=1)
+    assert run_trial(hps, slow_starter, x=0.1, kind="slow")["state"] == "complete"
+    narrowed = {"parameters": KINDS | {"x": UNIT | {"low": 0.5}}}
+    hps.call("study.update", study="s", spec=hps.study()["spec"] | narrowed)
+    for x in (0.8, 0.7, 0.6, 0.5):
+        run_trial(hps, slow_starter, x=x, kind="fast")
+    assert run_trial(hps, slow_starter, x=0.6, kind="slow")["state"] == "complete"

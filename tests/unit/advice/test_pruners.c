@@ -39,7 +39,7 @@ static struct run run_of(const char *pruner, const char *members)
 static double run_trial(struct run *run, shape *curve, const double *point)
 {
     int64_t trial = run->trials++;
-    pruner_begin(run->pruner, trial, point, true);
+    pruner_begin(run->pruner, trial, point);
     double step = 0, losses[2];
     bool stop = false;
     while (step < STEPS && !stop) {
@@ -109,7 +109,7 @@ static void it_never_stops_before_training_or_at_the_end(void **name)
 {
     AUTO_RUN struct run run = run_of(*name, SPACE ", " LENGTH);
     run_random(&run, orderly, 30);
-    pruner_begin(run.pruner, run.trials, (double[]){0.5, 0.5}, true);
+    pruner_begin(run.pruner, run.trials, (double[]){0.5, 0.5});
     assert_false(pruner_should_stop(run.pruner, run.trials));
     assert_false(stops_at(&run, 0, 1e9));
     assert_false(stops_at(&run, STEPS, 1e9));
@@ -162,7 +162,7 @@ static void a_lost_trial_starts_afresh(void **name)
 {
     AUTO_RUN struct run run = run_of(*name, SPACE ", " LENGTH);
     run_random(&run, orderly, 30);
-    pruner_begin(run.pruner, run.trials, (double[]){0, 0.5}, true);
+    pruner_begin(run.pruner, run.trials, (double[]){0, 0.5});
     stops_at(&run, 15, 1e9);
     assert_near(run_trial(&run, orderly, (double[]){0, 0.5}), STEPS, 0);
 }
@@ -205,7 +205,7 @@ static void its_memory_is_bounded(void **name)
     run_random(&run, orderly, 1000);
     size_t before = mallinfo2().uordblks;
     run_random(&run, orderly, 4000);
-    pruner_begin(run.pruner, run.trials, (double[]){0, 0}, true);
+    pruner_begin(run.pruner, run.trials, (double[]){0, 0});
     for (int step = -50000; step < 50000; step++)
         stops_at(&run, step, 0);
     assert_true(mallinfo2().uordblks < before + 100000);
@@ -302,7 +302,7 @@ static void auto_forgets_what_a_restart_would_not_replay(void **state)
         if (trial >= FORGOTTEN + REPLAYED) {
             assert_near(run_trial(&later, erratic, point), reached, 0);
         } else if (trial >= FORGOTTEN) {
-            pruner_begin(later.pruner, trial, point, true);
+            pruner_begin(later.pruner, trial, point);
             for (int step = 1; step <= reached; step++) {
                 erratic(point, (double)step / STEPS, &loss);
                 pruner_record(later.pruner, trial, step, &loss);
