@@ -17,14 +17,16 @@ static bool is_kind(const struct curve *curve, size_t index)
            !isnan(curve->unit[index]);
 }
 
-/* Of the complete runs that agree with a curve on one parameter. nullptr if there is none. */
+/* Of the complete and feasible runs that agree with a curve on one parameter; or nullptr. */
 static const struct curve *best_of_kind(const struct runs *runs, const struct curve *curve,
                                         size_t index, size_t objective)
 {
     const struct curve *best = nullptr;
     for (size_t i = 0; i < runs->count; i++) {
-        const struct curve *other = runs->items[i]->curve;
-        if (runs->items[i]->state == TRIAL_COMPLETE && other->unit[index] == curve->unit[index] &&
+        const struct run *run = runs->items[i];
+        const struct curve *other = run->curve;
+        if (run->state == TRIAL_COMPLETE && run->feasible &&
+            other->unit[index] == curve->unit[index] &&
             (!best || curve_last_loss(other, objective) < curve_last_loss(best, objective)))
             best = other;
     }

@@ -144,3 +144,12 @@ def test_a_trial_outside_the_space_does_not_stand_for_its_kind(hps):
     for x in (0.8, 0.7, 0.6, 0.5):
         run_trial(hps, slow_starter, x=x, kind="fast")
     assert run_trial(hps, slow_starter, x=0.6, kind="slow")["state"] == "complete"
+
+
+def test_a_trial_that_breaks_a_constraint_does_not_stand_for_its_kind(hps):
+    floor = [{"metric": "value", "min": 0}]
+    hps.create(parameters=KINDS, constraints=floor, max_steps=STEPS, seed=1)
+    assert run_trial(hps, slow_starter, x=0.1, kind="slow")["value"] < 0
+    for x in (0.8, 0.7, 0.6, 0.5):
+        run_trial(hps, slow_starter, x=x, kind="fast")
+    assert run_trial(hps, slow_starter, x=0.6, kind="slow")["state"] == "complete"
