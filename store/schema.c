@@ -65,6 +65,8 @@ static const char *const migrations[] = {
     "ALTER TABLE trials ADD COLUMN given_up INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE trials ADD COLUMN second_try INTEGER NOT NULL DEFAULT 0;"
     "UPDATE trials SET given_up = 1 WHERE state = 'failed' AND error GLOB 'lost [0-9]* times, *';",
+
+    "ALTER TABLE progress ADD COLUMN length_since INTEGER NOT NULL DEFAULT 0;",
 };
 
 const int64_t schema_version = COUNT(migrations);

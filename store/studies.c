@@ -66,7 +66,7 @@ void store_update_spec(struct store *store, int64_t study, const json_t *spec, i
 #define PROGRESS_COLUMNS                                                                           \
     "state, reason, warning, revision, seconds, queued, running, complete, pruned, failed, "       \
     "cancelled, best_trial, best_loss, budget_trials, budget_seconds, forgiven, used_up, "         \
-    "space_since"
+    "space_since, length_since"
 
 void store_load_progress(struct store *store, int64_t study, struct progress *progress)
 {
@@ -89,6 +89,7 @@ void store_load_progress(struct store *store, int64_t study, struct progress *pr
     progress->forgiven = column_integer(&row);
     progress->used_up = column_integer(&row);
     progress->space_since = column_integer(&row);
+    progress->length_since = column_integer(&row);
 }
 
 void store_save_progress(struct store *store, int64_t study, const struct progress *progress)
@@ -96,7 +97,7 @@ void store_save_progress(struct store *store, int64_t study, const struct progre
     const int64_t *counts = progress->counts;
     EXECUTE(store,
             "REPLACE INTO progress (study, " PROGRESS_COLUMNS ") "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             INTEGER(study), TEXT(study_state_names[progress->state]), TEXT(progress->reason),
             TEXT(progress->warning), INTEGER(progress->revision), REAL(progress->seconds),
             INTEGER(counts[TRIAL_QUEUED]), INTEGER(counts[TRIAL_RUNNING]),
@@ -104,8 +105,8 @@ void store_save_progress(struct store *store, int64_t study, const struct progre
             INTEGER(counts[TRIAL_FAILED]), INTEGER(counts[TRIAL_CANCELLED]),
             INTEGER(progress->best_trial), REAL(progress->best_loss),
             INTEGER(progress->budget_trials), REAL(progress->budget_seconds),
-            INTEGER(progress->forgiven), INTEGER(progress->used_up),
-            INTEGER(progress->space_since));
+            INTEGER(progress->forgiven), INTEGER(progress->used_up), INTEGER(progress->space_since),
+            INTEGER(progress->length_since));
 }
 
 void store_hide_study(struct store *store, int64_t study)

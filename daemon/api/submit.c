@@ -163,6 +163,8 @@ static bool replace_spec(struct change *change, void *context, struct error *err
         budget_reset(progress, next);
     if (differs(old, next, "parameters"))
         progress->space_since = budget_trials_made(progress);
+    if (old->max_steps && old->max_steps != next->max_steps)
+        progress->length_since = budget_trials_made(progress) - progress->counts[TRIAL_QUEUED];
     if (differs(old, next, "constraints"))
         rank_again(change);
     cancel_queued_outside(change);

@@ -22,7 +22,8 @@ struct proposer {
     struct spec *spec;
     struct search *search;
     struct history *history;
-    struct trials inbox; /* finished while another thread had the history */
+    int64_t length_since; /* earlier trials' curves tell nothing of how today's go on */
+    struct trials inbox;  /* finished while another thread had the history */
     struct history **related;
     size_t related_count, related_tried;
     uint64_t related_stamp;
@@ -78,6 +79,7 @@ static struct proposer *create(struct study *study)
     proposer->spec = spec_retain(study->spec);
     proposer->history = history_create(study->spec->space, &study->spec->goals);
     proposer->history->space_since = study->progress.space_since;
+    proposer->length_since = study->progress.length_since;
     proposer->related = NEW(struct history *, json_array_size(study->spec->warm_start));
     proposer->related_stamp = stamp_sources(study);
     return proposer;
@@ -102,7 +104,8 @@ void proposer_destroy(struct proposer *proposer)
 static void follow(struct proposer *proposer, const struct trial *trial, struct store *store)
 {
     const struct spec *spec = proposer->spec;
-    bool has_curve = search_reads_history(spec) && digest_wants_curve(spec, trial);
+    bool has_curve = search_reads_history(spec) && trial->number >= proposer->length_since &&
+                     digest_wants_curve(spec, trial);
     if (trial->order != (int64_t)proposer->history->count + 1 || (has_curve && !store))
         return;
     history_add_trial(proposer->history, &spec->goals, trial);

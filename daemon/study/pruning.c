@@ -39,6 +39,12 @@ static void end(struct pruning *pruning, const struct trial *trial)
                goals_feasible(&pruning->spec->goals, trial->metrics));
 }
 
+/* A schedule spreads over a trial's length, so the same step of another length is no measure. */
+static bool has_present_length(const struct change *change, const struct trial *trial)
+{
+    return trial->number >= change->progress.length_since;
+}
+
 static void replay(struct change *change, struct pruning *pruning)
 {
     int64_t id = change->study->record.id;
@@ -49,7 +55,7 @@ static void replay(struct change *change, struct pruning *pruning)
     store_unfinished(change->store, id, &trials);
     for (size_t i = 0; i < trials.count; i++) {
         const struct trial *trial = trials.items[i];
-        if (isnan(trial->step))
+        if (isnan(trial->step) || !has_present_length(change, trial))
             continue;
         begin(pruning, trial);
         pruning->trial = trial->number;
@@ -101,7 +107,8 @@ bool pruning_report(struct change *change, struct trial *trial, const struct rep
     json_object_set_new(view, "trial", json_integer(trial->number));
     json_array_append_new(change->reports, view);
 
-    bool is_judged = pruning && steps_are_sound(change, trial, report->step, count);
+    bool is_judged = pruning && has_present_length(change, trial) &&
+                     steps_are_sound(change, trial, report->step, count);
     trial_take_report(trial, report);
     if (!is_judged)
         return false;

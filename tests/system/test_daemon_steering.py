@@ -86,9 +86,11 @@ def test_an_update_says_why_it_cancelled_a_queued_trial(hps):
     assert "update" in hps.trial(0)["error"] and "0.9 is outside" in hps.trial(0)["error"]
 
 
-def test_a_longer_trial_from_before_an_update_leaves_pruning_on(hps):
+@pytest.mark.parametrize("is_parameter", [True, False])
+def test_a_longer_trial_from_before_an_update_leaves_pruning_on(hps, is_parameter):
     def spec(epochs):
-        return {"parameters": {"x": UNIT, "epochs": [epochs]}, "max_steps": epochs}
+        length = {"epochs": [epochs]} if is_parameter else {}
+        return {"parameters": {"x": UNIT} | length, "max_steps": epochs}
 
     def report_past_the_end(trial):
         for step in range(1, 5):

@@ -1,6 +1,7 @@
 """Early stopping as users meet it: by trial.report, with their own command, and with hpstrain."""
 
 import sys
+from statistics import median
 
 import pytest
 from harness import LOSS, UNIT, eventually
@@ -153,3 +154,37 @@ def test_a_trial_that_breaks_a_constraint_does_not_stand_for_its_kind(hps):
     for x in (0.8, 0.7, 0.6, 0.5):
         run_trial(hps, slow_starter, x=x, kind="fast")
     assert run_trial(hps, slow_starter, x=0.6, kind="slow")["state"] == "complete"
+
+
+@pytest.mark.parametrize("pruner", PRUNERS)
+@pytest.mark.parametrize(("before", "after"), [(10, 30), (30, 10)])
+def test_trials_of_another_length_set_no_bar(hps, pruner, before, after):
+    def run_annealed(length):
+        return run_trial(hps, lambda step, x: x / 10 + (9 - step) / length, range(1, length + 1))
+
+    hps.create(pruner=pruner, max_steps=before, sampler="random", seed=1)
+    for _ in range(30):
+        run_annealed(before)
+    hps.call("study.update", study="s", spec=hps.study()["spec"] | {"max_steps": after})
+    hps.restart()
+    trials = [run_annealed(after) for _ in range(20)]
+    assert min(trials, key=lambda trial: trial["params"]["x"])["state"] == "complete"
+    assert any(trial["state"] == "pruned" for trial in trials)
+
+
+def test_forecasts_do_not_go_by_trials_of_another_length(hps):
+    def run_annealed(length):
+        def value_at(step, x, y, z):
+            return (x - 0.2) ** 2 + (y - 0.6) ** 2 + (z - 0.8) ** 2 + 1 + (3 - step) / length
+
+        return run_trial(hps, value_at, range(1, length + 1))
+
+    bests = []
+    for seed in range(7):
+        hps.create(parameters={"x": UNIT, "y": UNIT, "z": UNIT}, max_steps=10, seed=seed)
+        for _ in range(30):
+            run_annealed(10)
+        hps.call("study.update", study="s", spec=hps.study()["spec"] | {"max_steps": 30})
+        bests.append(min(run_annealed(30)["value"] for _ in range(25)))
+        hps.call("study.delete", study="s")
+    assert median(bests) < 0.1 + 0.015
