@@ -11,6 +11,9 @@ enum { FAILURES_TO_GIVE_UP = 8 };
 /* Later on, it takes a run of failures in which this many results were due, up to a limit. */
 enum { RESULTS_OVERDUE = 20, MOST_FAILURES_IN_A_ROW = 100 };
 
+/* So few untried points are gone through whatever comes of them. */
+enum { FEW_POINTS = 1000 };
+
 int64_t budget_trials_finished(const struct progress *progress)
 {
     const int64_t *counts = progress->counts;
@@ -73,6 +76,13 @@ void budget_note_result(struct progress *progress)
         progress->forgiven = progress->counts[TRIAL_FAILED];
 }
 
+/* Bad points come together in a grid, and are what a model leaves for last in a finite space. */
+static bool expects_failures(const struct spec *spec, const struct progress *progress)
+{
+    return spec->sampler == SAMPLER_GRID ||
+           spec->space->size - (double)trials_used(progress) <= FEW_POINTS;
+}
+
 bool budget_gives_up(const struct spec *spec, const struct progress *progress)
 {
     const int64_t *counts = progress->counts;
@@ -83,8 +93,7 @@ bool budget_gives_up(const struct spec *spec, const struct progress *progress)
     if (!counts[TRIAL_COMPLETE])
         return failures >= FAILURES_TO_GIVE_UP;
     int64_t enough = RESULTS_OVERDUE * (results + progress->forgiven) / results;
-    /* A finite space ends by itself, and its bad points may well come together. */
-    return isinf(spec->space->size) && failures >= MIN(enough, MOST_FAILURES_IN_A_ROW);
+    return !expects_failures(spec, progress) && failures >= MIN(enough, MOST_FAILURES_IN_A_ROW);
 }
 
 static bool is_on_target(const struct spec *spec, const struct progress *progress)

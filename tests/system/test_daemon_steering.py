@@ -120,9 +120,22 @@ def test_a_long_run_of_failures_stops_a_study_and_a_resume_runs_just_those_again
     assert params[30:55] == params[5:30] and params.count(params[1]) == 1
 
 
+def test_a_run_of_failures_stops_a_study_of_a_vast_finite_space(hps):
+    vast = {"parameters": {"x": {"type": "int", "low": 1, "high": 10**6}}, "parallel": 1, "seed": 1}
+    hps.create(**shell("[ $1 = 0 ] && echo loss=1", "{trial}", **vast))
+    assert "its last 20 trials failed" in hps.wait()["reason"]
+
+
+def test_a_small_space_is_searched_to_its_end_despite_failures(hps):
+    small = {"parameters": {"x": list(range(30))}, "sampler": "sobol", "parallel": 1, "seed": 1}
+    hps.create(**shell("[ $1 = 0 ] && echo loss=1", "{trial}") | small)
+    study = hps.wait()
+    assert (study["state"], study["counts"]["failed"]) == ("done", 29)
+
+
 def test_a_grid_goes_through_a_block_of_bad_points(hps):
-    grid = {"parameters": {"x": list(range(40))}, "sampler": "grid", "parallel": 1}
-    hps.create(**shell("[ $1 = 0 -o $1 = 39 ] && echo loss=$1") | grid)
+    grid = {"parameters": {"x": list(range(2000))}, "sampler": "grid", "parallel": 1}
+    hps.create(**shell("[ $1 = 0 -o $1 = 39 ] && echo loss=$1", budget={"trials": 40}) | grid)
     study = hps.wait()
     assert (study["state"], study["counts"]["complete"]) == ("done", 2)
 
