@@ -12,7 +12,6 @@ enum { FEWEST_TRIALS = 40, PATIENCE = 12, FEWEST_LEFT = 3 };
 constexpr double most_noise = 0.02;
 
 constexpr double near_share = 0.5;
-constexpr double forbidden = -1e6;
 
 static double distance_from_best(struct detour *detour, const double *unit)
 {
@@ -28,7 +27,7 @@ static void draw(void *detour, struct random *random, double *point)
 static double opinion(void *context, const double *unit)
 {
     struct detour *detour = context;
-    return distance_from_best(detour, unit) > detour->radius ? 0 : forbidden;
+    return distance_from_best(detour, unit) > detour->radius ? 0 : guide_forbidden;
 }
 
 static const struct observation *best_if_stalled(const struct history *history,

@@ -3,6 +3,7 @@
 #include "gp/gp.h"
 
 #include "core/memory.h"
+#include "core/model/excursion.h"
 #include "core/model/plateau.h"
 #include "gp/acquisition.h"
 #include "gp/detour.h"
@@ -81,6 +82,15 @@ static void refit(struct gp *gp, const struct question *question, size_t length)
     surrogate_destroy(surrogate);
 }
 
+static void maximize(const struct gp *gp, const struct question *question,
+                     const struct digest *digest, const struct guide *guide, double *point)
+{
+    struct surrogate *surrogate = surrogate_create(question, gp->hints, digest);
+    surrogate_condition(surrogate, gp->kernels);
+    acquisition_maximize(surrogate, question, guide, point);
+    surrogate_destroy(surrogate);
+}
+
 void gp_propose(void *state, const struct question *question, const struct guide *guide,
                 double *point)
 {
@@ -97,13 +107,17 @@ void gp_propose(void *state, const struct question *question, const struct guide
     if (length != gp->fitted->seen)
         refit(gp, question, length);
 
-    struct detour *detour = detour_create(question, gp->digest, gp->kernels[0]);
-    struct surrogate *surrogate =
-        surrogate_create(question, gp->hints, detour ? &detour->digest : gp->digest);
-    surrogate_condition(surrogate, gp->kernels);
-    acquisition_maximize(surrogate, question, detour ? &detour->guide : guide, point);
+    struct excursion *excursion = excursion_create(question, gp->digest);
+    struct detour *detour =
+        excursion ? nullptr : detour_create(question, gp->digest, gp->kernels[0]);
+    if (detour)
+        maximize(gp, question, &detour->digest, &detour->guide, point);
+    else if (!excursion)
+        maximize(gp, question, gp->digest, guide, point);
+    else if (!excursion_open(excursion, question, point))
+        maximize(gp, question, &excursion->digest, &excursion->guide, point);
     walls_cross(gp->digest->era->walls, question, point);
-    surrogate_destroy(surrogate);
+    excursion_destroy(excursion);
     detour_destroy(detour);
 }
 

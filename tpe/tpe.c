@@ -6,6 +6,7 @@
 
 #include "core/memory.h"
 #include "core/model/bias.h"
+#include "core/model/excursion.h"
 #include "core/model/plateau.h"
 #include "core/model/question.h"
 #include "core/model/standing.h"
@@ -80,9 +81,11 @@ static size_t find_foreseen(const struct digest *digest, const struct history *h
 }
 
 /* By the time that the digest begins to leave trials out, the study stands on its own. */
-static void weigh_mentors(struct tpe *tpe, const struct history *history, const double *losses)
+static void weigh_mentors(struct tpe *tpe, const struct history *history)
 {
     const struct digest *digest = tpe->digest;
+    AUTO_FREE double *losses = NEW(double, digest->count);
+    standing_merged(digest, history, losses);
     double fading = 1 / (1 + (double)digest->count / mentor_half_life);
     size_t places[MOST_FORESEEN], count = find_foreseen(digest, history, places);
     size_t first = MIN(history->count, MOST_FORESEEN);
@@ -121,26 +124,22 @@ static double promise(const struct tpe *tpe, struct parzen *own, const double *u
     return sum;
 }
 
-static struct parzen *estimate(struct tpe *tpe, const struct question *question)
+static struct parzen *estimate(const struct question *question, const struct digest *digest)
 {
-    AUTO_FREE double *losses = NEW(double, tpe->digest->count);
-    standing_merged(tpe->digest, question->history, losses);
-    weigh_mentors(tpe, question->history, losses);
-    return parzen_create(question, tpe->digest, losses);
+    AUTO_FREE double *losses = NEW(double, digest->count);
+    standing_merged(digest, question->history, losses);
+    return parzen_create(question, digest, losses);
 }
 
-static void propose(void *state, const struct question *question, double *point)
+/* `excursion` may be nullptr. */
+static void pick_candidate(const struct tpe *tpe, const struct question *question,
+                           const struct excursion *excursion, double *point)
 {
-    struct tpe *tpe = state;
     const struct space *space = question->spec->space;
-    digest_update(tpe->digest, question->history, question->history->count);
-    if (plateau_propose(question, tpe->digest, point))
-        return;
-    if (!tpe->mentors)
-        create_mentors(tpe, question);
+    const struct digest *digest = excursion ? &excursion->digest : tpe->digest;
     struct random random = question_random(question);
-    struct parzen *own = estimate(tpe, question);
-    struct bias *bias = bias_create(question, tpe->digest);
+    struct parzen *own = estimate(question, digest);
+    struct bias *bias = bias_create(question, digest);
 
     AUTO_FREE double *candidate = NEW(double, space->count);
     AUTO_FREE double *unit = NEW(double, space->count);
@@ -148,6 +147,8 @@ static void propose(void *state, const struct question *question, double *point)
     point_draw(space, &random, point);
     for (int i = 0; i < CANDIDATES; i++) {
         mixture_draw(pick_source(tpe, own, &random)->good, &random, candidate);
+        if (excursion)
+            space_pin(space, excursion->pins, candidate);
         point_to_unit(space, candidate, unit);
         double score = promise(tpe, own, unit) + bias_say * bias_at(bias, unit);
         if (score > best && question_is_new(question, candidate)) {
@@ -155,9 +156,25 @@ static void propose(void *state, const struct question *question, double *point)
             memcpy(point, candidate, space->count * sizeof *point);
         }
     }
-    walls_cross(tpe->digest->era->walls, question, point);
     bias_destroy(bias);
     parzen_destroy(own);
+}
+
+static void propose(void *state, const struct question *question, double *point)
+{
+    struct tpe *tpe = state;
+    digest_update(tpe->digest, question->history, question->history->count);
+    if (plateau_propose(question, tpe->digest, point))
+        return;
+    if (!tpe->mentors)
+        create_mentors(tpe, question);
+    if (tpe->mentor_count)
+        weigh_mentors(tpe, question->history);
+    struct excursion *excursion = excursion_create(question, tpe->digest);
+    if (!excursion_open(excursion, question, point))
+        pick_candidate(tpe, question, excursion, point);
+    walls_cross(tpe->digest->era->walls, question, point);
+    excursion_destroy(excursion);
 }
 
 const struct sampler_type sampler_tpe = {.create = create, .destroy = destroy, .propose = propose};

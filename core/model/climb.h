@@ -10,6 +10,9 @@ struct guide {
     void *context;
 };
 
+/* An opinion that rules a point out, while any other is left. */
+constexpr double guide_forbidden = -1e6;
+
 struct climb {
     /* Scores `count` points, given one after another on the unit scales. */
     void (*score)(void *context, const double *units, size_t count, double *scores);

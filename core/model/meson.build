@@ -2,9 +2,9 @@
 model_dependencies = [core, gsl, dependency('nlopt')]
 model = declare_dependency(
   link_with: static_library('model',
-    'ascend.c', 'bias.c', 'climb.c', 'digest.c', 'drift.c', 'era.c', 'ladder.c', 'likeness.c',
-    'outlook.c', 'plateau.c', 'prospects.c', 'question.c', 'regression.c', 'sobol.c', 'standing.c',
-    'walls.c', 'warp.c',
+    'ascend.c', 'bias.c', 'climb.c', 'digest.c', 'drift.c', 'era.c', 'excursion.c', 'ladder.c',
+    'likeness.c', 'outlook.c', 'plateau.c', 'prospects.c', 'question.c', 'regression.c', 'sobol.c',
+    'standing.c', 'walls.c', 'warp.c',
     dependencies: model_dependencies),
   dependencies: model_dependencies)
 

@@ -79,6 +79,43 @@ static void the_first_fair_choice_of_many_is_not_kept(void **state)
     assert_mean_below(among_many_choices, 0.025);
 }
 
+/* The second choice is the better one, but only far from where the first does well. */
+static void by_method(struct observation *trial)
+{
+    const double *x = trial->point;
+    trial->losses[0] = x[0] == 1 ? 3 * (pow(x[1] - 0.9, 2) + pow(x[2] - 0.1, 2))
+                                 : 0.1 + 3 * (pow(x[1] - 0.4, 2) + pow(x[2] - 0.6, 2));
+}
+
+static double with_shared_parameters(enum sampler_kind kind, int64_t seed)
+{
+    const char *keys = "'parameters': {'m': ['a', 'b', 'c'], 'y': " UNIT ", 'z': " UNIT "}";
+    return finish(study_create(kind, seed, keys), by_method, 100);
+}
+
+static void by_branch(struct observation *trial)
+{
+    const double *x = trial->point;
+    trial->losses[0] = x[0] == 1 ? 3 * (pow(x[3] - 0.9, 2) + pow(x[4] - 0.1, 2))
+                                 : 0.1 + 3 * (pow(x[1] - 0.4, 2) + pow(x[2] - 0.6, 2));
+}
+
+#define OF_A "{'type': 'float', 'low': 0, 'high': 1, 'when': {'m': 'a'}}"
+#define OF_B "{'type': 'float', 'low': 0, 'high': 1, 'when': {'m': 'b'}}"
+
+static double with_parameters_of_its_own(enum sampler_kind kind, int64_t seed)
+{
+    const char *keys = "'parameters': {'m': ['a', 'b'], 'v': " OF_A ", 'w': " OF_A ", 'y': " OF_B
+                       ", 'z': " OF_B "}";
+    return finish(study_create(kind, seed, keys), by_branch, 100);
+}
+
+static void a_choice_that_needs_tuning_gets_it(void **state)
+{
+    assert_mean_below(with_shared_parameters, 0.04);
+    assert_mean_below(with_parameters_of_its_own, 0.04);
+}
+
 static void sunken(struct observation *trial)
 {
     bowl(trial);
@@ -598,6 +635,7 @@ int main()
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_optimum_is_found),
         cmocka_unit_test(the_first_fair_choice_of_many_is_not_kept),
+        cmocka_unit_test(a_choice_that_needs_tuning_gets_it),
         cmocka_unit_test(equal_results_send_the_search_elsewhere),
         cmocka_unit_test(conditional_parameters_are_modelled),
         cmocka_unit_test(failures_are_avoided),
