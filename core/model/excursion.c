@@ -20,8 +20,7 @@ enum { HOME_EVERY = 4 };
 constexpr double trials_owed = 20;
 enum { FEWEST_TRIALS = 3 };
 
-/* Longer lists would take all the trials. A choice with parameters of its own deserves them more.
- */
+/* Longer lists would take all the trials, but a choice with parameters of its own needs them. */
 enum { MOST_CHOICES = 6, MOST_BRANCHES = 20 };
 
 struct standings {
@@ -36,6 +35,20 @@ struct choice {
     double value;
     double served; /* the share that it has had of the trials that it is owed */
 };
+
+static bool offers_choices(const struct parameter *parameter)
+{
+    return !parameter_is_ordered(parameter) &&
+           parameter->levels <= (parameter->is_parent ? MOST_BRANCHES : MOST_CHOICES);
+}
+
+static bool has_choices(const struct space *space)
+{
+    for (size_t i = 0; i < space->count; i++)
+        if (offers_choices(&space->parameters[i]))
+            return true;
+    return false;
+}
 
 static bool has_settled(const struct standings *standings, const struct space *space)
 {
@@ -64,9 +77,9 @@ static struct choice weigh(const struct standings *standings, const struct quest
         least = fmin(least, standings->losses[i]);
     }
     double lag = (least - standings->losses[standings->best]) / standings->spread;
-    double owed = trials < FEWEST_TRIALS ? trials_owed
-                  : isinf(least)         ? 0
-                                         : trials_owed / (1 + fmin(lag, 1));
+    double owed = trials_owed / (trials < FEWEST_TRIALS ? 1 : 1 + fmin(lag, 1));
+    if (isinf(least) && trials >= FEWEST_TRIALS)
+        return (struct choice){parameter, value, INFINITY};
     for (size_t i = 0; i < question->pending_count; i++)
         trials += question->pending[i][parameter] == value;
     return (struct choice){parameter, value, trials / owed};
@@ -80,9 +93,7 @@ static struct choice most_neglected(const struct standings *standings,
     struct choice neglected = {.served = 1};
     for (size_t i = 0; i < space->count; i++) {
         const struct parameter *parameter = &space->parameters[i];
-        if (parameter_is_ordered(parameter) ||
-            parameter->levels > (parameter->is_parent ? MOST_BRANCHES : MOST_CHOICES) ||
-            isnan(best[i]))
+        if (!offers_choices(parameter) || isnan(best[i]))
             continue;
         for (int value = 0; value < parameter->levels; value++) {
             struct choice choice = weigh(standings, question, i, value);
@@ -135,7 +146,7 @@ static struct excursion *set_out(const struct space *space, const struct digest 
 struct excursion *excursion_create(const struct question *question, const struct digest *digest)
 {
     if (question->history->objective_count > 1 || digest->count < FIRST_TRIALS ||
-        question->trial % HOME_EVERY == 1)
+        question->trial % HOME_EVERY == 1 || !has_choices(question->spec->space))
         return nullptr;
     AUTO_FREE double *losses = NEW(double, digest->count);
     standing_merged(digest, question->history, losses);
