@@ -14,6 +14,8 @@ add_project_arguments(
   '-D_GNU_SOURCE', '-DHPS_VERSION="@0@"'.format(meson.project_version()),
   '-Wshadow', '-Wmissing-prototypes', '-Wno-unused-parameter', '-Wno-psabi',
   language: 'c')
+# Nothing reads errno after mathematics. To set it, even pow(x, 2) would have to be a call.
+add_project_arguments('-fno-math-errno', language: 'c')
 
 root = include_directories('.')
 libm = cc.find_library('m')

@@ -10,7 +10,7 @@ simd = []
 foreach name, flags : instruction_sets
   simd += static_library('simd_' + name,
     'simd/losses.c', 'simd/tiles.c', 'simd/units.c', 'simd/vectors.c',
-    c_args: flags + ['-DSET_' + name, '-fno-math-errno', '-ffp-contract=fast', '-fopenmp-simd'],
+    c_args: flags + ['-DSET_' + name, '-ffp-contract=fast', '-fopenmp-simd'],
     include_directories: root)
 endforeach
 
