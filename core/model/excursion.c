@@ -50,18 +50,22 @@ static bool has_choices(const struct space *space)
     return false;
 }
 
-static bool has_settled(const struct standings *standings, const struct space *space)
+static bool has_settled(const struct standings *standings, const struct history *history)
 {
     const struct digest *digest = standings->digest;
     const double *best = digest->members[standings->best]->unit;
-    size_t first = 0, crowd = 0;
+    size_t first = 0, idle = 0, crowd = 0;
     while (standings->losses[first] >
            standings->losses[standings->best] + real_gain * standings->spread)
         first++;
-    if (digest->count - first <= PATIENCE)
+    /* A changed space gets its own chance. */
+    for (size_t i = first + 1; i < digest->count; i++)
+        idle += digest->members[i]->trial >= history->space_since;
+    if (idle < PATIENCE)
         return false;
     for (size_t i = 0; i < digest->count && crowd < CROWD; i++)
-        crowd += units_remoteness(space, best, digest->members[i]->unit, closeness) < closeness;
+        crowd +=
+            units_remoteness(history->space, best, digest->members[i]->unit, closeness) < closeness;
     return crowd == CROWD;
 }
 
@@ -153,7 +157,7 @@ struct excursion *excursion_create(const struct question *question, const struct
     size_t best = gsl_stats_min_index(losses, 1, digest->count);
     struct standings standings = {digest, losses, best,
                                   finite_quantile(losses, FIRST_TRIALS, 0.5) - losses[best]};
-    if (!(standings.spread > 0) || !has_settled(&standings, question->spec->space))
+    if (!(standings.spread > 0) || !has_settled(&standings, question->history))
         return nullptr;
     struct choice choice = most_neglected(&standings, question);
     return choice.served < 1 ? set_out(question->spec->space, digest, choice) : nullptr;
