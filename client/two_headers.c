@@ -74,7 +74,7 @@ static void join_headers(char **text, size_t *size, const struct space *space)
     text_add(&copy, *text, line_start(*text, HEAD_LINES));
     struct records head;
     /* The copy may end inside quotes. A real fault is found when the whole text is read. */
-    records_split(&head, copy.bytes, copy.length, &(struct error){});
+    records_split(&head, copy.bytes, copy.length, nullptr, &(struct error){});
     for (size_t i = 0; i + 1 < head.count; i++)
         if (are_two_headers(&head.items[i], space)) {
             replace_headers(text, size, &head.items[i], head.separator);
@@ -92,7 +92,7 @@ struct table *two_headers_read(const char *path, const struct space *space, stru
     struct table *table = nullptr;
     if (byte_order_mark_remove(&text, &size, error)) {
         join_headers(&text, &size, space);
-        table = table_parse(text, size, error);
+        table = table_parse(text, size, nullptr, error);
     } else {
         free(text);
     }

@@ -99,13 +99,13 @@ static bool parse(struct table *table, size_t size, const struct table_precedent
         if ((unsigned char)text[i] < '\t')
             return fail(error, "this is not a text file; export it as CSV");
     struct records records;
-    bool sound = records_split_like(&records, text, size, precedent, error);
+    bool sound = records_split(&records, text, size, precedent, error);
     table->records = records.items;
     return sound && lay_out(table, &records, precedent, error);
 }
 
-struct table *table_parse_like(char *text, size_t size, const struct table_precedent *precedent,
-                               struct error *error)
+struct table *table_parse(char *text, size_t size, const struct table_precedent *precedent,
+                          struct error *error)
 {
     struct table *table = NEW(struct table, 1);
     table->text = text;
@@ -115,18 +115,13 @@ struct table *table_parse_like(char *text, size_t size, const struct table_prece
     return nullptr;
 }
 
-struct table *table_parse(char *text, size_t size, struct error *error)
-{
-    return table_parse_like(text, size, nullptr, error);
-}
-
 struct table *table_read(const char *path, struct error *error)
 {
     size_t size;
     char *text = gzip_read(path, &size, error);
     if (!text)
         return nullptr;
-    struct table *table = table_parse(text, size, error);
+    struct table *table = table_parse(text, size, nullptr, error);
     if (!table)
         fail_within(error, "%s", path);
     return table;

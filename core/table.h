@@ -25,12 +25,10 @@ struct table {
 /* The file may be gzipped. Errors give its name, line and column. */
 struct table *table_read(const char *path, struct error *error);
 
-/* Takes over `text`, which is allocated and has a NUL at `size`. */
-struct table *table_parse(char *text, size_t size, struct error *error);
-
-/* The same, where a `precedent` settles what the text leaves open. It may be nullptr. */
-struct table *table_parse_like(char *text, size_t size, const struct table_precedent *precedent,
-                               struct error *error);
+/* Takes over `text`, which is allocated and has a NUL at `size`. A `precedent`, which may be
+ * nullptr, settles what the text leaves open. */
+struct table *table_parse(char *text, size_t size, const struct table_precedent *precedent,
+                          struct error *error);
 void table_destroy(struct table *table);
 
 /* Fills `cells[columns]`. Cheaper than table_cell for each, which walks the row. */

@@ -149,8 +149,8 @@ static struct fit find_separator(const char *text, size_t size,
     return 2 * spaced.agreeing > spaced.records ? spaced : best;
 }
 
-bool records_split_like(struct records *records, char *text, size_t size,
-                        const struct table_precedent *precedent, struct error *error)
+bool records_split(struct records *records, char *text, size_t size,
+                   const struct table_precedent *precedent, struct error *error)
 {
     struct fit fit = find_separator(text, size, precedent);
     *records = (struct records){.separator = fit.separator, .usual_cells = fit.cells};
@@ -158,11 +158,6 @@ bool records_split_like(struct records *records, char *text, size_t size,
     return split(&splitter, text, size, SIZE_MAX) ||
            fail(error, "line %zu, column %u: a quote is opened and not closed",
                 splitter.current.line, splitter.current.count + 1);
-}
-
-bool records_split(struct records *records, char *text, size_t size, struct error *error)
-{
-    return records_split_like(records, text, size, nullptr, error);
 }
 
 static const char *next_cell(const char *cell)

@@ -22,12 +22,10 @@ struct records {
     bool has_comma;       /* in some cell */
 };
 
-/* Overwrites `text`, which has a NUL at `size`, with its cells. The caller frees `items`. */
-bool records_split(struct records *records, char *text, size_t size, struct error *error);
-
-/* The same, with a `precedent`, which may be nullptr. */
-bool records_split_like(struct records *records, char *text, size_t size,
-                        const struct table_precedent *precedent, struct error *error);
+/* Overwrites `text`, which has a NUL at `size`, with its cells. The caller frees `items`.
+ * `precedent` may be nullptr. */
+bool records_split(struct records *records, char *text, size_t size,
+                   const struct table_precedent *precedent, struct error *error);
 
 /* Cells past the record's end are empty. */
 const char *record_cell(const struct record *record, size_t column);

@@ -48,7 +48,7 @@ static const struct source_type type = {read_row, read_value, line_of, destroy};
 struct source *delimited_parse(char *content, size_t size, const struct table_precedent *precedent,
                                struct error *error)
 {
-    struct table *table = table_parse_like(content, size, precedent, error);
+    struct table *table = table_parse(content, size, precedent, error);
     if (!table)
         return nullptr;
     struct delimited *file = NEW(struct delimited, 1);

@@ -11,7 +11,7 @@
 static char *describe(const char *text, size_t size)
 {
     struct error error;
-    struct table *table = table_parse(xmemdup(text, size + 1), size, &error);
+    struct table *table = table_parse(xmemdup(text, size + 1), size, nullptr, &error);
     if (!table)
         return xstrdup(error.message);
     char *description;
