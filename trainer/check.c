@@ -25,10 +25,9 @@ static const struct dataset *data_for(struct shelf *shelf, const struct options 
                                       struct error *error)
 {
     struct data_options o = plan_data_options(options);
-    AUTO_FREE char *key =
-        xasprintf("%s\n%s\n%s\n%s\n%s\n%d %d %d %d", or_empty(o.source), or_empty(o.target),
-                  or_empty(o.ignore), or_empty(o.validation), or_empty(o.test_source), o.task,
-                  o.sequences, o.test, o.all_cycles);
+    AUTO_FREE char *key = xasprintf("%s\n%s\n%s\n%s\n%s\n%d %d %d", or_empty(o.source),
+                                    or_empty(o.target), or_empty(o.ignore), or_empty(o.validation),
+                                    or_empty(o.test_source), o.task, o.sequences, o.test);
     for (size_t i = 0; i < shelf->count; i++)
         if (strcmp(shelf->entries[i].key, key) == 0)
             return shelf->entries[i].data;

@@ -22,12 +22,9 @@ bool training_open(struct training *training, const struct options *options, str
     if (!options->resume.path && access(path, F_OK) < 0)
         return true;
     struct model *model = &training->resumed;
-    if (!model_read(model, path, error) ||
-        !options_inherit(&training->options, model->options, model->options_size, error))
-        return fail_within(error, "--resume");
-    training->options.data.all_cycles =
-        dataset_has_all_cycles(model->encoding, model->encoding_size);
-    return true;
+    return (model_read(model, path, error) &&
+            options_inherit(&training->options, model->options, model->options_size, error)) ||
+           fail_within(error, "--resume");
 }
 
 /* Pixels and categories are encoded alike under any split, so the encoding cannot tell this. */

@@ -278,15 +278,6 @@ def test_a_cycle_that_training_never_varied_sways_no_prediction(tmp_path):
     assert max(week) - min(week) < 2
 
 
-def test_a_resumed_model_keeps_its_cycles(tmp_path):
-    """The stored model has had one epoch of this data, and leaves no cycle idle."""
-    data, fresh = tmp_path / "sales.csv", tmp_path / "model"
-    data.write_text(saved(sales("%F")))
-    course(data, "sold", "--epochs=1", f"--save={fresh}")
-    for model in (fresh, ROOT / "tests/system/models/all-cycles.hpm"):
-        assert len(hpstrain(f"--data={data}", f"--resume={model}", "--epochs=3")) == 2
-
-
 def test_a_new_file_may_write_its_dates_otherwise_but_not_doubtfully(tmp_path):
     model, days = tmp_path / "model", range(9, 16)
     course("/dev/stdin", "sold", f"--save={model}", input=saved(sales("%F")).encode())

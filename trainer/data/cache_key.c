@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Raise this with any change to the image, or to how files are read, split or encoded. */
-enum { IMAGE_VERSION = 14 };
+enum { IMAGE_VERSION = 15 };
 
 static void add_file(struct cache_key *key, const char *path)
 {
@@ -33,8 +33,8 @@ struct cache_key cache_key_make(const struct recipe *recipe)
     const struct data_options *options = &recipe->options;
     struct cache_key key = {.cacheable = true};
     AUTO_FREE char *settings =
-        xasprintf("hps %s %d %d %d %d %a", HPS_VERSION, IMAGE_VERSION, options->task,
-                  options->sequences, options->all_cycles, recipe->validation_size);
+        xasprintf("hps %s %d %d %d %a", HPS_VERSION, IMAGE_VERSION, options->task,
+                  options->sequences, recipe->validation_size);
     const char *texts[] = {settings, options->source, options->target, options->ignore};
     for (size_t i = 0; i < COUNT(texts); i++)
         blob_put_text(&key.request, texts[i] ? texts[i] : "");

@@ -122,19 +122,6 @@ bool dataset_is_encoded_as(const struct dataset *dataset, const char *encoding,
     return same;
 }
 
-bool dataset_has_all_cycles(const char *encoding, size_t encoding_size)
-{
-    struct encoding saved;
-    bool has_dates = false,
-         has_idle = !encoding_load(&saved, encoding, encoding_size, &(struct error){});
-    for (size_t i = 0; i < saved.feature_count; i++) {
-        has_dates |= saved.features[i].dates != NOT_DATES;
-        has_idle |= saved.features[i].idle_cycles != 0;
-    }
-    encoding_clear(&saved);
-    return has_dates && !has_idle;
-}
-
 void dataset_print_prediction(const struct dataset *dataset, const float *outputs, FILE *stream)
 {
     encoding_print(&((const struct open_dataset *)dataset)->encoding, outputs, stream);

@@ -25,7 +25,6 @@ struct data_options {
     const char *validation;  /* a share ("0.1"), a number of rows ("5000", "0"), or a file */
     bool test;               /* load the test part */
     const char *test_source; /* a file that is the test part, if the set has none of its own */
-    bool all_cycles;         /* tell the net of every cycle of a date, even one that never varies */
 };
 
 enum storage { STORAGE_BYTES, STORAGE_FLOATS, STORAGE_SPARSE };
@@ -74,9 +73,6 @@ size_t dataset_held_out(const char *validation, size_t rows);
 /* Whether a net would get the same inputs and targets from a saved encoding as from this data's. */
 bool dataset_is_encoded_as(const struct dataset *dataset, const char *encoding,
                            size_t encoding_size);
-
-/* Whether a saved encoding has dates, and tells the net of all their cycles. */
-bool dataset_has_all_cycles(const char *encoding, size_t encoding_size);
 
 /* Prints one line, in the user's labels or units, for a net's `outputs` (the highest names the
  * class). The data set must come from dataset_open_to_predict. */

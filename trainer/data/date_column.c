@@ -79,7 +79,7 @@ bool date_column_learn(const struct scheme *scheme, struct feature *feature, str
         for (size_t i = 0; i < CYCLES; i++)
             distances[i] = fmax(distances[i], fabs(remainder(value.number - first, cycle_days[i])));
     }
-    for (size_t i = 0; i < CYCLES && !scheme->options->all_cycles; i++)
+    for (size_t i = 0; i < CYCLES; i++)
         if (distances[i] < least_distance[i])
             feature->idle_cycles |= 1U << i;
     return true;

@@ -89,8 +89,7 @@ void encoding_save(const struct encoding *encoding, struct blob *blob)
     blob_put(blob, &encoding->pixel_gain, sizeof encoding->pixel_gain);
     save_features(encoding->features, encoding->feature_count, blob);
     save_features(encoding->targets, encoding->target_count, blob);
-    if (encoding->decimal_mark) /* last and optional, as some saved models end before it */
-        blob_put(blob, &encoding->decimal_mark, sizeof encoding->decimal_mark);
+    blob_put(blob, &encoding->decimal_mark, sizeof encoding->decimal_mark);
 }
 
 static bool is_consistent(const struct encoding *encoding)
@@ -121,8 +120,7 @@ bool encoding_load(struct encoding *encoding, const char *bytes, size_t size, st
     blob_take(&reader, &encoding->pixel_gain, sizeof encoding->pixel_gain);
     encoding->features = load_features(&reader, &encoding->feature_count, encoding->columns);
     encoding->targets = load_features(&reader, &encoding->target_count, MOST_COLUMNS);
-    if (reader.left)
-        blob_take(&reader, &encoding->decimal_mark, sizeof encoding->decimal_mark);
+    blob_take(&reader, &encoding->decimal_mark, sizeof encoding->decimal_mark);
     encoding_place(encoding);
     return (!reader.damaged && !reader.left && is_consistent(encoding)) ||
            fail(error, "the model's encoding of data is damaged");
