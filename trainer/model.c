@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { VERSION = 1, MOST_MEMORY_VECTORS = 2 };
+enum { VERSION = 2, MOST_MEMORY_VECTORS = 2 };
 [[gnu::nonstring]] static const char magic[8] = "hpsmodel";
 
 struct header {
@@ -21,7 +21,7 @@ struct header {
     uint64_t inputs, steps, layers, activation, loss, code, reconstructs;
     uint64_t units[MOST_LAYERS];
     uint64_t has_last, memory_vectors, options_size, encoding_size;
-    uint64_t method, best_epoch;
+    uint64_t method, best_epoch, held_out;
     struct progress progress;
 };
 
@@ -43,6 +43,7 @@ static struct header header_of(const struct model *model)
         .encoding_size = model->encoding_size,
         .method = model->method,
         .best_epoch = model->best_epoch,
+        .held_out = model->held_out,
         .progress = model->progress,
     };
     memcpy(header.magic, magic, sizeof magic);
@@ -223,6 +224,7 @@ bool model_parse(struct model *model, const char *bytes, size_t size, struct err
         .method = header.method,
         .progress = header.progress,
         .best_epoch = header.best_epoch,
+        .held_out = header.held_out,
     };
     return true;
 }

@@ -12,6 +12,7 @@ struct model {
     const char *encoding;
     size_t encoding_size;
 
+    uint64_t held_out;   /* as struct dataset has it */
     const char *options; /* as options_record writes them */
     size_t options_size;
     const float *last; /* may be `best` itself */

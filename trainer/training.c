@@ -27,17 +27,6 @@ bool training_open(struct training *training, const struct options *options, str
            fail_within(error, "--resume");
 }
 
-/* Pixels and categories are encoded alike under any split, so the encoding cannot tell this. */
-static bool validates_on_learnt_rows(const struct training *training, const struct dataset *data)
-{
-    const struct model *model = &training->resumed;
-    struct options saved = {};
-    options_inherit(&saved, model->options, model->options_size, &(struct error){});
-    size_t rows = data->train.count + data->validation.count;
-    return dataset_held_out(training->options.data.validation, rows) >
-           dataset_held_out(saved.data.validation, rows);
-}
-
 bool training_plan(struct training *training, const struct dataset *data, struct error *error)
 {
     const struct model *model = &training->resumed;
@@ -46,12 +35,15 @@ bool training_plan(struct training *training, const struct dataset *data, struct
         return false;
     if (!model->best)
         return true;
-    if (validates_on_learnt_rows(training, data))
-        return fail(error, "--validation: this holds out rows that the saved model was trained on; "
-                           "leave it out, or give a file of other rows");
     if (!dataset_is_encoded_as(data, model->encoding, model->encoding_size))
-        return fail(error, "--resume: the model learnt other columns, labels or scales than this "
-                           "data has; use the data that it was trained on");
+        return fail(error,
+                    "--resume: the model learnt other columns, labels or scales than these "
+                    "rows have; keep the data and the --validation that it was trained with");
+    /* Pixels and categories are encoded alike whichever rows are held out. */
+    if (data->held_out && data->held_out != model->held_out)
+        return fail(error, "--resume: the model may have learnt the rows that are now held out; "
+                           "keep the data and the --validation that it was trained with, or give "
+                           "--validation a file of new rows");
     return shapes_equal(&model->shape, &training->plan.shape) ||
            fail(error, "--resume: the saved net has other layers or units; leave out the options "
                        "that describe the net, and it is taken as saved");
@@ -171,6 +163,7 @@ static bool save(struct training *training, struct error *error)
         .best = training->best,
         .encoding = training->data->encoding,
         .encoding_size = training->data->encoding_size,
+        .held_out = training->data->held_out,
         .options = options,
         .options_size = options_size,
         .last =

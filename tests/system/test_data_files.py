@@ -173,11 +173,27 @@ def test_a_resumed_model_is_not_validated_on_rows_that_it_learnt(tmp_path):
     other = write_labelled_array(tmp_path, "other", (10, 64))
     course(data, None, "--epochs=1", f"--save={model}")
     resume = [f"--resume={model}", "--epochs=2"]
-    assert "was trained on" in refusal(*resume, "--validation=0.5")
+    assert "may have learnt" in refusal(*resume, "--validation=0.5")
     for harmless in (0.2, 20, other):
         assert len(hpstrain(*resume, f"--validation={harmless}")) == 1
     hpstrain(*resume, "--validation=0", f"--save={model}")
-    assert "was trained on" in refusal(*resume, "--validation=0.2")
+    assert "may have learnt" in refusal(*resume, "--validation=0.2")
+
+
+def test_a_changed_file_is_resumed_only_with_a_file_to_validate_on(tmp_path):
+    data, new, model = tmp_path / "data.csv", tmp_path / "new.csv", tmp_path / "model"
+    draw, header = random.Random(4), [*(f"pixel{column}" for column in range(64)), "label"]
+    rows = [[*draw.randbytes(64), draw.choice("ab")] for _ in range(120)]
+    new.write_text(saved([header, *rows[110:]]))
+    data.write_text(saved([header, *rows[:100]]))
+    course(data, "label", "--epochs=1", f"--save={model}")
+    resume = [f"--resume={model}", "--epochs=2"]
+    for changed in (rows[:110], rows[:100][::-1], rows[1:101]):
+        data.write_text(saved([header, *changed]))
+        assert "may have learnt" in refusal(*resume)
+        assert len(hpstrain(*resume, f"--validation={new}")) == 1
+    data.write_text(saved([header, *rows[:100]], ";", above="Saved again\n"))
+    assert len(hpstrain(*resume)) == 1
 
 
 def sales(form, days=range(700)):

@@ -91,13 +91,6 @@ struct dataset *dataset_open_to_predict(const struct data_options *options, cons
     return view_or_close(open, sound);
 }
 
-size_t dataset_held_out(const char *validation, size_t rows)
-{
-    double size = NAN;
-    bool is_path = validation && cell_read(validation, '.', &size) != CELL_NUMBER;
-    return is_path ? 0 : (size_t)fmin(split_held_out(size, rows), (double)rows);
-}
-
 /* The decimal mark tells only how the file was saved. */
 static struct blob without_decimal_mark(const char *bytes, size_t size)
 {

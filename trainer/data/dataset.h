@@ -53,6 +53,7 @@ struct dataset {
     const float *target_scale; /* [outputs] when regressing: error * scale is in the user's units */
 
     struct rows train, validation, test; /* a part that is absent has no rows */
+    uint64_t held_out; /* a digest of the validation rows if the source gave them; else 0 */
 
     const char *account;  /* lines that say what was made of the columns, or left out */
     const char *encoding; /* what was learnt from the training rows, to be saved with a model */
@@ -66,9 +67,6 @@ void dataset_close(struct dataset *dataset);
  * the file's order and without targets; with `options->test`, they are the set's own test rows. */
 struct dataset *dataset_open_to_predict(const struct data_options *options, const char *encoding,
                                         size_t encoding_size, struct error *error);
-
-/* How many of a source's `rows` this value of the option `validation` keeps from training. */
-size_t dataset_held_out(const char *validation, size_t rows);
 
 /* Whether a net would get the same inputs and targets from a saved encoding as from this data's. */
 bool dataset_is_encoded_as(const struct dataset *dataset, const char *encoding,

@@ -5,6 +5,7 @@
 #include "trainer/data/precedent.h"
 
 #include <string.h>
+#include <zlib.h>
 
 static void begin(struct blob *image)
 {
@@ -119,27 +120,38 @@ static char *write_account(const struct scheme *scheme, const struct image_heade
     return text_take(&account);
 }
 
-static bool pack_parts(struct blob *image, struct scheme *scheme, const struct recipe *recipe,
+static bool pack_drawn(struct blob *image, struct image_header *header, const struct scheme *scheme,
                        struct error *error)
 {
     const struct encoding *encoding = &scheme->encoding;
-    const struct selection *selections[] = {[PART_TRAIN] = &scheme->train,
-                                            [PART_VALIDATION] = &scheme->validation,
-                                            [PART_TEST] = nullptr};
+    if (!image_pack(image, &header->parts[PART_TRAIN], encoding, scheme->source, &scheme->train,
+                    true, error))
+        return false;
+    if (!scheme->validation.count)
+        return true;
+    size_t start = blob_reserve(image, 0);
+    if (!image_pack(image, &header->parts[PART_VALIDATION], encoding, scheme->source,
+                    &scheme->validation, true, error))
+        return false;
+    /* With the count, the digest is never 0. */
+    header->held_out = (uint64_t)scheme->validation.count << 32 |
+                       crc32_z(0, (const Bytef *)image->bytes + start, image->size - start);
+    return true;
+}
+
+static bool pack_parts(struct blob *image, struct scheme *scheme, const struct recipe *recipe,
+                       struct error *error)
+{
     struct image_header header = {};
     begin(image);
-    for (enum part part = 0; part < PARTS; part++) {
-        struct image_rows *packed = &header.parts[part];
-        bool sound =
-            selections[part] && selections[part]->count
-                ? image_pack(image, packed, encoding, scheme->source, selections[part], true, error)
-                : pack_other_file(image, packed, scheme, &recipe->origins[part],
-                                  part == PART_TEST ? "test" : "validate", error);
-        if (!sound)
-            return false;
-    }
+    if (!pack_drawn(image, &header, scheme, error) ||
+        !pack_other_file(image, &header.parts[PART_VALIDATION], scheme,
+                         &recipe->origins[PART_VALIDATION], "validate", error) ||
+        !pack_other_file(image, &header.parts[PART_TEST], scheme, &recipe->origins[PART_TEST],
+                         "test", error))
+        return false;
     AUTO_FREE char *account = write_account(scheme, &header, recipe->options.source);
-    finish(image, &header, encoding, account);
+    finish(image, &header, &scheme->encoding, account);
     return true;
 }
 
@@ -211,6 +223,7 @@ void image_view(const char *image, struct dataset *dataset)
         .train = view_rows(image, PART_TRAIN),
         .validation = view_rows(image, PART_VALIDATION),
         .test = view_rows(image, PART_TEST),
+        .held_out = header->held_out,
         .account = at(image, header->account),
         .encoding = at(image, header->encoding),
         .encoding_size = header->encoding_size,

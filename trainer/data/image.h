@@ -15,7 +15,7 @@ struct image_rows {
 };
 
 struct image_header {
-    uint64_t task, width, steps, outputs;
+    uint64_t task, width, steps, outputs, held_out;
     uint64_t target_scale, account, encoding, encoding_size;
     double pixel_gain;
     struct image_rows parts[PARTS];

@@ -27,9 +27,6 @@ bool scheme_choose_targets(struct scheme *scheme, enum task task, struct error *
 /* `size` is a share below 1 or a number of rows; NaN for the default. */
 bool scheme_split(struct scheme *scheme, double size, struct error *error);
 
-/* How many of `rows` such a size asks for. */
-double split_held_out(double size, size_t rows);
-
 void scheme_scale_targets(struct scheme *scheme);
 bool scheme_choose_features(struct scheme *scheme, struct error *error);
 

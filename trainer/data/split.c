@@ -61,7 +61,7 @@ static void deal(struct scheme *scheme, const int32_t *classes, size_t *quotas)
     }
 }
 
-double split_held_out(double size, size_t rows)
+static double count_held_out(double size, size_t rows)
 {
     double wanted = isnan(size) ? fmin(default_share * (double)rows, most_by_default)
                     : size < 1  ? size * (double)rows
@@ -89,7 +89,7 @@ bool scheme_split(struct scheme *scheme, double size, struct error *error)
     double rows = (double)scheme->train.count;
     if (!rows)
         return fail(error, "%s: no row has a target", source->name);
-    double wanted = split_held_out(size, scheme->train.count);
+    double wanted = count_held_out(size, scheme->train.count);
     if (wanted >= rows)
         return fail(error, "%s: holding out %.0f of its %.0f rows leaves none to train on",
                     source->name, wanted, rows);
