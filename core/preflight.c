@@ -5,7 +5,6 @@
 #include "core/hash.h"
 #include "core/memory.h"
 #include "core/process.h"
-#include "core/suggest.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -15,9 +14,6 @@ enum { CORNERS = 256 };
 
 /* The check reads the data set, which may be large. */
 constexpr double trainer_seconds = 1800;
-
-static const char *const trainer_metrics[] = {"val_error",  "val_loss", "train_error", "train_loss",
-                                              "test_error", "weights",  "seconds",     "step"};
 
 /* A point at random ends of the ranges. Listed values take turns from the first corner on. */
 static void pick_corner(const struct space *space, uint64_t corner, double *point)
@@ -48,42 +44,51 @@ static char *trainer_option_lines(const struct spec *spec)
     return text_take(&lines);
 }
 
-/* Turns "hpstrain: --learning-rate: why" into "parameters.learning_rate: why". */
-static bool fail_at_option(const struct spec *spec, char *output, struct error *error)
+static bool fail_within_goal(const struct spec *spec, size_t index, struct error *error)
+{
+    size_t objectives = spec->goals.objective_count;
+    if (index >= objectives)
+        return fail_within(error, "constraints[%zu].metric", index - objectives);
+    return json_is_array(spec->objective) ? fail_within(error, "objective[%zu].metric", index)
+                                          : fail_within(error, "objective.metric");
+}
+
+static bool fail_within_option(const struct spec *spec, char *name, struct error *error)
+{
+    for (char *at = name; space_find(spec->space, name) < 0 && (at = strchr(at, '-'));)
+        *at = '_';
+    return fail_within(error, "%s.%s", space_find(spec->space, name) < 0 ? "trainer" : "parameters",
+                       name);
+}
+
+/* Turns "hpstrain: --learning-rate: why" into "parameters.learning_rate: why", and the same for a
+ * metric. */
+static bool fail_as_trainer_did(const struct spec *spec, char *output, struct error *error)
 {
     for (size_t length = strlen(output); length && output[length - 1] == '\n';)
         output[--length] = '\0';
     char *line = strrchr(output, '\n');
     line = line ? line + 1 : output;
     line += strncmp(line, "hpstrain: ", strlen("hpstrain: ")) ? 0 : strlen("hpstrain: ");
-    char *reason = strstr(line, ": ");
-    if (strncmp(line, "--", 2) != 0 || !reason)
-        return fail(error, "trainer: %s", line);
-    *reason = '\0';
-    bool is_parameter = space_find(spec->space, line + 2) >= 0;
-    for (char *at = line + 2; !is_parameter && (at = strchr(at, '-'));)
-        *at = '_';
-    is_parameter = space_find(spec->space, line + 2) >= 0;
-    return fail(error, "%s.%s: %s", is_parameter ? "parameters" : "trainer", line + 2, reason + 2);
+    const char *colon = strstr(line, ": ");
+    AUTO_FREE char *subject = xasprintf("%.*s", colon ? (int)(colon - line) : 0, line);
+    fail(error, "%s", colon ? colon + strlen(": ") : "");
+    if (strncmp(subject, "--", 2) == 0)
+        return fail_within_option(spec, subject + 2, error);
+    for (size_t i = 0; i < goals_count(&spec->goals); i++)
+        if (strcmp(subject, goals_metric(&spec->goals, i)) == 0)
+            return fail_within_goal(spec, i, error);
+    return fail(error, "trainer: %s", line);
 }
 
-static bool check_trainer_metrics(const struct spec *spec, struct error *error)
+static json_t *trainer_check_command(const struct goals *goals)
 {
-    const struct goals *goals = &spec->goals;
-    for (size_t i = 0; i < goals_count(goals); i++) {
-        const char *metric = goals_metric(goals, i);
-        bool is_objective = i < goals->objective_count;
-        if ((is_objective && goals->objectives[i].pattern) ||
-            name_index(metric, trainer_metrics, COUNT(trainer_metrics)) >= 0)
-            continue;
-        fail_unknown(error, "metric of the trainer", metric, trainer_metrics,
-                     COUNT(trainer_metrics));
-        if (!is_objective)
-            return fail_within(error, "constraints[%zu].metric", i - goals->objective_count);
-        return json_is_array(spec->objective) ? fail_within(error, "objective[%zu].metric", i)
-                                              : fail_within(error, "objective.metric");
-    }
-    return true;
+    AUTO_FREE char *program = sibling_program("hpstrain");
+    json_t *command = json_pack("[oss]", json_lossy(program), "check", "--describe");
+    for (size_t i = 0; i < goals_count(goals); i++)
+        if (i >= goals->objective_count || !goals->objectives[i].pattern)
+            json_array_append_new(command, json_string(goals_metric(goals, i)));
+    return command;
 }
 
 static bool check_trainer(const struct spec *spec, struct launch launch, struct text *account,
@@ -91,15 +96,14 @@ static bool check_trainer(const struct spec *spec, struct launch launch, struct 
 {
     if (command_distributes(spec->trainer) && spec->resources.tasks < 2)
         return fail(error, "resources.tasks: \"distribute\" needs the number of ranks, 2 or more");
-    AUTO_FREE char *program = sibling_program("hpstrain");
-    AUTO_JSON json_t *arguments = json_pack("[oss]", json_lossy(program), "check", "--describe");
+    AUTO_JSON json_t *arguments = trainer_check_command(&spec->goals);
     AUTO_FREE char *input = trainer_option_lines(spec);
     AUTO_TEXT struct text output = {};
     launch.arguments = arguments;
     int status = process_run(&launch, input, trainer_seconds, &output, error);
     if (status == 0 && account)
         text_add(account, output.bytes, output.length);
-    return status > 0 ? fail_at_option(spec, output.bytes, error) : status == 0;
+    return status > 0 ? fail_as_trainer_did(spec, output.bytes, error) : status == 0;
 }
 
 bool preflight(const struct spec *spec, const char *folder, const json_t *environment,
@@ -113,7 +117,7 @@ bool preflight(const struct spec *spec, const char *folder, const json_t *enviro
     if (folder && (*folder != '/' || stat(folder, &status) < 0 || !S_ISDIR(status.st_mode)))
         return fail(error, "cwd: %s is not the full path of a folder", folder);
     if (spec->trainer)
-        return check_trainer_metrics(spec, error) && check_trainer(spec, launch, account, error);
+        return check_trainer(spec, launch, account, error);
     /* The program may be a parameter, or exist only on a cluster's nodes. */
     if (spec->executor != EXECUTOR_LOCAL ||
         strchr(json_string_value(json_array_get(spec->command, 0)), '{'))

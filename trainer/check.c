@@ -1,6 +1,7 @@
 #include "trainer/check.h"
 
 #include "core/memory.h"
+#include "trainer/metrics.h"
 #include "trainer/training.h"
 
 #include <jansson.h>
@@ -43,7 +44,8 @@ static const struct dataset *data_for(struct shelf *shelf, const struct options 
     return data;
 }
 
-static bool check_arguments(struct shelf *shelf, const json_t *list, struct error *error)
+static bool check_arguments(struct shelf *shelf, const json_t *list, const char *const *metrics,
+                            struct error *error)
 {
     size_t count = json_array_size(list);
     AUTO_FREE const char **arguments = NEW(const char *, count);
@@ -62,10 +64,13 @@ static bool check_arguments(struct shelf *shelf, const json_t *list, struct erro
     if (!training_open(&training, &options, error))
         return false;
     const struct dataset *data = data_for(shelf, &training.options, error);
-    return data && training_plan(&training, data, error);
+    bool works = data && training_plan(&training, data, error);
+    for (; works && *metrics; metrics++)
+        works = metrics_require(*metrics, &training.options, data, error);
+    return works;
 }
 
-bool check(FILE *input, FILE *accounts, struct error *error)
+bool check(FILE *input, const char *const *metrics, FILE *accounts, struct error *error)
 {
     struct shelf shelf = {.accounts = accounts};
     AUTO_FREE char *line = nullptr;
@@ -73,7 +78,7 @@ bool check(FILE *input, FILE *accounts, struct error *error)
     bool works = true;
     while (works && getline(&line, &capacity, input) > 0) {
         json_auto_t *list = json_loads(line, 0, nullptr);
-        works = !line[strspn(line, " \t\r\n")] || check_arguments(&shelf, list, error);
+        works = !line[strspn(line, " \t\r\n")] || check_arguments(&shelf, list, metrics, error);
     }
     for (size_t i = 0; i < shelf.count; i++) {
         free(shelf.entries[i].key);

@@ -24,10 +24,11 @@ static bool run(const char *const *arguments, size_t count, struct error *error)
     if (is(arguments[0], "--version"))
         return puts("hpstrain " HPS_VERSION) >= 0;
     if (is(arguments[0], "check")) {
-        bool describes = count == 2 && is(arguments[1], "--describe");
-        return count == 1 || describes
-                   ? check(stdin, describes ? stdout : nullptr, error)
-                   : fail(error, "check: takes only --describe; it reads standard input");
+        bool describes = count > 1 && is(arguments[1], "--describe");
+        const char *const *metrics = arguments + 1 + describes;
+        return *metrics && **metrics == '-'
+                   ? fail(error, "check: its only option is --describe; it reads standard input")
+                   : check(stdin, metrics, describes ? stdout : nullptr, error);
     }
 
     bool predicts = is(arguments[0], "predict");

@@ -8,8 +8,8 @@ trainer = declare_dependency(
     'net/chunk.c', 'net/initialize.c', 'net/learner.c', 'net/net.c', 'net/pass.c', 'net/trace.c',
     'optim/cg.c', 'optim/descent.c', 'optim/hf.c', 'optim/lbfgs.c', 'optim/optimizer.c',
     'optim/space.c',
-    'check.c', 'defaults.c', 'model.c', 'option_table.c', 'option_value.c', 'options.c', 'plan.c',
-    'predict.c', 'pretrain.c', 'training.c',
+    'check.c', 'defaults.c', 'metrics.c', 'model.c', 'option_table.c', 'option_value.c',
+    'options.c', 'plan.c', 'predict.c', 'pretrain.c', 'training.c',
     dependencies: trainer_libraries),
   dependencies: trainer_libraries)
 

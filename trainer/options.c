@@ -151,7 +151,7 @@ void options_print_help(FILE *stream)
     enum { COLUMN = 26 };
     fputs("Usage: hpstrain --data SOURCE [OPTION]...       train, and print a JSON line an epoch\n"
           "       hpstrain predict --model FILE --data FILE  print a prediction for each row\n"
-          "       hpstrain check [--describe]                check JSON lists of options, one a "
+          "       hpstrain check [--describe] [METRIC]...    check JSON lists of options, one a "
           "line\n",
           stream);
     for (const struct option *option = option_table; option < option_table + option_count;

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
+#include "trainer/metrics.h"
 #include "trainer/pretrain.h"
 
 #include <string.h>
@@ -194,17 +195,19 @@ static bool report(struct training *training, double train_loss, FILE *reports, 
     if (!training->best_epoch || !data->validation.count || validation.error < training->best_error)
         keep_as_best(training, weights, epoch, validation.error);
 
-    fprintf(reports, "{\"step\": %lu, \"train_loss\": %.7g", (unsigned long)epoch, train_loss);
+    double values[METRIC_COUNT] = {
+        [METRIC_STEP] = (double)epoch,
+        [METRIC_TRAIN_LOSS] = train_loss,
+        [METRIC_VAL_LOSS] = validation.loss,
+        [METRIC_VAL_ERROR] = validation.error,
+        [METRIC_WEIGHTS] = (double)training->net.weight_count,
+    };
     if (training->options.train_error)
-        fprintf(reports, ", \"train_error\": %.7g",
-                evaluate(training, weights, &data->train).error);
-    if (data->validation.count)
-        fprintf(reports, ", \"val_loss\": %.7g, \"val_error\": %.7g", validation.loss,
-                validation.error);
+        values[METRIC_TRAIN_ERROR] = evaluate(training, weights, &data->train).error;
     if (data->test.count)
-        fprintf(reports, ", \"test_error\": %.7g", evaluate(training, weights, &data->test).error);
-    fprintf(reports, ", \"weights\": %zu, \"seconds\": %.4f}\n", training->net.weight_count,
-            clock_steady() - training->started);
+        values[METRIC_TEST_ERROR] = evaluate(training, weights, &data->test).error;
+    values[METRIC_SECONDS] = clock_steady() - training->started;
+    metrics_print(values, &training->options, data, reports);
     return fflush(reports) == 0 || fail_errno(error, "cannot write the report");
 }
 

@@ -115,6 +115,26 @@ def test_check_refuses_what_submit_would(user, spec, message):
 
 
 @pytest.mark.parametrize(
+    ("metric", "without", "fix"),
+    [
+        ("test_error", {}, {"test": True}),
+        ("train_error", {}, {"train_error": True}),
+        ("val_loss", {"validation": 0}, {"validation": 5}),
+    ],
+)
+def test_a_metric_that_the_trainers_options_leave_out_is_refused(user, metric, without, fix):
+    def check(options, **goals):
+        spec = {"trainer": {"data": "spirals:50"} | options, "parameters": {"units": [4]}} | goals
+        return user.ctl("check", "-", input=json.dumps(spec), check=False)
+
+    objective = LOSS | {"metric": metric}
+    refused = check(without, objective=objective)
+    assert refused.returncode == 2
+    assert f"objective.metric: the trainer reports {metric} only with" in refused.stderr
+    assert check(fix, objective=objective).returncode == 0
+
+
+@pytest.mark.parametrize(
     ("text", "advice"),
     [
         ('{"parameters": {"x": [1, 2],}}', "no comma after the last item"),
