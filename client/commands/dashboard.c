@@ -20,7 +20,8 @@ static bool run(struct client *client, struct error *error)
     AUTO_FREE char *server = sibling_program("hps-dashboard");
     AUTO_FREE char *folder = state_folder(client->arguments.folder, error);
     AUTO_FREE char *number = xasprintf("%d", (int)port);
-    execl(server, server, folder, number, client->study, (char *)nullptr);
+    execl(server, server, folder, number, client->arguments.json ? "json" : "text", client->study,
+          (char *)nullptr);
     return fail_errno(error, "cannot start %s", server);
 }
 

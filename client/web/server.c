@@ -1,4 +1,4 @@
-/* hps-dashboard FOLDER PORT [STUDY], which `hpsctl dashboard` becomes.
+/* hps-dashboard FOLDER PORT text|json [STUDY], which `hpsctl dashboard` becomes.
  *
  * Other users of this machine can reach the port, and any web page can make the browser try. So
  * every path starts with a secret token, the Host must be this machine's, and all that can be
@@ -135,20 +135,23 @@ static struct MHD_Daemon *listen_on(uint16_t port, struct server *server)
                             MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
 }
 
-static void print_address(struct MHD_Daemon *daemon, const char *root, const char *study)
+static void print_address(struct MHD_Daemon *daemon, const char *root, const char *study,
+                          bool as_json)
 {
-    printf("http://127.0.0.1:%d%s%s", MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port,
-           root, study ? "#" : "");
+    AUTO_TEXT struct text url = {};
+    text_printf(&url, "http://127.0.0.1:%d%s%s",
+                MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port, root,
+                study ? "#" : "");
     for (; study && *study; study++)
-        printf(isalnum((unsigned char)*study) || strchr("-_.", *study) ? "%c" : "%%%02X",
-               (unsigned char)*study);
-    putchar('\n');
+        text_printf(&url, isalnum((unsigned char)*study) || strchr("-_.", *study) ? "%c" : "%%%02X",
+                    (unsigned char)*study);
+    printf(as_json ? "{\"url\":\"%s\"}\n" : "%s\n", url.bytes);
     say("Open this address in a browser, and keep it to yourself. Ctrl-C ends the dashboard.\n");
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 3) {
+    if (argc < 4) {
         say("hps-dashboard: start it with: hpsctl dashboard\n");
         return 2;
     }
@@ -164,7 +167,7 @@ int main(int argc, char **argv)
         say("hpsctl: cannot listen on port %s: %m; choose another with --port\n", argv[2]);
         return 1;
     }
-    print_address(daemon, root, argv[3]);
+    print_address(daemon, root, argv[4], strcmp(argv[3], "json") == 0);
     sigwait(&endings, &(int){0});
     MHD_stop_daemon(daemon);
     return 0;

@@ -313,6 +313,16 @@ def test_the_dashboard_follows_an_update_of_the_constraints(hps, page, dashboard
     eventually(lambda: page.texts(".winner b") == ["7"])
 
 
+def test_the_dashboard_prints_its_address_as_json(hps):
+    hps.create('a "b"')
+    command = [HPSCTL, "dashboard", "--json", 'a "b"']
+    with subprocess.Popen(command, env=hps.env, stdout=subprocess.PIPE) as server:
+        line = server.stdout.readline()
+        server.terminate()
+    address = urlsplit(json.loads(line)["url"])
+    assert (address.hostname, address.fragment) == ("127.0.0.1", "a%20%22b%22")
+
+
 def test_the_dashboard_needs_its_token_and_only_reads(hps, dashboard):
     hps.create()
     address = urlsplit(dashboard)
