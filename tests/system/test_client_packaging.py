@@ -116,6 +116,23 @@ def test_the_examples_and_the_docs_fit_the_schema(validator):
         validator.validate(json.loads(text))
 
 
+def test_the_manuals_links_lead_to_what_is_installed_with_it():
+    installed = [ROOT / "docs", ROOT / "examples"]
+    links = [
+        (page, *link)
+        for folder in installed
+        for page in folder.rglob("*.md")
+        for link in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    ]
+    assert len(links) > 50
+    for page, path, anchor in links:
+        target = (page.parent / path).resolve() if path else page
+        assert target.exists() and any(map(target.is_relative_to, installed)), (page, path)
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w-]", "", t.replace(" ", "-")) for t in titles], page
+
+
 @pytest.mark.parametrize("program", [HPSD, HPSCTL, HPSTRAIN], ids=lambda path: path.name)
 def test_a_manual_page_has_every_option(program):
     if not shutil.which("scdoc"):
