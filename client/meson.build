@@ -1,6 +1,6 @@
 subdir('web')
 
-client_dependencies = [core, table, dependency('libutf8proc')]
+client_dependencies = [core, table]
 client = declare_dependency(
   link_with: static_library('client',
     'arguments.c', 'cell.c', 'client.c', 'columns.c', 'describe.c', 'draft.c', 'follow.c',

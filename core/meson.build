@@ -15,7 +15,8 @@ core = declare_dependency(
   dependencies: core_dependencies)
 
 # CSV files as people save them, for the trainer and for `hpsctl import`.
-table_libraries = [base, cc.find_library('csv', has_headers: 'csv.h'), dependency('zlib')]
+table_libraries = [base, cc.find_library('csv', has_headers: 'csv.h'), dependency('zlib'),
+                   dependency('libutf8proc')]
 table = declare_dependency(
   link_with: static_library('table',
     'gzip.c', 'table.c', 'table/byte_order_mark.c', 'table/cell.c', 'table/layout.c',

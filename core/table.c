@@ -7,8 +7,8 @@
 #include "core/table/byte_order_mark.h"
 #include "core/table/layout.h"
 
-#include <ctype.h>
 #include <string.h>
+#include <utf8proc.h>
 
 /* A column of text such as "64,64" looks like decimal commas. So where commas also separate the
  * cells, it cannot turn the 1.234 of a column without commas into a thousand. */
@@ -153,13 +153,24 @@ size_t table_line(const struct table *table, size_t row)
     return table->records[row].line;
 }
 
+/* The next letter that counts in a name, in lower case. A byte that is not UTF-8 is itself. */
+static int32_t take_letter(const char **name)
+{
+    *name += strspn(*name, " _-");
+    int32_t letter;
+    utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)*name, -1, &letter);
+    if (length < 0)
+        return -(unsigned char)*(*name)++;
+    *name += length;
+    return utf8proc_tolower(letter);
+}
+
 int table_compare_names(const char *first, const char *second)
 {
-    for (;; first++, second++) {
-        first += strspn(first, " _-");
-        second += strspn(second, " _-");
-        int difference = tolower((unsigned char)*first) - tolower((unsigned char)*second);
-        if (difference || !*first)
-            return difference;
-    }
+    int32_t one, other;
+    do {
+        one = take_letter(&first);
+        other = take_letter(&second);
+    } while (one && one == other);
+    return one - other;
 }

@@ -102,6 +102,13 @@ def test_errors_and_predictions_are_in_the_users_units(tmp_path):
     assert hpstrain("predict", f"--model={model}", f"--data={new}") == ["Süd"]
 
 
+def test_names_with_accents_match_in_any_letter_case(tmp_path):
+    model = tmp_path / "model"
+    rows = [["Fläche", "Höhe", "цена"], *([i % 7, i % 5, i / 7] for i in range(50))]
+    course("/dev/stdin", "ЦЕНА", f"--save={model}", input=saved(rows).encode())
+    assert predictions(model, [["HÖHE", "FLÄCHE"], [1, 6]]) == predictions(model, [[6, 1]])
+
+
 def test_predict_names_the_values_that_the_model_never_met(tmp_path):
     data, model = tmp_path / "flats.csv", tmp_path / "model"
     data.write_text(saved(flats()))

@@ -1,4 +1,4 @@
-data_libraries = [core, table, dependency('libutf8proc')]
+data_libraries = [core, table]
 data = declare_dependency(
   link_with: static_library('data',
     # Formats.
