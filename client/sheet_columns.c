@@ -118,8 +118,10 @@ static bool fail_without(const struct table *table, const char *what, const char
     const char *nearest = nearest_name(name, table->names, table->columns);
     fail(error, "no column holds the %s \"%s\"", what, name);
     if (nearest)
-        return fail(error, "%s; did you mean \"%s\"?", error->message, nearest);
-    return fail(error, "%s; give that title to the column that does", error->message);
+        fail(error, "%s; did you mean \"%s\"?", error->message, nearest);
+    else
+        fail(error, "%s; give that title to the column that does", error->message);
+    return table_blame_encoding(table->names, table->columns, error);
 }
 
 static bool name_goals(struct sheet_columns *columns, const struct goals *goals, const int *found,

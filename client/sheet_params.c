@@ -71,7 +71,8 @@ json_t *sheet_params_read(struct sheet_row *row, const struct space *space, json
             if (row->is_exported && (!row_is_blank(row, column) || strcmp(cell, "null") == 0))
                 keep_misfit(row, params, name, cell_as_written(cell), "its \"when\" does not hold");
         } else if (!place_value(row, &space->parameters[i], column, &point[i], params, error)) {
-            if (!row->is_exported) {
+            if (!row->is_exported || !cell_is_utf8(cell)) {
+                table_blame_encoding(&cell, 1, error);
                 fail_within(error, "%s", name);
                 return nullptr;
             }

@@ -153,6 +153,15 @@ size_t table_line(const struct table *table, size_t row)
     return table->records[row].line;
 }
 
+bool table_blame_encoding(const char *const *cells, size_t count, struct error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!cell_is_utf8(cells[i]))
+            return fail(error, "%s (\"%.60s\" is not UTF-8; save its file as \"CSV UTF-8\")",
+                        error->message, cells[i]);
+    return false;
+}
+
 /* The next letter that counts in a name, in lower case. A byte that is not UTF-8 is itself. */
 static int32_t take_letter(const char **name)
 {

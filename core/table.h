@@ -38,5 +38,9 @@ const char *table_cell(const struct table *table, size_t row, size_t column);
 /* The line of the file on which a row starts, from 1. */
 size_t table_line(const struct table *table, size_t row);
 
+/* Text is passed on as it is, so in a file that Excel saved as plain "CSV" no word with an accent
+ * matches. If one of the cells is not UTF-8, adds that to the message in `error`. Returns false. */
+bool table_blame_encoding(const char *const *cells, size_t count, struct error *error);
+
 /* Orders column names, ignoring letter case, spaces, `_` and `-`; 0 if they name the same. */
 int table_compare_names(const char *first, const char *second);

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
+#include <utf8proc.h>
 
 enum {
     LONGEST_NUMBER = 400, /* the largest double, written out with its groups */
@@ -173,4 +174,9 @@ char cell_decimal_mark(const char *cell)
     if (point != comma)
         return point ? '.' : ',';
     return point && strchr(cell, ',') ? '?' : 0;
+}
+
+bool cell_is_utf8(const char *cell)
+{
+    return utf8proc_decompose((const uint8_t *)cell, 0, nullptr, 0, UTF8PROC_NULLTERM) >= 0;
 }

@@ -15,3 +15,5 @@ enum cell_kind cell_read(const char *cell, char mark, double *number);
 /* The decimal mark that this cell can only have been written with; '?' if it has a comma that
  * could also group thousands; 0 if it shows nothing. */
 char cell_decimal_mark(const char *cell);
+
+bool cell_is_utf8(const char *cell);

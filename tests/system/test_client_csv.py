@@ -476,3 +476,14 @@ def test_listed_values_are_read_as_python_prints_them(hps):
     cells = ["(64, 64)", "(128,)", "['a', 'b']", "{'k': 1}"]
     load(hps, "c,value\n" + "".join(f'"{cell}",1\n' for cell in cells))
     assert [trial["params"]["c"] for trial in hps.trials()] == values
+
+
+@pytest.mark.parametrize("parameters", [{"side": ["Süd", "West"]}, {"Maß": ["S", "M"]}])
+def test_an_export_that_is_saved_again_in_a_code_page_is_refused_not_garbled(hps, parameters):
+    hps.create(parameters=parameters)
+    first = {name: values[0] for name, values in parameters.items()}
+    hps.call("trial.add", study="s", trials=[{"params": first, "value": 1}])
+    (hps.root / "in.csv").write_text(hps.ctl("trials", "s", "--csv").stdout, encoding="cp1252")
+    done = hps.ctl("import", "s", "in.csv", check=False)
+    assert done.returncode == 2 and "CSV UTF-8" in done.stderr
+    assert len(hps.trials()) == 1

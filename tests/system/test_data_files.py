@@ -28,7 +28,7 @@ def course(path, target, *more, **options):
 
 
 def refusal(*arguments):
-    done = subprocess.run([HPSTRAIN, *arguments], capture_output=True, text=True)
+    done = subprocess.run([HPSTRAIN, *arguments], capture_output=True, errors="replace")
     assert (done.returncode, done.stdout) == (2, "")
     return done.stderr
 
@@ -107,6 +107,18 @@ def test_names_with_accents_match_in_any_letter_case(tmp_path):
     rows = [["Fläche", "Höhe", "цена"], *([i % 7, i % 5, i / 7] for i in range(50))]
     course("/dev/stdin", "ЦЕНА", f"--save={model}", input=saved(rows).encode())
     assert predictions(model, [["HÖHE", "FLÄCHE"], [1, 6]]) == predictions(model, [[6, 1]])
+
+
+def test_a_name_that_is_not_utf8_is_blamed_when_it_matches_none(tmp_path):
+    model, files = tmp_path / "model", [tmp_path / "cp1252", tmp_path / "utf8"]
+    for file in files:
+        rows = [["Höhe", "y"], *([i % 7, i / 7] for i in range(50))]
+        file.write_text(saved(rows), encoding=file.name)
+    assert "CSV UTF-8" in refusal(f"--data={files[0]}", "--target=Höhe")
+    assert "UTF-8" not in refusal(f"--data={files[1]}", "--target=Breite")
+    for trained, new in (files, files[::-1]):
+        course(trained, "y", f"--save={model}")
+        assert "CSV UTF-8" in refusal("predict", f"--model={model}", f"--data={new}")
 
 
 def test_predict_names_the_values_that_the_model_never_met(tmp_path):

@@ -42,8 +42,11 @@ static bool find_by_name(const struct directory *directory, const char *name, si
         if (found == candidate && exact)
             break;
     }
-    if (found == SIZE_MAX)
-        return fail(error, "the column \"%.60s\" of the training data is missing", name);
+    if (found == SIZE_MAX) {
+        fail(error, "the column \"%.60s\" of the training data is missing", name);
+        return cell_is_utf8(name) ? table_blame_encoding(names, directory->source->columns, error)
+                                  : table_blame_encoding(&name, 1, error);
+    }
     directory->bound[found] = true;
     *column = found;
     return true;

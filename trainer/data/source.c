@@ -118,12 +118,15 @@ static bool find_column(const struct source *source, const char *name, size_t *c
                fail(error, "%zu columns are named \"%s\"; give a number instead", matches, name);
     char *end;
     long number = strtol(name, &end, 10), columns = (long)source->columns;
-    if (*end || end == name)
-        return source->names ? fail_unknown(error, "column", name, source->names, source->columns)
-                             : fail(error,
-                                    "\"%s\" is no file, and the columns have no names; "
-                                    "give a number from 1 to %ld",
-                                    name, columns);
+    bool is_number = end > name && !*end;
+    if (!is_number && !source->names)
+        return fail(error,
+                    "\"%s\" is no file, and the columns have no names; give a number from 1 to %ld",
+                    name, columns);
+    if (!is_number) {
+        fail_unknown(error, "column", name, source->names, source->columns);
+        return table_blame_encoding(source->names, source->columns, error);
+    }
     if (number == 0 || number > columns || number < -columns)
         return fail(error, "there is no column %ld; they count from 1 to %ld, or back from -1",
                     number, columns);
