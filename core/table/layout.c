@@ -200,11 +200,23 @@ static bool is_total(const struct layout *layout, const struct record *record)
     return false;
 }
 
+/* Whether the first cell is one that a row of data starts with too. */
+static bool starts_like_data(const struct layout *layout, const struct record *record)
+{
+    for (const struct record *above = layout->first; above < record; above++)
+        if (above->used > 1 && strcasecmp(above->cells, record->cells) == 0)
+            return true;
+    return false;
+}
+
 static void drop_footer(struct layout *layout)
 {
-    for (int i = 0; i < MOST_NOTES && layout->end - layout->first > 1; i++, layout->end--)
-        if (!is_note(layout, layout->end - 1) && !is_total(layout, layout->end - 1))
+    for (int i = 0; i < MOST_NOTES && layout->end - layout->first > 1; i++, layout->end--) {
+        const struct record *last = layout->end - 1;
+        bool is_remark = is_note(layout, last) && !starts_like_data(layout, last);
+        if (!is_remark && !is_total(layout, last))
             break;
+    }
 }
 
 static bool check_widths(const struct layout *layout, struct error *error)

@@ -100,6 +100,7 @@ static void text_values_change_no_number_and_drop_no_row(void **state)
     expect("x,y\n\"1,5\",2\n1.234,3\n", "x|y/1.5|2/1234|3");
     expect("pool,y\nmean,4\nmax,2\nsum,3\n", "pool|y/mean|4/max|2/sum|3");
     expect("pool,y\nmean,4\nmax,2\nSum,6\n", "pool|y/mean|4/max|2");
+    expect("k,a,b,c\nu,1,2,3\nv,4,5,6\nv,,,\nend,,,\n", "k|a|b|c/u|1|2|3/v|4|5|6/v|||");
 }
 
 static void a_column_keeps_its_own_decimal_mark(void **state)
