@@ -98,6 +98,9 @@ static bool parse(struct table *table, size_t size, const struct table_precedent
     for (size_t i = 0; i < size && text[i] != '\n' && text[i] != '\r'; i++)
         if ((unsigned char)text[i] < '\t')
             return fail(error, "this is not a text file; export it as CSV");
+    const char *start = text + strspn(text, "[ \t\r\n");
+    if (*start == '{' && start[1 + strspn(start + 1, " \t\r\n")] == '"')
+        return fail(error, "this is JSON; export it as CSV");
     struct records records;
     bool sound = records_split(&records, text, size, precedent, error);
     table->records = records.items;

@@ -128,6 +128,8 @@ static void faults_have_a_line_and_a_column(void **state)
 {
     expect("", "the file is empty");
     expect("PK\3\4", "this is not a text file; export it as CSV");
+    expect("{\"a\": 1}\n{\"a\": 2}\n", "this is JSON; export it as CSV");
+    expect("[\n {\n  \"a\": 1\n }\n]\n", "this is JSON; export it as CSV");
     expect("a,b\n1,\"x\ny\"\n\n3\n4,z\n",
            "line 5, column 2: this row has 1 cell, and the others 2");
     expect("a,b\r\n1,2\r\n3,4,5\r\n6,7\r\n",
