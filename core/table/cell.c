@@ -126,25 +126,41 @@ static bool scan_magnitude(struct scan *scan, char mark, double *number)
     return scan->length < LONGEST_NUMBER;
 }
 
+struct sign {
+    bool negative, in_brackets;
+};
+
+/* Money owed is written -$3, $-3, ($3) or $(3). */
+static struct sign scan_sign_and_currency(const char **cell)
+{
+    struct sign sign = {.negative = SKIP_ONE_OF(cell, minus_signs)};
+    *cell += !sign.negative && **cell == '+';
+    const char *next = *cell + (**cell == '(');
+    if (!SKIP_ONE_OF(&next, currencies))
+        return sign;
+    SKIP_ONE_OF(&next, spaces);
+    sign.in_brackets = **cell == '(' || *next == '(';
+    next += *next == '(';
+    sign.negative |= sign.in_brackets || SKIP_ONE_OF(&next, minus_signs);
+    *cell = next;
+    return sign;
+}
+
 static bool read_number(const char *cell, char mark, double *number)
 {
-    bool negative = false;
-    if (!is_digit(*cell)) {
-        negative = SKIP_ONE_OF(&cell, minus_signs);
-        cell += !negative && *cell == '+';
-        if (SKIP_ONE_OF(&cell, currencies))
-            SKIP_ONE_OF(&cell, spaces);
-        if (*cell > '9' && IS_ONE_OF(cell, infinities)) {
-            *number = negative ? -INFINITY : INFINITY;
-            return true;
-        }
+    struct sign sign = is_digit(*cell) ? (struct sign){} : scan_sign_and_currency(&cell);
+    if (*cell > '9' && IS_ONE_OF(cell, infinities)) {
+        *number = sign.negative ? -INFINITY : INFINITY;
+        return true;
     }
     struct scan scan; /* not cleared: that would take longer than the rest */
     scan.next = cell;
     scan.length = scan.mantissa = 0;
     if (!scan_magnitude(&scan, mark, number))
         return false;
-    *number = negative ? -*number : *number;
+    *number = sign.negative ? -*number : *number;
+    if (sign.in_brackets)
+        return strcmp(scan.next, ")") == 0;
     if (!*scan.next)
         return true;
     SKIP_ONE_OF(&scan.next, spaces);

@@ -140,6 +140,12 @@ static void faults_have_a_line_and_a_column(void **state)
                                "thousands; save the numbers with decimal points and no groups");
 }
 
+static void money_owed_is_negative(void **state)
+{
+    expect("a;b;c;d;e\n$2;-$2;$-2.5;($1,234.50);$ (2)\n", "a|b|c|d|e/2|-2|-2.5|-1234.5|-2");
+    expect("n,a,b\n1,(2),($2\n", "n|a|b/1|(2)|($2");
+}
+
 static void numbers_agree_with_strtod(void **state)
 {
     srand48(1);
@@ -171,6 +177,7 @@ int main()
         cmocka_unit_test(tells_units_from_a_first_row_without_numbers),
         cmocka_unit_test(keeps_quoted_text_whole),
         cmocka_unit_test(faults_have_a_line_and_a_column),
+        cmocka_unit_test(money_owed_is_negative),
         cmocka_unit_test(numbers_agree_with_strtod),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
