@@ -144,6 +144,17 @@ def test_a_scored_file_tells_of_rows_left_out_and_values_never_met(tmp_path, opt
     ]
 
 
+def account_of(rows, folder):
+    (folder / "rows.csv").write_text(saved(rows))
+    return hpstrain("check", "--describe", input=b'["--data=rows.csv"]', cwd=folder)
+
+
+def test_yes_and_no_are_two_classes_in_any_case_but_codes_keep_theirs(tmp_path):
+    rows = zip(["Co", "CO"] * 30, ["Yes", "No", "yes", "no", "NO"] * 12, strict=True)
+    _, target, code = account_of([["code", "y"], *rows], tmp_path)
+    assert "target, 2 classes" in target and "category, 2 values" in code
+
+
 def test_an_ignored_column_is_not_guessed_to_be_the_target(tmp_path):
     data = tmp_path / "flats.csv"
     data.write_text(saved([*row, len(row[2]) if row[0] != "id" else "label"] for row in flats()))
@@ -335,10 +346,8 @@ def test_a_new_file_may_write_its_dates_otherwise_but_not_doubtfully(tmp_path):
     ids=["seasons", "articles", "versions"],
 )
 def test_codes_that_look_like_dates_are_categories(tmp_path, words):
-    data = tmp_path / "codes.csv"
-    data.write_text(saved([["code", "y"], *([word, i / 7] for i, word in enumerate(words * 9))]))
-    account = hpstrain("check", "--describe", input=json.dumps([f"--data={data}"]).encode())
-    assert f"code: category, {len(words)} values" in account[-1]
+    rows = [["code", "y"], *([word, i / 7] for i, word in enumerate(words * 9))]
+    assert f"code: category, {len(words)} values" in account_of(rows, tmp_path)[-1]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,13 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { SHORTEST_CASELESS = 3 };
+/* In a short code, as in Co and CO, the case may be all the difference. */
+static bool is_caseless(const char *word)
+{
+    enum { SHORTEST_CASELESS = 3 };
+    return strlen(word) >= SHORTEST_CASELESS || strcasecmp(word, "no") == 0 ||
+           strcasecmp(word, "ok") == 0;
+}
 
 static char *key_of(const struct value *value)
 {
@@ -19,17 +25,16 @@ static char *key_of(const struct value *value)
     for (const char *at = text; *at; at++)
         ascii &= isascii(*at) != 0;
     uint8_t *normal = nullptr;
-    if (!ascii) {
-        bool caseless = strlen(text) >= SHORTEST_CASELESS;
+    if (!ascii)
         utf8proc_map((const uint8_t *)text, 0, &normal,
                      UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
-                         UTF8PROC_LUMP | (caseless ? UTF8PROC_CASEFOLD : 0));
-    }
+                         UTF8PROC_LUMP | (is_caseless(text) ? UTF8PROC_CASEFOLD : 0));
     char *key = normal ? (char *)normal : xstrdup(text);
     size_t length = strlen(key);
     if (length > 1 && key[length - 1] == '.')
         key[--length] = '\0';
-    for (size_t i = 0; length >= SHORTEST_CASELESS && i < length; i++)
+    bool caseless = is_caseless(key);
+    for (size_t i = 0; caseless && i < length; i++)
         key[i] = (char)tolower((unsigned char)key[i]);
     return key;
 }
