@@ -155,6 +155,13 @@ def test_yes_and_no_are_two_classes_in_any_case_but_codes_keep_theirs(tmp_path):
     assert "target, 2 classes" in target and "category, 2 values" in code
 
 
+def test_a_poor_guess_of_the_target_names_the_option(tmp_path):
+    data = tmp_path / "flats.csv"
+    data.write_text(saved(row[:4] for row in flats()))
+    assert "--target chooses another" in refusal(f"--data={data}")
+    assert "--target chooses another" not in refusal(f"--data={data}", "--target=remark")
+
+
 def test_an_ignored_column_is_not_guessed_to_be_the_target(tmp_path):
     data = tmp_path / "flats.csv"
     data.write_text(saved([*row, len(row[2]) if row[0] != "id" else "label"] for row in flats()))

@@ -165,6 +165,12 @@ static bool check_quantities(const struct source *holder, struct feature *target
     return true;
 }
 
+static const char *advice_on_guess(const struct scheme *scheme)
+{
+    bool guessed = scheme->encoding.targets_inside && !scheme->options->target;
+    return guessed ? "; --target chooses another column" : "";
+}
+
 static void account_targets(struct scheme *scheme, enum task asked)
 {
     const struct encoding *encoding = &scheme->encoding;
@@ -184,8 +190,7 @@ static void account_targets(struct scheme *scheme, enum task asked)
             text_printf(account, encoding->task == TASK_REGRESS ? ": target, a quantity"
                                                                 : ": left out, the target");
         }
-        bool guessed = encoding->targets_inside && !scheme->options->target;
-        text_printf(account, "%s\n", guessed ? "; --target chooses another column" : "");
+        text_printf(account, "%s\n", advice_on_guess(scheme));
     }
 }
 
@@ -204,7 +209,7 @@ bool scheme_choose_targets(struct scheme *scheme, enum task task, struct error *
         encoding->task = task ? task : infer_task(scheme, &tally);
         if (encoding->task == TASK_CLASSIFY &&
             !check_classes(holder, encoding->targets, &tally, task, error))
-            return false;
+            return fail(error, "%s%s", error->message, advice_on_guess(scheme));
     }
     for (size_t i = 0; encoding->task == TASK_REGRESS && i < encoding->target_count; i++)
         if (!check_quantities(holder, &encoding->targets[i], error))
