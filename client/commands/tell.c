@@ -14,6 +14,8 @@ static bool read_result(const char *word, json_t *values, json_t *metrics, struc
         return fail(error, "expected a number or METRIC=NUMBER, got \"%s\"", word);
     if (!equals)
         return json_array_append_new(values, json_finite(number)) == 0;
+    if (json_object_getn(metrics, word, equals - word))
+        return fail(error, "%.*s is given twice", (int)(equals - word), word);
     return json_object_setn_new(metrics, word, equals - word, json_finite(number)) == 0 ||
            fail(error, "the name in \"%s\" is not UTF-8", word);
 }

@@ -71,6 +71,7 @@ def test_a_study_without_a_complete_trial_fails_the_wait(hps):
         (["best", "s", "-n"], 2, "needs a value"),
         (["logs", "s", "first"], 2, "a trial's number"),
         (["tell", "s", "0"], 2, "give the trial's value"),
+        (["tell", "s", "0", "cost=1", "cost=2"], 2, "cost is given twice"),
         (["tell", "s", "0", "1,5"], 2, "expected a number"),
         (["resume", "s", "--seconds", "soon"], 2, "10m"),
         (["submit", "absent.json"], 2, "absent.json"),
