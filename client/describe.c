@@ -128,7 +128,7 @@ void describe_spec(const struct spec *spec, const json_t *command)
     show("Sampler     %s\nPruner      %s", sampler_names[spec->sampler],
          pruner_names[spec->pruner]);
     if (spec->max_steps)
-        show(", over %g steps\n", spec->max_steps);
+        show(", over %g step%s\n", spec->max_steps, spec->max_steps == 1 ? "" : "s");
     else
         show("%s\n", spec->pruner == PRUNER_AUTO ? ", but off until max_steps is given" : "");
     AUTO_FREE char *line = format_command(command);

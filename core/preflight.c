@@ -96,6 +96,9 @@ static bool check_trainer(const struct spec *spec, struct launch launch, struct 
 {
     if (command_distributes(spec->trainer) && spec->resources.tasks < 2)
         return fail(error, "resources.tasks: \"distribute\" needs the number of ranks, 2 or more");
+    if (json_is_string(json_object_get(spec->trainer, "save")))
+        return fail(error, "trainer.save: all trials would write this one file; leave it out, and "
+                           "each saves model.hpm in a folder of its own");
     AUTO_JSON json_t *arguments = trainer_check_command(&spec->goals);
     AUTO_FREE char *input = trainer_option_lines(spec);
     AUTO_TEXT struct text output = {};

@@ -106,6 +106,10 @@ def test_check_reads_a_log_as_a_trial_would(user, log, status, finding):
         ({"parameters": {"x": UNIT}, "command": ["no-such-program"], "objective": LOSS}, "PATH"),
         ({"parameters": {"dropuot": UNIT}, "trainer": {"data": "spirals"}}, "dropout"),
         ({"parameters": {"net": ["mlp", "rnn"]}, "trainer": {"data": "spirals"}}, "parameters.net"),
+        (
+            {"parameters": {"l2": [0, 1]}, "trainer": {"data": "spirals", "save": "m"}},
+            "trainer.save",
+        ),
     ],
 )
 def test_check_refuses_what_submit_would(user, spec, message):
