@@ -185,3 +185,8 @@ bool arguments_seconds(const struct arguments *arguments, const char *name, doub
     *value = number * lengths[unit];
     return true;
 }
+
+const char *input_path(const char *operand)
+{
+    return strcmp(operand, "-") ? operand : "/dev/stdin";
+}

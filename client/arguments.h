@@ -29,3 +29,6 @@ bool arguments_seconds(const struct arguments *arguments, const char *name, doub
 
 /* Whether all of the text is a number; "nan" and "inf" are. If not, `*number` is NaN. */
 bool number_from_text(const char *text, double *number);
+
+/* The path to read for an operand, which is "-" for standard input. */
+const char *input_path(const char *operand);

@@ -5,8 +5,6 @@
 #include "client/terminal.h"
 #include "core/preflight.h"
 
-#include <string.h>
-
 static bool check(const struct client *client, const struct spec *spec, const char *account,
                   struct error *error)
 {
@@ -26,7 +24,7 @@ static bool check(const struct client *client, const struct spec *spec, const ch
 static bool run(struct client *client, struct error *error)
 {
     const char *path = client->arguments.operands[0];
-    AUTO_JSON json_t *source = json_read_file(strcmp(path, "-") ? path : "/dev/stdin", error);
+    AUTO_JSON json_t *source = json_read_file(input_path(path), error);
     if (!source)
         return false;
     struct spec *spec = spec_parse(source, error);

@@ -116,7 +116,7 @@ static void summarize(const struct import *import, const struct client *client)
 
 static bool run(struct client *client, struct error *error)
 {
-    const char *path = client->arguments.operands[1];
+    const char *path = input_path(client->arguments.operands[1]);
     struct spec *spec = client_spec(client, nullptr, error);
     if (!spec)
         return false;

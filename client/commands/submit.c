@@ -116,7 +116,7 @@ static bool run(struct client *client, struct error *error)
 {
     const char *path = client->arguments.operands[0], *verb;
     const char *name = arguments_option(&client->arguments, "name");
-    AUTO_JSON json_t *spec = json_read_file(strcmp(path, "-") ? path : "/dev/stdin", error);
+    AUTO_JSON json_t *spec = json_read_file(input_path(path), error);
     if (!spec)
         return false;
     if (name)

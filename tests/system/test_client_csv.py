@@ -487,3 +487,9 @@ def test_an_export_that_is_saved_again_in_a_code_page_is_refused_not_garbled(hps
     done = hps.ctl("import", "s", "in.csv", check=False)
     assert done.returncode == 2 and "CSV UTF-8" in done.stderr
     assert len(hps.trials()) == 1
+
+
+def test_import_reads_a_pipe(hps):
+    hps.create(parameters=SPACE, objective=LOSS)
+    hps.ctl("import", "s", "-", input=CLEAN)
+    assert [(trial["params"], trial["value"]) for trial in hps.trials()] == EXPECTED
