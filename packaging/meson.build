@@ -5,7 +5,8 @@ docdir = datadir / 'doc/hps'
 install_data('space.schema.json', install_dir: datadir / 'hps')
 install_data('hpsctl.bash', rename: 'hpsctl', install_dir: datadir / 'bash-completion/completions')
 install_subdir('../docs', install_dir: docdir)
-install_subdir('../examples', install_dir: docdir)
+# The quick start builds hps, so it works only among the sources.
+install_subdir('../examples', install_dir: docdir, exclude_files: 'quickstart.sh')
 
 # systemd looks for user units under share/ too, which unlike lib/ also holds for ~/.local.
 configure_file(input: 'hpsd.service.in', output: 'hpsd.service',
