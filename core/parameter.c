@@ -31,6 +31,22 @@ static void unit_ends(const struct parameter *parameter, double *from, double *t
     }
 }
 
+/* Keeps about nine digits, of those in which the range's values differ. So a value comes back from
+ * the unit scale as it went, and the centre of 1e-4 to 1 is 0.01. */
+static double shortened(const struct parameter *parameter, double value)
+{
+    const double digits = 8, largest_exact_power = 22;
+    double span = parameter->high - parameter->low;
+    double places = fmax(digits - floor(log10(parameter->log ? fmin(value, span) : span)), 0);
+    double scale = pow(10, places);
+    return places <= largest_exact_power ? round(value * scale) / scale + 0.0 : value;
+}
+
+static double clamped(const struct parameter *parameter, double value)
+{
+    return fmin(fmax(value, parameter->low), parameter->high);
+}
+
 double parameter_from_unit(const struct parameter *parameter, double unit)
 {
     if (!(unit > 0) || unit >= 1)
@@ -38,9 +54,9 @@ double parameter_from_unit(const struct parameter *parameter, double unit)
     double from, to;
     unit_ends(parameter, &from, &to);
     double value = from + unit * (to - from);
-    value = fmin(fmax(parameter->log ? exp(value) : value, parameter->low), parameter->high);
+    value = clamped(parameter, parameter->log ? exp(value) : value);
     return parameter->step ? parameter_from_level(parameter, parameter_to_level(parameter, value))
-                           : value;
+                           : clamped(parameter, shortened(parameter, value));
 }
 
 double parameter_to_unit(const struct parameter *parameter, double value)

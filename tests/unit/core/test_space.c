@@ -78,7 +78,7 @@ static void check_point(struct store *store, int64_t study, const struct spec *s
     for (int i = 0; i < MOST_AXES; i++) {
         const struct parameter *parameter = &spec->space->parameters[i];
         assert_true(point[i] == back[i] || (isnan(point[i]) && isnan(back[i])));
-        if (parameter->step && !isnan(point[i]))
+        if (!isnan(point[i]))
             assert_true(parameter_from_unit(parameter, parameter_to_unit(parameter, point[i])) ==
                         point[i]);
     }
@@ -136,6 +136,20 @@ static void a_conditional_space_is_counted_and_ordered(void **state)
     spec_release(spec);
 }
 
+static void a_continuous_value_is_short_but_keeps_what_its_range_needs(void **state)
+{
+    struct spec *spec =
+        parse_spec("{'parameters': {'a': {'type': 'float', 'low': 1e-4, 'high': 1, 'log': true},"
+                   " 'b': {'type': 'float', 'low': -0.1, 'high': 0.7},"
+                   " 'c': {'type': 'float', 'low': 0.999999999999, 'high': 1, 'log': true},"
+                   " 'd': {'type': 'float', 'low': 0, 'high': 4e-300}}}");
+    double point[4];
+    space_from_unit(spec->space, (double[]){0.5, 0.5, 0.5, 0.5}, point);
+    assert_true(point[0] == 0.01 && point[1] == 0.3 && point[3] == 2e-300);
+    assert_true(point[2] > 0.999999999999 && point[2] < 1);
+    spec_release(spec);
+}
+
 static void conditions_that_meet_in_one_value_are_accepted(void **state)
 {
     struct spec *spec =
@@ -150,6 +164,7 @@ int main()
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_point_lies_in_its_space_and_survives_the_store),
         cmocka_unit_test(steps_give_the_decimals_that_people_write),
+        cmocka_unit_test(a_continuous_value_is_short_but_keeps_what_its_range_needs),
         cmocka_unit_test(a_conditional_space_is_counted_and_ordered),
         cmocka_unit_test(conditions_that_meet_in_one_value_are_accepted),
     };
