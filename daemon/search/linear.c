@@ -2,6 +2,7 @@
 #include "daemon/search/linear.h"
 
 #include "core/memory.h"
+#include "core/model/bias.h"
 #include "core/model/climb.h"
 #include "core/model/regression.h"
 #include "core/model/standing.h"
@@ -11,9 +12,13 @@
 
 enum { MOST_TRIALS = 256 };
 
+/* In deviations of the losses, for each unit of a bias. */
+constexpr double bias_say = 0.3;
+
 struct draw {
     const struct space *space;
     struct regression *regression;
+    struct bias *bias;
 };
 
 static void *create(const struct spec *spec)
@@ -29,8 +34,9 @@ static void destroy(void *state)
 static void score(void *context, const double *units, size_t count, double *scores)
 {
     const struct draw *draw = context;
-    for (size_t i = 0; i < count; i++)
-        scores[i] = -regression_predict(draw->regression, units + i * draw->space->count);
+    for (size_t i = 0; i < count; i++, units += draw->space->count)
+        scores[i] =
+            bias_say * bias_at(draw->bias, units) - regression_predict(draw->regression, units);
 }
 
 static void propose(void *state, const struct question *question, double *point)
@@ -44,9 +50,11 @@ static void propose(void *state, const struct question *question, double *point)
     warp_rank(losses, digest->count, -INFINITY);
     standardize(losses, digest->count);
 
-    struct draw draw = {space, regression_fit(space, digest, losses, &random)};
+    struct draw draw = {space, regression_fit(space, digest, losses, &random),
+                        bias_create(question, digest)};
     const double *best = digest->members[gsl_stats_min_index(losses, 1, digest->count)]->unit;
     climb(&(struct climb){score, &draw, &best, 1, nullptr}, question, &random, point);
+    bias_destroy(draw.bias);
     regression_destroy(draw.regression);
 }
 

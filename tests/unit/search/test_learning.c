@@ -601,6 +601,7 @@ static double dear_trials(enum sampler_kind kind, int64_t seed)
 static void cheap_trials_come_first_under_a_time_budget(void **state)
 {
     assert_mean_below(dear_trials, 0.25);
+    assert_true(dear_trials(SAMPLER_LINEAR, 1) < 0.25);
 }
 
 /* The summed distances between six trials that are asked for before any is told. */
