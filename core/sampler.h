@@ -15,8 +15,9 @@ struct question {
     /* The studies of `warm_start`, placed in this space, with losses on their own scales. */
     const struct history *const *related;
     size_t related_count;
-    int64_t seed, trial; /* the only sources of randomness */
-    double time_spent;   /* the share of a `seconds` budget that is used; NaN without one */
+    int64_t seed, trial;   /* the only sources of randomness */
+    double time_spent;     /* the share of a `seconds` budget that is used; NaN without one */
+    bool ignores_defaults; /* they do not attract the proposal */
 };
 
 struct sampler_type {

@@ -72,7 +72,7 @@ double bias_credit_of_defaults(const struct question *question, const struct dig
 {
     const struct space *space = question->spec->space;
     AUTO_FREE double *guess = NEW(double, space->count);
-    if (!question_guess(question, guess))
+    if (question->ignores_defaults || !question_guess(question, guess))
         return 0;
     double own = -INFINITY;
     for (size_t i = 0; i < digest->count; i++)

@@ -7,7 +7,7 @@ advice_library = static_library('advice',
 
 samplers = [tpe, gp]
 search_library = static_library('search',
-  'auto.c', 'baselines.c', 'grid.c', 'linear.c', 'opening.c', 'search.c',
+  'auto.c', 'baselines.c', 'fresh_start.c', 'grid.c', 'linear.c', 'opening.c', 'search.c',
   implicit_include_directories: false,
   dependencies: samplers)
 

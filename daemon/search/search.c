@@ -4,6 +4,7 @@
 #include "core/model/question.h"
 #include "daemon/search/auto.h"
 #include "daemon/search/baselines.h"
+#include "daemon/search/fresh_start.h"
 #include "daemon/search/grid.h"
 #include "daemon/search/linear.h"
 #include "daemon/search/opening.h"
@@ -33,6 +34,7 @@ struct search {
     const struct entry *sampler;
     void *state;
     struct sobol *sobol;
+    struct fresh_starts *fresh_starts; /* nullptr without a model */
 };
 
 struct search *search_create(const struct spec *spec)
@@ -41,6 +43,8 @@ struct search *search_create(const struct spec *spec)
     search->sampler = &samplers[spec->sampler];
     if (search->sampler->type->create)
         search->state = search->sampler->type->create(spec);
+    if (search->sampler->opening)
+        search->fresh_starts = fresh_starts_create(search->sampler->type, spec);
     search->sobol = sobol_create(spec->space->count, OPENING_BITS);
     return search;
 }
@@ -51,6 +55,7 @@ void search_destroy(struct search *search)
         return;
     if (search->sampler->type->destroy)
         search->sampler->type->destroy(search->state);
+    fresh_starts_destroy(search->fresh_starts);
     sobol_destroy(search->sobol);
     free(search);
 }
@@ -83,7 +88,8 @@ void search_propose(struct search *search, const struct question *question, doub
     if (is_guessed && (may_repeat ? question->trial == 0 : question_is_new(question, point)))
         return;
     size_t opening = opening_length(search->sampler, question, is_guessed);
-    if (!opening || !opening_propose(search->sobol, opening, question, point))
+    if (!opening || !(opening_propose(search->sobol, opening, question, point) ||
+                      fresh_starts_propose(search->fresh_starts, question, point)))
         search->sampler->type->propose(search->state, question, point);
     if (!may_repeat)
         make_new(question, point);

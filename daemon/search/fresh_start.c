@@ -1,0 +1,182 @@
+#include "daemon/search/fresh_start.h"
+
+#include "core/memory.h"
+#include "core/model/question.h"
+#include "core/model/standing.h"
+
+/* A study is stuck after so many trials close to its best without a real gain, which is a share of
+ * the way from a good one of its first results to the best. Trials farther off do not count: noise
+ * or coarse levels keep a search moving by themselves. */
+enum { PATIENCE = 20, PATIENCE_A_PARAMETER = 3, FIRST_RESULTS = 15 };
+constexpr double closeness = 0.3;
+constexpr double real_gain = 0.001;
+
+/* A fresh search draws its first trials at random. It ends after so many that fail to close a share
+ * of its gap to the study's best, or once its own best is this little remote from that one. */
+enum { DRAWS = 5, FRESH_PATIENCE = 8, FRESH_PATIENCE_A_PARAMETER = 2 };
+constexpr double fresh_gain = 0.1;
+constexpr double same_valley = 6;
+
+/* What a stuck study's trials do in turn. Their number is odd, since the models take turns too. */
+enum turn { TURN_USUAL, TURN_REDRAW, TURN_FRESH, TURNS = 5 };
+
+struct record {
+    const double *best; /* on the unit scales */
+    double least, mark; /* the best loss, and the one of the latest real gain */
+    size_t results, idle;
+};
+
+static const struct record no_record = {.least = INFINITY, .mark = INFINITY};
+
+struct fresh_starts {
+    const struct sampler_type *sampler;
+    const struct spec *spec;
+    size_t seen;
+    double first_losses[FIRST_RESULTS], good_loss;
+    struct record study, fresh;
+    struct history history; /* of the fresh search; it borrows all but the array from the study's */
+    void *state;            /* of its sampler, or nullptr */
+};
+
+struct fresh_starts *fresh_starts_create(const struct sampler_type *sampler,
+                                         const struct spec *spec)
+{
+    struct fresh_starts *starts = NEW(struct fresh_starts, 1);
+    *starts = (struct fresh_starts){
+        .sampler = sampler,
+        .spec = spec,
+        .study = no_record,
+        .fresh = no_record,
+        .history = {.space = spec->space, .objective_count = 1},
+    };
+    return starts;
+}
+
+static void end_search(struct fresh_starts *starts)
+{
+    if (starts->state)
+        starts->sampler->destroy(starts->state);
+    starts->state = nullptr;
+    starts->history.count = 0;
+    starts->fresh = no_record;
+}
+
+void fresh_starts_destroy(struct fresh_starts *starts)
+{
+    if (!starts)
+        return;
+    end_search(starts);
+    free(starts->history.observations);
+    free(starts);
+}
+
+static void note_result(struct record *record, const struct observation *trial, double least_gain)
+{
+    double loss = trial->losses[0];
+    record->results++;
+    if (loss < record->least) {
+        record->least = loss;
+        record->best = trial->unit;
+    }
+    if (loss < record->mark - fmax(least_gain, 0)) {
+        record->mark = loss;
+        record->idle = 0;
+    }
+}
+
+static bool is_near_best(const struct fresh_starts *starts, const double *unit, double remoteness)
+{
+    return units_remoteness(starts->spec->space, unit, starts->study.best, remoteness) < remoteness;
+}
+
+static void follow_study(struct fresh_starts *starts, const struct observation *trial)
+{
+    struct record *study = &starts->study;
+    study->idle += study->best && is_near_best(starts, trial->unit, closeness);
+    if (trial->state != TRIAL_COMPLETE)
+        return;
+    if (study->results < FIRST_RESULTS) {
+        starts->first_losses[study->results] = trial->losses[0];
+        starts->good_loss = finite_quantile(starts->first_losses, study->results + 1, 0.25);
+    }
+    note_result(study, trial, real_gain * (starts->good_loss - study->least));
+}
+
+static bool is_stuck(const struct fresh_starts *starts)
+{
+    return starts->study.idle >= PATIENCE + PATIENCE_A_PARAMETER * starts->spec->space->count;
+}
+
+/* Far from the best, most trials may be pruned, so their latest losses count too. */
+static void follow_search(struct fresh_starts *starts, const struct observation *trial)
+{
+    struct history *history = &starts->history;
+    struct record *fresh = &starts->fresh;
+    RESERVE(history->observations, history->capacity, history->count + 1);
+    history->observations[history->count++] = *trial;
+    fresh->idle++;
+    if (isfinite(trial->losses[0]))
+        note_result(fresh, trial, fresh_gain * (trial->losses[0] - starts->study.least));
+    if (fresh->idle > FRESH_PATIENCE + FRESH_PATIENCE_A_PARAMETER * history->space->count ||
+        (fresh->results > DRAWS && is_near_best(starts, fresh->best, same_valley)))
+        end_search(starts);
+}
+
+static void follow(struct fresh_starts *starts, const struct history *history)
+{
+    for (; starts->seen < history->count; starts->seen++) {
+        const struct observation *trial = &history->observations[starts->seen];
+        if (!trial->in_space || trial->state == TRIAL_CANCELLED)
+            continue;
+        follow_study(starts, trial);
+        /* A changed space gets its own chance. */
+        if (trial->trial < history->space_since)
+            starts->study.idle = 0;
+        if (!is_stuck(starts))
+            end_search(starts);
+        else if (trial->trial % TURNS >= TURN_FRESH)
+            follow_search(starts, trial);
+    }
+}
+
+/* Where parameters act separately, one may be in the wrong valley while the rest are right. */
+static void redraw_one(const struct space *space, const double *best, struct random *random,
+                       double *point)
+{
+    AUTO_FREE double *unit = xmemdup(best, space->count * sizeof *unit);
+    unit[random_below(random, space->count)] = NAN;
+    for (size_t i = 0; i < space->count; i++)
+        if (isnan(unit[i]))
+            unit[i] = random_unit(random);
+    space_from_unit(space, unit, point);
+}
+
+static void ask_sampler(struct fresh_starts *starts, struct question question, double *point)
+{
+    starts->history.tried = question.history->tried;
+    question.history = &starts->history;
+    question.related_count = 0;
+    question.ignores_defaults = true;
+    if (!starts->state)
+        starts->state = starts->sampler->create(starts->spec);
+    starts->sampler->propose(starts->state, &question, point);
+}
+
+bool fresh_starts_propose(struct fresh_starts *starts, const struct question *question,
+                          double *point)
+{
+    const struct history *history = question->history;
+    if (history->objective_count > 1 || history->constraint_count)
+        return false;
+    follow(starts, history);
+    if (!is_stuck(starts) || question->trial % TURNS == TURN_USUAL)
+        return false;
+    struct random random = question_random(question);
+    if (question->trial % TURNS == TURN_REDRAW)
+        redraw_one(history->space, starts->study.best, &random, point);
+    else if (starts->fresh.results < DRAWS)
+        point_draw(history->space, &random, point);
+    else
+        ask_sampler(starts, *question, point);
+    return true;
+}
