@@ -20,17 +20,15 @@ from load import Client, daemon
 from search_problems import Params, Problem, functions, tables
 from search_runs import OPTUNA_SAMPLERS, Curve, Hps, Optuna, Search, gain, mean, recorded, seed_of
 
-TRIALS = 100
-CHECKPOINTS = (25, 50, 100)
 Run = list[tuple[int, float]]
 Seeds = list[Curve]  # of one contender on one problem
 
 
-def run(problem: Problem, search: Search, seed: int, in_flight: int = 1) -> Run:
+def run(problem: Problem, search: Search, seed: int, trials: int, in_flight: int = 1) -> Run:
     rng = random.Random(seed)
     running: deque[Params] = deque()
     found: Run = []
-    while len(found) < TRIALS:
+    while len(found) < trials:
         while len(running) < in_flight:
             running.append(search.ask())
         loss = problem.loss(running.popleft())
@@ -41,28 +39,32 @@ def run(problem: Problem, search: Search, seed: int, in_flight: int = 1) -> Run:
     return found
 
 
-def run_optuna(problem: Problem, sampler: str, repeat: int) -> Run:
+def run_optuna(problem: Problem, sampler: str, trials: int, repeat: int) -> Run:
     seed = seed_of(problem.name, repeat)
-    return run(problem, Optuna(sampler, problem.parameters, seed), seed)
+    return run(problem, Optuna(sampler, problem.parameters, seed), seed, trials)
 
 
-def run_hps(client: Client, problem: Problem, sampler: str, repeat: int, in_flight: int) -> Run:
+def run_hps(
+    client: Client, problem: Problem, sampler: str, repeat: int, trials: int, in_flight: int
+) -> Run:
     seed = seed_of(problem.name, repeat)
     search = Hps(client, parameters=problem.parameters, sampler=sampler, seed=seed)
-    return run(problem, search, seed, in_flight)
+    return run(problem, search, seed, trials, in_flight)
 
 
-def curve_of(problem: Problem, run: Run) -> Curve:
+def curve_of(problem: Problem, run: Run, trials: int) -> Curve:
     losses, best = dict(run), [math.inf]
-    for n in range(1, TRIALS + 1):
+    for n in range(1, trials + 1):
         best.append(min(best[-1], losses.get(n, math.inf)))
     return [problem.score(loss) for loss in best[1:]]
 
 
-def peer_curves(folder: Path, problems: Sequence[Problem]) -> dict[str, list[Seeds]]:
+def peer_curves(folder: Path, problems: Sequence[Problem], trials: int) -> dict[str, list[Seeds]]:
     peers = {path.stem: json.loads(path.read_text()) for path in sorted(folder.glob("*.json"))}
     return {
-        name: [[curve_of(problem, run) for run in runs[problem.name]] for problem in problems]
+        name: [
+            [curve_of(problem, run, trials) for run in runs[problem.name]] for problem in problems
+        ]
         for name, runs in peers.items()
         if all(runs.get(problem.name) for problem in problems)
     }
@@ -76,13 +78,14 @@ def last_error(problems: Sequence[Seeds]) -> float:
 
 def report(title: str, peers: dict[str, list[Seeds]], ours: dict[str, list[Seeds]]) -> None:
     """`tpe` is compared with the other TPEs, and the rest with every peer."""
-    print(f"{title}: scores, the last one's standard error, and gains, at {CHECKPOINTS} trials")
     curves = overall(peers | ours)
+    checkpoints = [max(map(len, curves.values())) // part for part in (4, 2, 1)]
+    print(f"{title}: scores, the last one's standard error, and gains, at {checkpoints} trials")
     for name, problems in (peers | ours).items():
         curve = curves[name]
         rivals = [curves[peer] for peer in peers if name != "tpe" or "tpe" in peer]
-        gains = [min(gain(curve, c, n) for c in rivals) for n in CHECKPOINTS if name in ours]
-        print(f"  {name:26}", *(f"{curve[n - 1]:6.3f}" for n in CHECKPOINTS), end=" ")
+        gains = [min(gain(curve, c, n) for c in rivals) for n in checkpoints if name in ours]
+        print(f"  {name:26}", *(f"{curve[n - 1]:6.3f}" for n in checkpoints), end=" ")
         print(f"±{last_error(problems):.3f} ", *(f"{value:5.2f}" for value in gains))
 
 
@@ -96,10 +99,10 @@ def plot(path: Path, peers: dict[str, Curve], ours: dict[str, Curve]) -> None:
     plt.rcParams["svg.fonttype"] = "none"
     figure, axes = plt.subplots(figsize=(7, 4), layout="constrained")
     for name, curve in ours.items():
-        axes.plot(range(1, TRIALS + 1), curve, label=f"hps {name}", linewidth=2.2)
+        axes.plot(range(1, len(curve) + 1), curve, label=f"hps {name}", linewidth=2.2)
     for name, curve in peers.items():
-        axes.plot(range(1, TRIALS + 1), curve, label=name, linewidth=1, linestyle="--")
-    axes.set(xlabel="trials", ylabel="score (0 is the optimum)", xlim=(0, TRIALS), ylim=(0, 0.7))
+        axes.plot(range(1, len(curve) + 1), curve, label=name, linewidth=1, linestyle="--")
+    axes.set(xlabel="trials", ylabel="score (0 is the optimum)", xmargin=0, ylim=(0, 0.7))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, ncols=2)
     figure.savefig(path, metadata={"Date": None})
@@ -112,6 +115,7 @@ def main() -> None:
     parser.add_argument("--record", action="append", choices=OPTUNA_SAMPLERS, default=[])
     parser.add_argument("--peer-seeds", type=int, default=5)
     parser.add_argument("--samplers", nargs="*", default=["auto", "gp", "tpe"])
+    parser.add_argument("--trials", type=int, default=100, help="as many as the peers ran")
     parser.add_argument("--seeds", type=int, default=40)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--in-flight", type=int, default=1, help="hpsd's trials at once")
@@ -121,16 +125,21 @@ def main() -> None:
     problems: Sequence[Problem] = tables(args.tables) if args.tables else functions(seed=1)
     for peer in args.record:
         for problem in problems:
-            record = partial(run_optuna, problem, peer)
+            record = partial(run_optuna, problem, peer, args.trials)
             recorded(args.peers / f"{peer}.json", problem.name, args.peer_seeds, record)
 
-    peers, ours = peer_curves(args.peers, problems), {}
+    peers, ours = peer_curves(args.peers, problems, args.trials), {}
     seeds = range(args.first_seed, args.first_seed + args.seeds)
     with daemon() as folder:
         client = Client(folder)
         for name in args.samplers:
             ours[name] = [
-                [curve_of(p, run_hps(client, p, name, i, args.in_flight)) for i in seeds]
+                [
+                    curve_of(
+                        p, run_hps(client, p, name, i, args.trials, args.in_flight), args.trials
+                    )
+                    for i in seeds
+                ]
                 for p in problems
             ]
     for i, problem in enumerate(problems if args.per_problem else ()):
