@@ -222,6 +222,7 @@ void spec_release(struct spec *spec)
     space_destroy(spec->space);
     json_decref(spec->objective);
     json_decref(spec->source);
+    free(spec->refusal);
     free(spec);
 }
 

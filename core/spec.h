@@ -60,6 +60,7 @@ struct spec {
     json_t *warm_start;
     enum executor_kind executor;
     json_t *executor_options;
+    char *refusal; /* why it is only a part of the stored spec, or nullptr; its own */
 };
 
 struct spec *spec_parse(json_t *source, struct error *error);

@@ -7,6 +7,7 @@
 #include "daemon/folder.h"
 #include "daemon/run/scheduler.h"
 #include "daemon/study/change.h"
+#include "daemon/study/salvage.h"
 #include "daemon/study/upkeep.h"
 
 #include <ctype.h>
@@ -87,25 +88,29 @@ static void catch_stop_signals(struct daemon *daemon)
     }
 }
 
+static void load_study(struct daemon *daemon, struct store *store, struct study_record *record)
+{
+    struct spec *spec = salvage_spec(record->spec);
+    struct progress progress;
+    struct trials unfinished = {};
+    store_load_progress(store, record->id, &progress);
+    store_unfinished(store, record->id, &unfinished);
+    if (spec->refusal && progress.state == STUDY_RUNNING) {
+        progress.state = STUDY_PAUSED;
+        store_save_progress(store, record->id, &progress);
+    }
+    struct study *study = study_register(daemon, record, spec, &progress);
+    for (size_t i = 0; i < unfinished.count; i++)
+        live_track(&study->live, spec->space, unfinished.items[i]);
+    trials_clear(&unfinished);
+}
+
 static bool load_studies(struct daemon *daemon, struct store *store, struct error *error)
 {
     struct study_record record = {};
     for (int64_t id = 0; store_next_study(store, id, &record);) {
         id = record.id;
-        struct spec *spec = spec_parse(record.spec, error);
-        if (!spec) {
-            study_record_clear(&record);
-            return fail_as(error, ERROR_FAILED, "%s/" DATABASE_FILE " is damaged: study %d: %s",
-                           daemon->settings->folder, (int)id, error->message);
-        }
-        struct progress progress;
-        struct trials unfinished = {};
-        store_load_progress(store, id, &progress);
-        store_unfinished(store, id, &unfinished);
-        struct study *study = study_register(daemon, &record, spec, &progress);
-        for (size_t i = 0; i < unfinished.count; i++)
-            live_track(&study->live, spec->space, unfinished.items[i]);
-        trials_clear(&unfinished);
+        load_study(daemon, store, &record);
     }
     return store_check(store, error);
 }

@@ -20,7 +20,8 @@ daemon_library = static_library('daemon',
   'run/attempt.c', 'run/gpus.c', 'run/job.c', 'run/local.c', 'run/outcome.c', 'run/scheduler.c',
   'run/slurm.c',
   'study/budget.c', 'study/change.c', 'study/claim.c', 'study/digest.c', 'study/live.c',
-  'study/proposer.c', 'study/pruning.c', 'study/study.c', 'study/upkeep.c', 'study/view.c',
+  'study/proposer.c', 'study/pruning.c', 'study/salvage.c', 'study/study.c', 'study/upkeep.c',
+  'study/view.c',
   link_with: attempt_folder,
   dependencies: daemon_dependencies)
 daemon = declare_dependency(link_with: daemon_library, dependencies: daemon_dependencies)

@@ -14,16 +14,20 @@ struct method {
     method_handle *handle;
     method_change *change;
     method_query *query;
+    bool makes_trials; /* or lets the study make them */
 };
 
 static const struct method methods[] = {
-    {"trial.ask", {"study", "token"}, .handle = api_trial_ask},
+    {"trial.ask", {"study", "token"}, .handle = api_trial_ask, .makes_trials = true},
     {"trial.tell",
      {"study", "trial", "value", "metrics", "error", "seconds", "pruned"},
      .change = api_trial_tell},
     {"trial.report", {"study", "trial", "step", "value", "metrics"}, .handle = api_trial_report},
-    {"trial.enqueue", {"study", "params"}, .handle = api_trial_enqueue},
-    {"trial.add", {"study", "trials", "outside", "as_is"}, .change = api_trial_add},
+    {"trial.enqueue", {"study", "params"}, .handle = api_trial_enqueue, .makes_trials = true},
+    {"trial.add",
+     {"study", "trials", "outside", "as_is"},
+     .change = api_trial_add,
+     .makes_trials = true},
     {"trial.kill", {"study", "trial"}, .change = api_trial_kill},
     {"trial.get", {"study", "trial"}, .query = api_trial_get},
     {"trial.list",
@@ -35,7 +39,10 @@ static const struct method methods[] = {
     {"study.get", {"study"}, .handle = api_study_get},
     {"study.list", {}, .handle = api_study_list},
     {"study.pause", {"study"}, .change = api_study_pause},
-    {"study.resume", {"study", "trials", "seconds"}, .change = api_study_resume},
+    {"study.resume",
+     {"study", "trials", "seconds"},
+     .change = api_study_resume,
+     .makes_trials = true},
     {"study.cancel", {"study"}, .change = api_study_cancel},
     {"study.delete", {"study"}, .handle = api_study_delete},
     {"study.best", {"study", "limit"}, .query = api_study_best},
@@ -165,6 +172,8 @@ bool method_invoke(const struct method *method, struct call *call)
     if (!fields_only(&call->params, method->params, count) ||
         (count && strcmp(method->params[0], "study") == 0 && !find_study(call)))
         return false;
+    if (method->makes_trials && call->study->spec->refusal)
+        return fail_as(&call->error, ERROR_CONFLICT, "study: %s", call->study->spec->refusal);
     if (method->change)
         method_run_change(call, method->change);
     else if (method->query)

@@ -157,12 +157,12 @@ static void plan(uv_idle_t *planner)
 
 void scheduler_notice(struct scheduler *scheduler, struct study *study)
 {
-    if (!spec_runs_trials(study->spec))
-        return;
     struct attempt *attempt;
     TAILQ_FOREACH (attempt, &scheduler->attempts, link)
         if (attempt->study == study)
             attempt_review(attempt, false);
+    if (!spec_runs_trials(study->spec))
+        return;
 
     struct error error;
     bool has_turn = study->progress.state == STUDY_RUNNING;

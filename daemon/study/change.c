@@ -186,7 +186,8 @@ static void settle(struct change *change)
         change_trim_second_tries(change);
     const char *spent = budget_spent(change->spec, progress);
     if (!spent || counts[TRIAL_QUEUED] || counts[TRIAL_RUNNING]) {
-        progress->state = progress->state == STUDY_PAUSED ? STUDY_PAUSED : STUDY_RUNNING;
+        bool is_held = progress->state == STUDY_PAUSED || change->spec->refusal;
+        progress->state = is_held ? STUDY_PAUSED : STUDY_RUNNING;
         *progress->reason = '\0';
     } else if ((counts[TRIAL_FAILED] && !counts[TRIAL_COMPLETE]) ||
                budget_gives_up(change->spec, progress)) {

@@ -39,16 +39,24 @@ static json_t *view_best(const struct goals *goals, const struct progress *progr
                      goals_flip(goals, 0, progress->best_loss));
 }
 
+static const char *find_reason(const struct study *study)
+{
+    if (study->spec->refusal)
+        return study->spec->refusal;
+    if (study->progress.state == STUDY_RUNNING)
+        return study->obstacle;
+    return *study->progress.reason ? study->progress.reason : nullptr;
+}
+
 json_t *view_study(const struct study *study)
 {
     const struct spec *spec = study->spec;
     struct progress progress = study_progress(study);
-    const char *obstacle = progress.state == STUDY_RUNNING ? study->obstacle : nullptr;
     enum study_state state = progress.state == STUDY_DELETED ? STUDY_CANCELLED : progress.state;
     return json_pack("{so ss so so so so sf so so ss sI sf}",                               //
                      "name", json_lossy(study->record.name),                                //
                      "state", study_state_names[state],                                     //
-                     "reason", json_lossy(*progress.reason ? progress.reason : obstacle),   //
+                     "reason", json_lossy(find_reason(study)),                              //
                      "warning", json_lossy(*progress.warning ? progress.warning : nullptr), //
                      "counts", view_counts(&progress),                                      //
                      "budget", view_budget(&progress, spec->budget.target),                 //

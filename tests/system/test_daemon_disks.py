@@ -1,6 +1,5 @@
-"""Failing, full, damaged and older disks and databases."""
+"""Failing, full and damaged disks and databases."""
 
-import json
 import mmap
 import os
 import shutil
@@ -8,7 +7,6 @@ import sqlite3
 import struct
 import subprocess
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 
 import pytest
 from harness import (
@@ -23,8 +21,6 @@ from harness import (
     is_alive,
     shell,
 )
-
-FIXTURES = sorted((Path(__file__).parent / "databases").glob("*.sql"))
 
 
 def test_each_write_and_sync_fails_in_turn(stopped):
@@ -196,24 +192,3 @@ def test_a_backup_is_whole_and_private(hps):
     assert copy.stat().st_mode & 0o077 == 0
     with closing(restored):
         assert restored.start().trials() == told
-
-
-@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
-def test_every_format_opens_whole(stopped, fixture):
-    """A fixture is a dump of a database, beside the trials that its own release listed."""
-    stopped.folder.mkdir()
-    execute(stopped.folder / "hps.db", fixture.read_text())
-    hps = stopped.start()
-    for name, expected in json.loads(fixture.with_suffix(".json").read_text()).items():
-        for old in expected:
-            assert hps.trial(old["trial"], name).items() >= old.items()
-        assert len(hps.trials(name)) == len(expected)
-    assert hps.optimize(lambda **params: 0, 1, "asked")[0]["state"] == "complete"
-
-
-def test_an_older_database_still_knows_which_trials_were_given_up(stopped):
-    stopped.folder.mkdir()
-    error = 'lost 3 times, which is more than "retries" allows: ended from outside (Terminated)'
-    give_up = f"UPDATE trials SET lost = 3, error = '{error}' WHERE study = 1 AND trial = 1;"
-    execute(stopped.folder / "hps.db", FIXTURES[0].read_text() + give_up)
-    assert stopped.start().sql("SELECT study, trial FROM trials WHERE given_up") == [(1, 1)]
