@@ -25,7 +25,7 @@ struct progress {
     double best_loss;      /* NaN until there is a best trial */
     int64_t budget_trials; /* the spec's, unless resuming has changed them; 0 for no limit */
     double budget_seconds;
-    int64_t forgiven;     /* failures from before its last result, resume or update */
+    int64_t forgiven;     /* failures that are no reason to give up */
     bool used_up;         /* every point of the space has been taken */
     int64_t space_since;  /* the number of the first trial made with the present parameters */
     int64_t length_since; /* likewise, of the first to start with the present `max_steps` */

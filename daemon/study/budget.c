@@ -69,13 +69,6 @@ int64_t budget_failures_in_a_row(const struct progress *progress)
     return progress->counts[TRIAL_FAILED] - progress->forgiven;
 }
 
-/* A pruned trial is no success until one is complete: it may have been stopped before the fault. */
-void budget_note_result(struct progress *progress)
-{
-    if (progress->counts[TRIAL_COMPLETE])
-        progress->forgiven = progress->counts[TRIAL_FAILED];
-}
-
 /* Bad points come together in a grid, and are what a model leaves for last in a finite space. */
 static bool expects_failures(const struct spec *spec, const struct progress *progress)
 {
@@ -85,12 +78,11 @@ static bool expects_failures(const struct spec *spec, const struct progress *pro
 
 bool budget_gives_up(const struct spec *spec, const struct progress *progress)
 {
-    const int64_t *counts = progress->counts;
     int64_t failures = budget_failures_in_a_row(progress);
-    int64_t results = counts[TRIAL_COMPLETE] + counts[TRIAL_PRUNED];
+    int64_t results = progress->counts[TRIAL_COMPLETE];
     if (!spec_runs_trials(spec))
         return false;
-    if (!counts[TRIAL_COMPLETE])
+    if (!results)
         return failures >= FAILURES_TO_GIVE_UP;
     int64_t enough = RESULTS_OVERDUE * (results + progress->forgiven) / results;
     return !expects_failures(spec, progress) && failures >= MIN(enough, MOST_FAILURES_IN_A_ROW);

@@ -12,11 +12,8 @@ void budget_extend(struct progress *progress, int64_t trials, double seconds);
 int64_t budget_trials_finished(const struct progress *progress);
 int64_t budget_trials_made(const struct progress *progress);
 
-/* Since the last result, resume or update. */
+/* Since the last sign that trials can succeed, or the last resume or update. */
 int64_t budget_failures_in_a_row(const struct progress *progress);
-
-/* To be called once a complete or pruned trial is counted. */
-void budget_note_result(struct progress *progress);
 
 /* Whether it has tried enough in vain to stop, once the trials that still run have ended too. */
 bool budget_gives_up(const struct spec *spec, const struct progress *progress);

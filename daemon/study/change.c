@@ -35,6 +35,21 @@ struct trial *change_new_trial(struct change *change, json_t *params)
     return trial;
 }
 
+/* A pruned trial may have been stopped before the fault, so it must have outlasted the last one. */
+static bool ends_run_of_failures(const struct change *change, const struct trial *trial)
+{
+    const struct progress *progress = &change->progress;
+    if (trial->state != TRIAL_PRUNED)
+        return trial->state == TRIAL_COMPLETE;
+    if (!progress->counts[TRIAL_COMPLETE] || !budget_failures_in_a_row(progress))
+        return false;
+    struct trials failed = {};
+    store_latest(change->store, change->study->record.id, TRIAL_FAILED, &failed);
+    bool went_further = failed.count && !(failed.items[0]->step >= trial->step);
+    trials_clear(&failed);
+    return went_further;
+}
+
 static void note_finish(struct change *change, struct trial *trial)
 {
     struct progress *progress = &change->progress;
@@ -44,8 +59,8 @@ static void note_finish(struct change *change, struct trial *trial)
     if (isnan(trial->seconds) && !isnan(trial->started))
         trial->seconds = clock_round(fmax(trial->finished - trial->started, 0));
     pruning_end(change, trial);
-    if (trial->state == TRIAL_COMPLETE || trial->state == TRIAL_PRUNED)
-        budget_note_result(progress);
+    if (ends_run_of_failures(change, trial))
+        progress->forgiven = progress->counts[TRIAL_FAILED];
 
     double loss = goals_loss(goals, 0, trial->metrics);
     bool is_better = !(loss >= progress->best_loss) ||
@@ -167,7 +182,8 @@ static void explain_failure(struct change *change)
     const char *cause = latest.count ? latest.items[0]->error : nullptr;
     AUTO_FREE char *which =
         progress->counts[TRIAL_COMPLETE]
-            ? xasprintf("its last %" PRId64 " trials failed", budget_failures_in_a_row(progress))
+            ? xasprintf("its last %" PRId64 " trials failed%s", budget_failures_in_a_row(progress),
+                        pruned ? ", pruned ones aside" : "")
             : xasprintf("all of its %" PRId64 " trials failed%s",
                         progress->counts[TRIAL_FAILED] + pruned, pruned ? " or were pruned" : "");
     snprintf(progress->reason, sizeof progress->reason, "%s%s%s", which,

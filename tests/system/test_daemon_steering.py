@@ -120,6 +120,28 @@ def test_a_long_run_of_failures_stops_a_study_and_a_resume_runs_just_those_again
     assert params[30:55] == params[5:30] and params.count(params[1]) == 1
 
 
+# After five that succeed, every other trial is pruned at its first step. A seed makes that sure.
+HALF_PRUNED = {"pruner": "median", "max_steps": 3, "seed": 1, "parallel": 1}
+SUCCEEDS_OR_LAGS = """curve() { for step in 1 2 3; do echo loss=$1; done; }
+    [ $1 -lt 5 ] && { curve 1; exit; }; [ $(($1 % 2)) = 0 ] && { curve 2; exit; }; """
+
+
+def test_pruned_trials_do_not_hide_that_all_longer_ones_have_come_to_fail(hps):
+    script = SUCCEEDS_OR_LAGS + "curve 0; echo cannot save the model; exit 1"
+    hps.create(**shell(script, "{trial}", **HALF_PRUNED, budget={"trials": 60}))
+    study = hps.wait()
+    assert (study["state"], study["counts"]["failed"]) == ("failed", 20)
+    assert "last 20 trials failed, pruned ones aside" in study["reason"]
+
+
+def test_pruned_trials_show_that_failures_at_the_start_are_not_the_rule(hps):
+    hps.create(
+        **shell(SUCCEEDS_OR_LAGS + "exit 1", "{trial}", **HALF_PRUNED, budget={"trials": 60})
+    )
+    study = hps.wait()
+    assert (study["state"], study["counts"]["failed"]) == ("done", 28)
+
+
 def test_a_run_of_failures_stops_a_study_of_a_vast_finite_space(hps):
     vast = {"parameters": {"x": {"type": "int", "low": 1, "high": 10**6}}, "parallel": 1, "seed": 1}
     hps.create(**shell("[ $1 = 0 ] && echo loss=1", "{trial}", **vast))
