@@ -124,6 +124,20 @@ static void look(void *context)
         try_to_start(attempt);
 }
 
+/* The journal tells of a start long before the queue is listed again. */
+static void note_holdup(struct attempt *attempt)
+{
+    const struct sighting *sighting = &attempt->sighting;
+    if (attempt->presence == PRESENCE_UNKNOWN && !sighting->journal_read)
+        return;
+    free(attempt->holdup);
+    attempt->holdup =
+        attempt->presence == PRESENCE_WAITING && !sighting->journal_read && !attempt->is_doomed
+            ? xasprintf("trial %" PRId64 " waits %s", attempt->record.trial,
+                        sighting->verdict.reason)
+            : nullptr;
+}
+
 static void after_look(void *context)
 {
     struct attempt *attempt = context;
@@ -131,6 +145,7 @@ static void after_look(void *context)
     scheduler_adopt_child(attempt->study->daemon->scheduler, attempt->job.child);
     attempt->job.child = 0;
     sighting->is_blameless |= attempt->is_interrupted;
+    note_holdup(attempt);
     /* The result stays in the journal until the job is over, and the reports wait with it. */
     bool has_news =
         !job_find_entry(sighting->entries, "end") &&
@@ -271,6 +286,7 @@ static void on_closed(uv_handle_t *handle)
     if (--attempt->open_handles)
         return;
     job_clear(&attempt->job);
+    free(attempt->holdup);
     json_decref(attempt->sighting.entries);
     json_decref(attempt->record.gpus);
     study_release(attempt->study);

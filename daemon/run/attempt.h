@@ -18,6 +18,7 @@ struct attempt {
     bool is_busy, looks_again;
     bool is_doomed;      /* its trial is no longer running, or the daemon is killing all */
     bool is_interrupted; /* the latter */
+    char *holdup;        /* why it waits in a queue, or nullptr */
     uv_timer_t timer;
     uv_fs_event_t journal_watch;
     int open_handles;

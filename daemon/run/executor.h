@@ -15,9 +15,10 @@ enum start {
 
 enum presence {
     PRESENCE_UNKNOWN, /* which is never taken for gone */
-    PRESENCE_ALIVE,   /* or waiting for its turn */
-    PRESENCE_ENDING,  /* so look again soon */
-    PRESENCE_GONE,    /* and none of its processes is left */
+    PRESENCE_WAITING, /* in a queue, for the verdict's reason */
+    PRESENCE_ALIVE,
+    PRESENCE_ENDING, /* so look again soon */
+    PRESENCE_GONE,   /* and none of its processes is left */
 };
 
 /* What the executor knows of how a job ended. It outranks the journal. */

@@ -74,6 +74,15 @@ struct usage scheduler_usage(const struct scheduler *scheduler)
     return usage;
 }
 
+const char *scheduler_holdup(const struct scheduler *scheduler, const struct study *study)
+{
+    const struct attempt *attempt;
+    TAILQ_FOREACH (attempt, &scheduler->attempts, link)
+        if (attempt->study == study && attempt->holdup)
+            return attempt->holdup;
+    return nullptr;
+}
+
 static bool gpu_is_free(const struct scheduler *scheduler, const json_t *gpu)
 {
     const struct attempt *attempt;

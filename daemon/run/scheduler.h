@@ -30,6 +30,9 @@ bool scheduler_can_fit(const struct settings *settings, const struct spec *spec,
 
 struct usage scheduler_usage(const struct scheduler *scheduler);
 
+/* Why the oldest of the study's jobs that wait in a queue does so, or nullptr. */
+const char *scheduler_holdup(const struct scheduler *scheduler, const struct study *study);
+
 /* For attempts: one is over, or has made a child (0 for none) that must be reaped. */
 void scheduler_release(struct scheduler *scheduler, struct attempt *attempt);
 void scheduler_adopt_child(struct scheduler *scheduler, pid_t child);

@@ -111,10 +111,16 @@ static bool run_query(const struct job *job, json_t *arguments, struct text *out
     return !status;
 }
 
-static const struct ending *find_ending(const char *state)
+/* squeue puts its reason after the state. */
+static bool has_state(const char *listed, const char *state)
 {
-    for (size_t i = 0; state && i < COUNT(endings); i++)
-        if (strcmp(state, endings[i].state) == 0)
+    return listed && strncmp(listed, state, strlen(state)) == 0;
+}
+
+static const struct ending *find_ending(const char *listed)
+{
+    for (size_t i = 0; i < COUNT(endings); i++)
+        if (has_state(listed, endings[i].state))
             return &endings[i];
     return nullptr;
 }
@@ -132,16 +138,16 @@ static json_t *list_jobs(const struct job *job)
     AUTO_TEXT struct text output = {};
     if (!run_query(job,
                    json_pack("[ssssos]", "squeue", "--noheader", "--all", "--states=all",
-                             json_sprintf("--user=%d", (int)getuid()), "--format=%T %j"),
+                             json_sprintf("--user=%d", (int)getuid()), "--format=%j %T %r"),
                    &output))
         return nullptr;
     json_t *states = json_object();
     char *rest;
     for (char *line = strtok_r(output.bytes, "\n", &rest); line;
          line = strtok_r(nullptr, "\n", &rest)) {
-        const char *state = strsep(&line, " ");
-        if (line && weight(state) > weight(json_string_value(json_object_get(states, line))))
-            json_object_set_new(states, line, json_string(state));
+        const char *name = strsep(&line, " ");
+        if (weight(line) > weight(json_string_value(json_object_get(states, name))))
+            json_object_set_new(states, name, json_lossy(line));
     }
     return states;
 }
@@ -179,12 +185,18 @@ static enum presence probe(void *state, struct job *job, bool has_ended, struct 
     AUTO_FREE char *listed = listed_state(state, job, patience);
     if (!listed)
         return PRESENCE_UNKNOWN;
+    if (has_state(listed, "PENDING ")) {
+        snprintf(verdict->reason, sizeof verdict->reason, "in Slurm's queue: %s",
+                 listed + strlen("PENDING "));
+        return PRESENCE_WAITING;
+    }
     const struct ending *ending = find_ending(listed);
     if (*listed && !ending)
         return PRESENCE_ALIVE;
     if (ending && ending->verdict) {
         verdict->kind = ending->verdict;
-        snprintf(verdict->reason, sizeof verdict->reason, "Slurm ended the job as %s", listed);
+        snprintf(verdict->reason, sizeof verdict->reason, "Slurm ended the job as %s",
+                 ending->state);
         return PRESENCE_GONE;
     }
     job->gone_since = job->gone_since ? job->gone_since : clock_steady();

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
+#include "daemon/run/scheduler.h"
 #include "daemon/supervisor/folder.h"
 
 static json_t *view_counts(const struct progress *progress)
@@ -44,7 +45,8 @@ static const char *find_reason(const struct study *study)
     if (study->spec->refusal)
         return study->spec->refusal;
     if (study->progress.state == STUDY_RUNNING)
-        return study->obstacle;
+        return study->obstacle ? study->obstacle
+                               : scheduler_holdup(study->daemon->scheduler, study);
     return *study->progress.reason ? study->progress.reason : nullptr;
 }
 

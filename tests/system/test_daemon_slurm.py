@@ -167,6 +167,17 @@ def test_a_later_refusal_makes_the_study_wait(hps, cluster):
     assert hps.wait()["counts"]["complete"] == 2
 
 
+def test_a_job_that_waits_in_the_queue_says_why(hps, cluster):
+    submit(hps, WAITS, options=["--hold"], **ONE)
+    assert eventually(lambda: hps.study()["reason"], 20) == (
+        "trial 0 waits in Slurm's queue: JobHeldUser"
+    )
+    cluster.run("scontrol", "release", cluster.run("squeue", "-ho%i").strip())
+    hps.await_number("pid")
+    eventually(lambda: hps.trial(0)["step"])
+    assert hps.study()["reason"] is None
+
+
 @pytest.mark.parametrize("mishap", ["preemption", "dead node"])
 def test_a_trial_that_slurm_ends_runs_again(hps, cluster, mishap):
     submit(hps, WAITS, **ONE)
