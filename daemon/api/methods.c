@@ -4,6 +4,7 @@
 #include "core/suggest.h"
 #include "daemon/study/view.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { MOST_PARAMS = 8 };
@@ -20,15 +21,17 @@ struct method {
 static const struct method methods[] = {
     {"trial.ask", {"study", "token"}, .handle = api_trial_ask, .makes_trials = true},
     {"trial.tell",
-     {"study", "trial", "value", "metrics", "error", "seconds", "pruned"},
+     {"study", "trial", "token", "value", "metrics", "error", "seconds", "pruned"},
      .change = api_trial_tell},
-    {"trial.report", {"study", "trial", "step", "value", "metrics"}, .handle = api_trial_report},
+    {"trial.report",
+     {"study", "trial", "token", "step", "value", "metrics"},
+     .handle = api_trial_report},
     {"trial.enqueue", {"study", "params"}, .handle = api_trial_enqueue, .makes_trials = true},
     {"trial.add",
      {"study", "trials", "outside", "as_is"},
      .change = api_trial_add,
      .makes_trials = true},
-    {"trial.kill", {"study", "trial"}, .change = api_trial_kill},
+    {"trial.kill", {"study", "trial", "token"}, .change = api_trial_kill},
     {"trial.get", {"study", "trial"}, .query = api_trial_get},
     {"trial.list",
      {"study", "after", "limit", "state", "fields", "reports", "curve"},
@@ -72,8 +75,17 @@ static bool trial_number(const struct fields *params, int64_t *number)
 struct trial *change_trial(struct change *change, const struct fields *params)
 {
     int64_t number = 0;
-    return trial_number(params, &number) ? change_load_trial(change, number, params->error)
-                                         : nullptr;
+    const char *token = nullptr;
+    if (!trial_number(params, &number) || !field_string(params, "token", &token))
+        return nullptr;
+    struct trial *trial = change_load_trial(change, number, params->error);
+    if (!trial || !token || (trial->token && strcmp(token, trial->token) == 0))
+        return trial;
+    fail_as(params->error, ERROR_NOT_FOUND,
+            "token: trial %" PRId64
+            " was not asked for with it; the study may have been deleted and made again",
+            number);
+    return nullptr;
 }
 
 struct trial *query_trial(const struct query *query, const struct fields *params)

@@ -178,6 +178,18 @@ def test_a_lost_reply_doubles_nothing(hps, tmp_path):
     assert [trial["state"] for trial in hps.trials()] == ["running", "complete"]
 
 
+def test_a_late_worker_cannot_end_a_trial_of_a_new_study_with_the_same_name(hps):
+    study = create(hps)
+    late = study.ask()
+    study.delete()
+    trial = create(hps).ask()
+    assert late.number == trial.number
+    for act in (lambda: late.report(1), lambda: late.tell(1), late.cancel):
+        with pytest.raises(package.NotFound, match="deleted"):
+            act()
+    assert trial.tell(2)["value"] == 2
+
+
 def test_errors_have_their_types(hps, tmp_path):
     with pytest.raises(package.NoDaemon, match=f"hpsd start --dir {tmp_path}"):
         package.list_studies(tmp_path)

@@ -32,7 +32,8 @@ class Study:
 
     def ask(self) -> Trial:
         """The next trial. Raises `StudyOver` once the budget is used up."""
-        return Trial(self.connection, self.name, self.call("trial.ask", token=os.urandom(12).hex()))
+        token = os.urandom(12).hex()
+        return Trial(self.connection, self.name, self.call("trial.ask", token=token), token)
 
     def optimize(
         self,

@@ -65,13 +65,14 @@ class Trial(Mapping[str, Any]):
     otherwise by what it was told or last reported.
     """
 
-    def __init__(self, connection: Connection, study: str, record: Record) -> None:
+    def __init__(self, connection: Connection, study: str, record: Record, token: str) -> None:
         self.record = record
         self.number = record["trial"]
         self.params = record["params"]
         self.seed = record["seed"]
         self._connection = connection
         self._study = study
+        self._token = token
         self._step: float | None = None
 
     def __getitem__(self, name: str) -> Any:
@@ -91,7 +92,7 @@ class Trial(Mapping[str, Any]):
         # Steps are counted here, so that a report that is sent again does not count twice.
         self._step = (self._step or 0) + 1 if step is None else float(step)
         if self._call("trial.report", step=self._step, **result_fields(result))["stop"]:
-            self.record = self._call("trial.get")
+            self._refresh()
             raise Pruned
 
     def tell(self, result: Result | None = None) -> Record:
@@ -137,7 +138,12 @@ class Trial(Mapping[str, Any]):
         return isinstance(exception, Pruned)
 
     def _call(self, method: str, **params: Any) -> Any:
-        return self._connection.call(method, study=self._study, trial=self.number, **params)
+        return self._connection.call(
+            method, study=self._study, trial=self.number, token=self._token, **params
+        )
+
+    def _refresh(self) -> None:
+        self.record = self._connection.call("trial.get", study=self._study, trial=self.number)
 
     def _end(self, method: str, **params: Any) -> Record:
         try:
@@ -146,5 +152,5 @@ class Trial(Mapping[str, Any]):
             # That it was killed or timed out meanwhile is no fault of the caller's.
             if self.record["state"] != "running":
                 raise
-            self.record = self._call("trial.get")
+            self._refresh()
         return self.record
