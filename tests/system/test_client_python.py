@@ -8,7 +8,7 @@ import sys
 import threading
 
 import pytest
-from harness import ROOT
+from harness import ROOT, eventually, shell
 
 sys.path.insert(0, str(ROOT / "client/python"))
 import hps as package  # noqa: E402
@@ -226,6 +226,21 @@ def test_optimize_waits_out_a_pause_and_ends_quietly_with_the_study(hps):
     study.pause()
     Cancelling("s", study.connection).optimize(parabola)
     assert (hps.study()["state"], hps.trials()) == ("cancelled", [])
+
+
+def test_workers_beyond_parallel_wait_their_turn(hps, caplog):
+    def hold_until_one_waits(trial):
+        eventually(lambda: '"parallel" allows 2' in caplog.text)
+        return parabola(trial)
+
+    create(hps, parallel=2).optimize(hold_until_one_waits, trials=6, jobs=3)
+    assert hps.study()["counts"]["complete"] == 6
+
+
+@pytest.mark.parametrize("spec", [{"sampler": "manual"}, shell("echo loss=1; sleep 999")])
+def test_optimize_does_not_wait_for_trials_that_will_never_come(hps, spec):
+    with pytest.raises(package.Conflict):
+        create(hps, **spec).optimize(parabola)
 
 
 def test_importance_warns_when_results_may_be_chance(hps):

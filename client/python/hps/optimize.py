@@ -21,6 +21,14 @@ _log = logging.getLogger("hps")
 PAUSED_POLL_SECONDS = 0.2
 
 
+def _may_pass(status: dict[str, Any]) -> bool:
+    """Whether an ask may have been refused only for a pause, or for `parallel`."""
+    spec = status["spec"]
+    if spec.get("sampler") == "manual" and not status["counts"]["queued"]:
+        return False
+    return spec.get("command") is None and spec.get("trainer") is None
+
+
 class Optimization:
     def __init__(
         self,
@@ -37,6 +45,7 @@ class Optimization:
         self._deadline = math.inf if seconds is None else time.monotonic() + seconds
         self._started = itertools.count()
         self._failures: list[BaseException] = []
+        self._has_waited = False
 
     def run(self, jobs: int) -> None:
         if jobs < 1:
@@ -66,10 +75,12 @@ class Optimization:
             while not self._failures and time.monotonic() < self._deadline:
                 try:
                     return self._study.ask()
-                except Conflict:
-                    # It may have been resumed just now; any other conflict is raised again.
-                    if self._study.status()["state"] != "paused":
-                        return self._study.ask()
+                except Conflict as conflict:
+                    if not _may_pass(self._study.status()):
+                        raise
+                    if not self._has_waited:
+                        _log.warning("waiting: %s", conflict)
+                    self._has_waited = True
                 time.sleep(PAUSED_POLL_SECONDS)
         return None
 
