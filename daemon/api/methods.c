@@ -22,7 +22,7 @@ static const struct method methods[] = {
     {"trial.ask", {"study", "token"}, .handle = api_trial_ask, .makes_trials = true},
     {"trial.tell",
      {"study", "trial", "token", "value", "metrics", "error", "seconds", "pruned"},
-     .change = api_trial_tell},
+     .handle = api_trial_tell},
     {"trial.report",
      {"study", "trial", "token", "step", "value", "metrics"},
      .handle = api_trial_report},

@@ -33,7 +33,6 @@ struct trial *change_trial(struct change *change, const struct fields *params);
 
 method_handle api_study_create, api_study_update, api_study_get, api_study_list, api_study_delete,
     api_study_watch, api_study_importance, api_study_advice, api_trial_ask, api_trial_enqueue,
-    api_trial_report, api_trial_log, api_daemon_status, api_daemon_stop;
-method_change api_study_pause, api_study_resume, api_study_cancel, api_trial_tell, api_trial_add,
-    api_trial_kill;
+    api_trial_report, api_trial_tell, api_trial_log, api_daemon_status, api_daemon_stop;
+method_change api_study_pause, api_study_resume, api_study_cancel, api_trial_add, api_trial_kill;
 method_query api_study_best, api_trial_get, api_trial_list, api_daemon_backup;

@@ -159,7 +159,7 @@ static bool reply_with(struct change *change, const struct trial *trial)
     return true;
 }
 
-bool api_trial_tell(struct change *change, const struct fields *params)
+static bool tell(struct change *change, const struct fields *params)
 {
     struct telling telling;
     struct trial *trial = asked_trial(change, params);
@@ -201,7 +201,8 @@ static bool report(struct change *change, const struct fields *params)
     return true;
 }
 
-bool api_trial_report(struct call *call)
+/* The worker is alive, even if what it says cannot be stored for now. */
+static bool hear(struct call *call, method_change *change)
 {
     const json_t *number = field(&call->params, "trial");
     struct live_trial *trial = json_is_integer(number)
@@ -209,8 +210,18 @@ bool api_trial_report(struct call *call)
                                    : nullptr;
     if (trial)
         trial->heard = clock_steady();
-    method_run_change(call, report);
+    method_run_change(call, change);
     return true;
+}
+
+bool api_trial_report(struct call *call)
+{
+    return hear(call, report);
+}
+
+bool api_trial_tell(struct call *call)
+{
+    return hear(call, tell);
 }
 
 bool api_trial_kill(struct change *change, const struct fields *params)

@@ -6,6 +6,8 @@ import shutil
 import sqlite3
 import struct
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
 import pytest
@@ -14,6 +16,7 @@ from harness import (
     CONFLICT,
     FAILED,
     HPSD,
+    ROOT,
     UNIT,
     Daemon,
     RpcError,
@@ -21,6 +24,9 @@ from harness import (
     is_alive,
     shell,
 )
+
+sys.path.insert(0, str(ROOT / "client/python"))
+import hps as package  # noqa: E402
 
 
 def test_each_write_and_sync_fails_in_turn(stopped):
@@ -100,15 +106,21 @@ def test_a_network_file_system_is_used_without_shared_memory_and_by_one_host(tmp
         (hps.folder / "hpsd.lock").unlink()
 
 
+def fill_disk(hps):
+    filler = hps.folder.parent / "filler"
+    with suppress(OSError), filler.open("wb", buffering=0) as file:
+        while file.write(bytes(4096)):
+            pass
+    return filler
+
+
 def test_work_goes_on_once_a_full_disk_has_room(small_disk):
-    hps, filler = small_disk, small_disk.folder.parent / "filler"
+    hps = small_disk
     script = "echo $1 >>starts; echo $$ >pid; while [ ! -e go ]; do sleep 0.02; done; yes loss=1 | head -n 900"
     hps.create(**shell(script, "{trial}", parallel=1, budget={"trials": 3}))
     hps.create("asked")
     pid, told = hps.await_number("pid"), []
-    with suppress(OSError), filler.open("wb", buffering=0) as file:
-        while file.write(bytes(4096)):
-            pass
+    filler = fill_disk(hps)
     with pytest.raises(RpcError, match="disk is full"):
         for _ in range(1000):
             told += hps.optimize(lambda x: x, 1, "asked")
@@ -122,6 +134,28 @@ def test_work_goes_on_once_a_full_disk_has_room(small_disk):
     told += hps.optimize(lambda x: x, 1, "asked")
     hps.restart()
     assert [trial for trial in hps.trials("asked") if trial["state"] == "complete"] == told
+
+
+def test_a_python_result_waits_for_room(small_disk, caplog):
+    study = package.create_study("s", {"x": UNIT}, folder=small_disk.folder)
+    trial, filler = study.ask(), fill_disk(small_disk)
+    with ThreadPoolExecutor() as pool:
+        told = pool.submit(trial.tell, 1)
+        eventually(lambda: told.done() or "disk is full" in caplog.text)
+        filler.unlink()
+        assert told.result()["state"] == "complete"
+
+
+def test_a_python_result_that_finds_no_room_is_no_failure_of_its_values(small_disk):
+    study = package.create_study("s", {"x": UNIT}, folder=small_disk.folder)
+    study.connection.patience = 0
+    with pytest.raises(package.Unavailable, match="disk is full"), study.ask() as trial:
+        filler = fill_disk(small_disk)
+        try:
+            trial.tell(1)
+        finally:
+            filler.unlink()
+    assert small_disk.trial(0)["state"] == "cancelled"
 
 
 def execute(path, script):

@@ -6,7 +6,16 @@ print(study.best_params)
 """
 
 from hps.connection import Connection
-from hps.errors import Conflict, Error, InvalidInput, NoDaemon, NotFound, Pruned, StudyOver
+from hps.errors import (
+    Conflict,
+    Error,
+    InvalidInput,
+    NoDaemon,
+    NotFound,
+    Pruned,
+    StudyOver,
+    Unavailable,
+)
 from hps.space import Bool, Categorical, Float, Int, Ordinal
 from hps.study import Study, create_study, list_studies, load_study
 from hps.trial import Record, Trial
@@ -28,6 +37,7 @@ __all__ = [
     "Study",
     "StudyOver",
     "Trial",
+    "Unavailable",
     "create_study",
     "list_studies",
     "load_study",

@@ -5,6 +5,7 @@ it twice is harmless. An ask carries a token for that purpose.
 """
 
 import json
+import logging
 import os
 import shlex
 import socket
@@ -14,11 +15,16 @@ import time
 from pathlib import Path
 from typing import Any
 
-from hps.errors import ERRORS_BY_CODE, Error, InvalidInput, NoDaemon
+from hps.errors import ERRORS_BY_CODE, Error, InvalidInput, NoDaemon, Unavailable
 
 Folder = str | os.PathLike[str] | None
 
+_log = logging.getLogger("hps")
+
 _RETRY_SECONDS = 0.05
+_UNAVAILABLE_SECONDS = 1
+# To give up on one of these would throw a trial's work away.
+_WORTH_WAITING_FOR = {"trial.report", "trial.tell"}
 _UNSAFE_TO_REPEAT = {"trial.enqueue", "trial.add", "study.resume", "study.delete"}
 
 
@@ -72,7 +78,8 @@ class _Channel:
 class Connection:
     """The daemon in a state folder. It may be shared by threads, and survives fork and pickle.
 
-    Once the daemon has answered, a call waits up to `patience` seconds for it to come back.
+    Once the daemon has answered, a call waits up to `patience` seconds for it to come back. A
+    result waits as long for room on the disk.
     """
 
     def __init__(self, folder: Folder = None, patience: float = 300) -> None:
@@ -93,9 +100,17 @@ class Connection:
         may_repeat = method not in _UNSAFE_TO_REPEAT and (
             method != "trial.ask" or "token" in params
         )
-        reply = json.loads(self._exchange(f"{request}\n".encode(), may_repeat))
-        if "error" in reply:
-            raise ERRORS_BY_CODE.get(reply["error"]["code"], Error)(reply["error"]["message"])
+        deadline = None
+        while "error" in (reply := json.loads(self._exchange(f"{request}\n".encode(), may_repeat))):
+            error = ERRORS_BY_CODE.get(reply["error"]["code"], Error)(reply["error"]["message"])
+            if not isinstance(error, Unavailable) or method not in _WORTH_WAITING_FOR:
+                raise error
+            if deadline is None:
+                _log.warning("waiting: %s", error)
+                deadline = time.monotonic() + self.patience
+            if time.monotonic() >= deadline:
+                raise error
+            time.sleep(_UNAVAILABLE_SECONDS)
         return reply["result"]
 
     def _exchange(self, request: bytes, may_repeat: bool) -> bytes:

@@ -5,7 +5,11 @@ class Error(Exception):
     """The daemon could not do what was asked."""
 
 
-class NoDaemon(Error, ConnectionError):
+class Unavailable(Error):
+    """The daemon cannot do it for now, as when its disk is full."""
+
+
+class NoDaemon(Unavailable, ConnectionError):
     """No daemon answers."""
 
 
@@ -34,6 +38,7 @@ class Pruned(BaseException):
 
 ERRORS_BY_CODE: dict[int, type[Error]] = {
     -32602: InvalidInput,
+    -32000: Unavailable,
     -32001: NotFound,
     -32002: Conflict,
     -32003: StudyOver,

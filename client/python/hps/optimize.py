@@ -25,7 +25,7 @@ def _may_pass(status: dict[str, Any]) -> bool:
     """Whether an ask may have been refused only for a pause, or for `parallel`."""
     spec = status["spec"]
     if spec.get("sampler") == "manual" and not status["counts"]["queued"]:
-        return False
+        return bool(status["state"] == "paused")
     return spec.get("command") is None and spec.get("trainer") is None
 
 

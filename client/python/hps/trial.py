@@ -6,7 +6,7 @@ from types import TracebackType
 from typing import Any, SupportsFloat, TypedDict
 
 from hps.connection import Connection
-from hps.errors import Conflict, InvalidInput, Pruned
+from hps.errors import Conflict, InvalidInput, Pruned, Unavailable
 
 # One value, one for each objective, or metrics by name.
 Result = SupportsFloat | Iterable[SupportsFloat] | Mapping[str, SupportsFloat]
@@ -61,8 +61,8 @@ def result_fields(result: Result) -> dict[str, Any]:
 class Trial(Mapping[str, Any]):
     """The values to try, as a mapping: `trial["lr"]`, or `train(**trial)`.
 
-    In a `with` block it always gets an end: failed after an exception, cancelled after Ctrl-C, and
-    otherwise by what it was told or last reported.
+    In a `with` block it always gets an end: failed after an exception, cancelled after Ctrl-C or
+    `Unavailable`, and otherwise by what it was told or last reported.
     """
 
     def __init__(self, connection: Connection, study: str, record: Record, token: str) -> None:
@@ -131,7 +131,7 @@ class Trial(Mapping[str, Any]):
             raise RuntimeError(f"trial {self.number} has no result: return one, or call tell()")
         elif isinstance(exception, Pruned):
             self.prune()
-        elif isinstance(exception, Exception):
+        elif isinstance(exception, Exception) and not isinstance(exception, Unavailable):
             self.fail(f"{type(exception).__name__}: {exception}")
         else:
             self.cancel()
