@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
+#include "core/rpc.h"
 #include "daemon/api/server.h"
 #include "daemon/api/watch.h"
 #include "daemon/folder.h"
@@ -115,9 +116,13 @@ static bool load_studies(struct daemon *daemon, struct store *store, struct erro
     return store_check(store, error);
 }
 
-static void serve(struct daemon *daemon, struct store *store)
+static void serve(struct daemon *daemon, struct store *store,
+                  void (*ready)(const struct settings *settings))
 {
     catch_stop_signals(daemon);
+    lookout_start(&daemon->database_lookout, daemon, DATABASE_FILE);
+    lookout_start(&daemon->lock_lookout, daemon, LOCK_FILE);
+    ready(daemon->settings);
     daemon->disk = disk_start(&daemon->loop, store);
     struct study *study;
     TAILQ_FOREACH (study, &daemon->studies, link) {
@@ -129,6 +134,8 @@ static void serve(struct daemon *daemon, struct store *store)
     uv_run(&daemon->loop, UV_RUN_DEFAULT);
     daemon_log("stopped");
     disk_stop(daemon->disk);
+    lookout_stop(&daemon->database_lookout);
+    lookout_stop(&daemon->lock_lookout);
     for (size_t i = 0; i < COUNT(daemon->stop_signals); i++)
         uv_close((uv_handle_t *)&daemon->stop_signals[i], nullptr);
 }
@@ -150,10 +157,8 @@ bool daemon_run(const struct settings *settings, void (*ready)(const struct sett
     bool started = store && load_studies(&daemon, store, error) &&
                    scheduler_adopt(daemon.scheduler, store, error) &&
                    (daemon.server = server_start(&daemon, error));
-    if (started) {
-        ready(settings);
-        serve(&daemon, store);
-    }
+    if (started)
+        serve(&daemon, store, ready);
 
     store_close(store);
     folder_unlock(lock);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/json.h"
+#include "daemon/lookout.h"
 
 #include <sys/queue.h>
 #include <uv.h>
@@ -24,12 +25,14 @@ struct daemon {
     const struct settings *settings; /* constant, so any thread may read them */
     double started;
     bool is_stopping;
+    bool is_evicted; /* what is in the state folder may be another daemon's by now */
     struct disk *disk;
     struct scheduler *scheduler;
     struct server *server;
     TAILQ_HEAD(, study) studies; /* oldest first */
     void *studies_by_name;       /* a tsearch tree */
     uv_signal_t stop_signals[2];
+    struct lookout database_lookout, lock_lookout;
 };
 
 /* Serves until it is stopped. `ready` is called once the socket answers. */

@@ -13,7 +13,7 @@ supervisor = executable('hps-supervisor',
 
 daemon_dependencies = [store, search, dependency('libuv', version: '>= 1.43'), threads]
 daemon_library = static_library('daemon',
-  'daemon.c', 'disk.c', 'folder.c',
+  'daemon.c', 'disk.c', 'folder.c', 'lookout.c',
   'api/adding.c', 'api/asking.c', 'api/call.c', 'api/connection.c', 'api/insight.c', 'api/itself.c',
   'api/logs.c', 'api/methods.c', 'api/server.c', 'api/studies.c', 'api/submit.c', 'api/telling.c',
   'api/trials.c', 'api/watch.c',

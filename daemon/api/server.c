@@ -80,7 +80,8 @@ static void on_closed(uv_handle_t *handle)
 void server_stop(struct server *server)
 {
     AUTO_FREE char *path = socket_path(server->daemon);
-    unlink(path);
+    if (!server->daemon->is_evicted)
+        unlink(path);
     uv_close((uv_handle_t *)&server->listener, on_closed);
     /* A write that is under way keeps the loop running, and this one might never end. */
     struct connection *connection, *next;

@@ -226,3 +226,13 @@ def test_a_backup_is_whole_and_private(hps):
     assert copy.stat().st_mode & 0o077 == 0
     with closing(restored):
         assert restored.start().trials() == told
+
+
+@pytest.mark.parametrize("removed", [".", "hps.db", "hpsd.lock"])
+def test_a_daemon_whose_state_is_removed_stops_with_its_trials(hps, removed):
+    hps.create(**shell("echo $$ >pid; sleep 999", parallel=1))
+    trial = hps.await_number("pid")
+    hps.run("rm", "-r", hps.folder / removed, check=False)
+    eventually(lambda: not is_alive(hps.pid) and not is_alive(trial))
+    hps.disconnect()
+    assert len(hps.start().call("study.list")["studies"]) == (removed == "hpsd.lock")
