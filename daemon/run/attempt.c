@@ -107,7 +107,11 @@ static void inspect(struct attempt *attempt)
         return;
     /* A crash between the commit and the start is not the trial's doing. */
     sighting->is_blameless = attempt->was_adopted;
-    if (!sighting->verdict.kind && !attempt->was_adopted && !attempt->kills)
+    if (sighting->verdict.kind)
+        return;
+    if (attempt->was_adopted || attempt->kills)
+        sighting->verdict = (struct verdict){VERDICT_LOST, "it had not started yet"};
+    else
         sighting->verdict = (struct verdict){
             VERDICT_LOST, "its supervisor never started; the machine that runs a trial must reach "
                           "hps-supervisor and the state folder under the same paths as the daemon"};
@@ -166,12 +170,22 @@ static void after_look(void *context)
     }
 }
 
+/* One that could not start makes way for a fresh one, which goes by the study as it is by then. */
+static bool is_overtaken(const struct attempt *attempt)
+{
+    const struct study *study = attempt->study;
+    return attempt->start == START_LATER &&
+           (attempt->job.spec != study->spec || study->progress.state == STUDY_PAUSED);
+}
+
 void attempt_look(struct attempt *attempt)
 {
     struct daemon *daemon = attempt->study->daemon;
     attempt->looks_again = attempt->is_busy;
     if (attempt->is_busy || (daemon->is_stopping && !scheduler_is_killing(daemon->scheduler)))
         return;
+    if (is_overtaken(attempt))
+        attempt->is_doomed = attempt->is_interrupted = true;
     attempt->is_busy = true;
     attempt->kills = attempt->is_doomed;
     /* The entries share values with trials, so only the loop lets go of them. */

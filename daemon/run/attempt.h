@@ -16,7 +16,7 @@ struct attempt {
     struct job job;
 
     bool is_busy, looks_again;
-    bool is_doomed;      /* its trial is no longer running, or the daemon is killing all */
+    bool is_doomed;      /* its trial is no longer running, or is to be queued again */
     bool is_interrupted; /* the latter */
     char *holdup;        /* why it waits in a queue, or nullptr */
     uv_timer_t timer;

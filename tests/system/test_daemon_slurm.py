@@ -167,6 +167,27 @@ def test_a_later_refusal_makes_the_study_wait(hps, cluster):
     assert hps.wait()["counts"]["complete"] == 2
 
 
+def test_an_update_reaches_a_trial_that_slurm_keeps_refusing(hps, cluster):
+    cluster.run("scontrol", "update", "partitionname=main", "state=drain")
+    submit(hps, "echo loss=1", retries=0, **ONE)
+    eventually(lambda: "inactive or drain" in (hps.study()["reason"] or ""))
+    executor = {"type": "slurm", "options": ["--partition=urgent"]}
+    hps.call("study.update", study="s", spec=hps.study()["spec"] | {"executor": executor})
+    assert hps.wait(seconds=45)["counts"]["complete"] == 1
+
+
+def test_a_pause_holds_a_trial_that_slurm_has_yet_to_take(hps, cluster):
+    cluster.run("scontrol", "update", "partitionname=main", "state=drain")
+    submit(hps, "echo loss=1", retries=0, **ONE)
+    eventually(lambda: "inactive or drain" in (hps.study()["reason"] or ""))
+    hps.call("study.pause", study="s")
+    cluster.run("scontrol", "update", "partitionname=main", "state=up")
+    eventually(lambda: hps.trial(0)["state"] != "running")
+    assert hps.trial(0)["state"] == "queued"
+    hps.call("study.resume", study="s")
+    assert hps.wait()["counts"]["complete"] == 1
+
+
 def test_a_job_that_waits_in_the_queue_says_why(hps, cluster):
     submit(hps, WAITS, options=["--hold"], **ONE)
     assert eventually(lambda: hps.study()["reason"], 20) == (
