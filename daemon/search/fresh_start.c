@@ -12,21 +12,20 @@ constexpr double closeness = 0.3;
 constexpr double real_gain = 0.001;
 
 /* A fresh search draws its first trials at random. It ends after so many that fail to close a share
- * of its gap to the study's best, or once its own best is this little remote from that one. */
+ * of its gap to the study's best or to the constraints, or once its own best is this little remote
+ * from that one. */
 enum { DRAWS = 5, FRESH_PATIENCE = 8, FRESH_PATIENCE_A_PARAMETER = 2 };
-constexpr double fresh_gain = 0.1;
+constexpr double gap_share = 0.1;
 constexpr double same_valley = 6;
 
 /* What a stuck study's trials do in turn. Their number is odd, since the models take turns too. */
 enum turn { TURN_USUAL, TURN_REDRAW, TURN_FRESH, TURNS = 5 };
 
+/* How a search has gone. Its trials are copies, since a history's own move as it grows. */
 struct record {
-    const double *best; /* on the unit scales */
-    double least, mark; /* the best loss, and the one of the latest real gain */
+    struct observation best, mark; /* the second made the latest real gain */
     size_t results, idle;
 };
-
-static const struct record no_record = {.least = INFINITY, .mark = INFINITY};
 
 struct fresh_starts {
     const struct sampler_type *sampler;
@@ -45,9 +44,9 @@ struct fresh_starts *fresh_starts_create(const struct sampler_type *sampler,
     *starts = (struct fresh_starts){
         .sampler = sampler,
         .spec = spec,
-        .study = no_record,
-        .fresh = no_record,
-        .history = {.space = spec->space, .objective_count = 1},
+        .history = {.space = spec->space,
+                    .objective_count = 1,
+                    .constraint_count = spec->goals.constraint_count},
     };
     return starts;
 }
@@ -58,7 +57,7 @@ static void end_search(struct fresh_starts *starts)
         starts->sampler->destroy(starts->state);
     starts->state = nullptr;
     starts->history.count = 0;
-    starts->fresh = no_record;
+    starts->fresh = (struct record){};
 }
 
 void fresh_starts_destroy(struct fresh_starts *starts)
@@ -70,36 +69,45 @@ void fresh_starts_destroy(struct fresh_starts *starts)
     free(starts);
 }
 
-static void note_result(struct record *record, const struct observation *trial, double least_gain)
+static bool is_real_gain(const struct history *history, const struct observation *trial,
+                         const struct observation *mark, double least_gain)
 {
-    double loss = trial->losses[0];
-    record->results++;
-    if (loss < record->least) {
-        record->least = loss;
-        record->best = trial->unit;
-    }
-    if (loss < record->mark - fmax(least_gain, 0)) {
-        record->mark = loss;
+    double violation = standing_violation(history, trial),
+           before = standing_violation(history, mark);
+    if (violation || before)
+        return violation < (1 - gap_share) * before;
+    return trial->losses[0] < mark->losses[0] - fabs(least_gain);
+}
+
+static void note_result(struct record *record, const struct history *history,
+                        const struct observation *trial, double least_gain)
+{
+    bool is_first = !record->results++;
+    if (is_first || standing_dominates(history, trial, &record->best))
+        record->best = *trial;
+    if (is_first || is_real_gain(history, trial, &record->mark, least_gain)) {
+        record->mark = *trial;
         record->idle = 0;
     }
 }
 
 static bool is_near_best(const struct fresh_starts *starts, const double *unit, double remoteness)
 {
-    return units_remoteness(starts->spec->space, unit, starts->study.best, remoteness) < remoteness;
+    return units_remoteness(starts->spec->space, unit, starts->study.best.unit, remoteness) <
+           remoteness;
 }
 
 static void follow_study(struct fresh_starts *starts, const struct observation *trial)
 {
     struct record *study = &starts->study;
-    study->idle += study->best && is_near_best(starts, trial->unit, closeness);
+    study->idle += study->results && is_near_best(starts, trial->unit, closeness);
     if (trial->state != TRIAL_COMPLETE)
         return;
     if (study->results < FIRST_RESULTS) {
         starts->first_losses[study->results] = trial->losses[0];
         starts->good_loss = finite_quantile(starts->first_losses, study->results + 1, 0.25);
     }
-    note_result(study, trial, real_gain * (starts->good_loss - study->least));
+    note_result(study, &starts->history, trial, real_gain * (starts->good_loss - trial->losses[0]));
 }
 
 static bool is_stuck(const struct fresh_starts *starts)
@@ -116,9 +124,10 @@ static void follow_search(struct fresh_starts *starts, const struct observation 
     history->observations[history->count++] = *trial;
     fresh->idle++;
     if (isfinite(trial->losses[0]))
-        note_result(fresh, trial, fresh_gain * (trial->losses[0] - starts->study.least));
+        note_result(fresh, history, trial,
+                    gap_share * (trial->losses[0] - starts->study.best.losses[0]));
     if (fresh->idle > FRESH_PATIENCE + FRESH_PATIENCE_A_PARAMETER * history->space->count ||
-        (fresh->results > DRAWS && is_near_best(starts, fresh->best, same_valley)))
+        (fresh->results > DRAWS && is_near_best(starts, fresh->best.unit, same_valley)))
         end_search(starts);
 }
 
@@ -126,7 +135,7 @@ static void follow(struct fresh_starts *starts, const struct history *history)
 {
     for (; starts->seen < history->count; starts->seen++) {
         const struct observation *trial = &history->observations[starts->seen];
-        if (!trial->in_space || trial->state == TRIAL_CANCELLED)
+        if (era_is_stale(history, trial) || trial->state == TRIAL_CANCELLED)
             continue;
         follow_study(starts, trial);
         /* A changed space gets its own chance. */
@@ -166,14 +175,14 @@ bool fresh_starts_propose(struct fresh_starts *starts, const struct question *qu
                           double *point)
 {
     const struct history *history = question->history;
-    if (history->objective_count > 1 || history->constraint_count)
+    if (history->objective_count > 1)
         return false;
     follow(starts, history);
     if (!is_stuck(starts) || question->trial % TURNS == TURN_USUAL)
         return false;
     struct random random = question_random(question);
     if (question->trial % TURNS == TURN_REDRAW)
-        redraw_one(history->space, starts->study.best, &random, point);
+        redraw_one(history->space, starts->study.best.unit, &random, point);
     else if (starts->fresh.results < DRAWS)
         point_draw(history->space, &random, point);
     else

@@ -22,20 +22,38 @@ static void two_valleys(struct observation *trial)
                             6 * squared_distance(trial->point, 0.12, 0.15, 0.85));
 }
 
-static void the_deeper_valley_is_found(void **state)
+/* Only two islands meet the constraint, and the one at the centre is worse. */
+static void two_islands(struct observation *trial)
+{
+    double far = squared_distance(trial->point, 0.15, 0.15, 0.8);
+    trial->losses[0] = fmin(far, 0.2 + squared_distance(trial->point, 0.6, 0.6, 0.5));
+    trial->excess[0] = fmin(far, squared_distance(trial->point, 0.6, 0.6, 0.5)) - 0.01;
+}
+
+static void assert_optimum_is_found(const char *keys, trial_function *function)
 {
     static const enum sampler_kind models[] = {SAMPLER_AUTO, SAMPLER_TPE};
     for (size_t i = 0; i < COUNT(models); i++) {
         for (int64_t seed = 0; seed < SEEDS; seed++) {
-            struct study *study = study_create(models[i], seed, CUBE(GUESSED));
+            struct study *study = study_create(models[i], seed, keys);
             for (int64_t ahead = 0; ahead < 2 * seed; ahead++)
                 study_ask(study);
             while (study_best(study) > 0.02 && study->history->count < 1000)
-                study_run(study, two_valleys, 1);
+                study_run(study, function, 1);
             assert_true(study_best(study) <= 0.02);
             study_destroy(study);
         }
     }
+}
+
+static void the_deeper_valley_is_found(void **state)
+{
+    assert_optimum_is_found(CUBE(GUESSED), two_valleys);
+}
+
+static void the_better_island_is_found(void **state)
+{
+    assert_optimum_is_found(CUBE(UNIT) ", 'constraints': [{'metric': 'c', 'max': 0}]", two_islands);
 }
 
 static void eventful(struct observation *trial)
@@ -115,6 +133,7 @@ int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_deeper_valley_is_found),
+        cmocka_unit_test(the_better_island_is_found),
         cmocka_unit_test(a_stuck_study_redraws_each_parameter_alone),
         cmocka_unit_test(a_restart_of_the_daemon_changes_nothing),
         cmocka_unit_test(only_crowded_trials_of_the_present_space_count),
