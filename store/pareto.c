@@ -1,4 +1,4 @@
-/* One pass in the order in which the trials lie on disk, which keeps the front so far. */
+/* In the order of their losses, a trial can be beaten only by an earlier one. */
 #include "store/pareto.h"
 
 #include "core/memory.h"
@@ -6,55 +6,66 @@
 
 #include <string.h>
 
-/* A row is a trial's number, and then its losses. */
-struct front {
-    double *rows;
+/* A row is a trial's losses, and then its number. */
+struct rows {
+    double *cells;
     size_t width, count, capacity;
 };
 
-static void offer(struct front *front, const double *row)
+static void read_rows(struct rows *rows, struct store *store, int64_t study,
+                      const struct goals *goals)
 {
-    size_t width = front->width, kept = 0;
-    for (size_t i = 0; i < front->count; i++)
-        if (losses_dominate(front->rows + i * width + 1, row + 1, width - 1))
-            return;
-    for (size_t i = 0; i < front->count; i++)
-        if (!losses_dominate(row + 1, front->rows + i * width + 1, width - 1) && kept++ < i)
-            memcpy(front->rows + (kept - 1) * width, front->rows + i * width, width * sizeof *row);
-    front->count = kept + 1;
-    RESERVE(front->rows, front->capacity, front->count * width);
-    memcpy(front->rows + kept * width, row, width * sizeof *row);
+    struct row row = QUERY(
+        store,
+        "SELECT value, trial FROM trials WHERE study = ? AND +loss IS NOT NULL ORDER BY trial",
+        INTEGER(study));
+    while (next_row(&row)) {
+        RESERVE(rows->cells, rows->capacity, (rows->count + 1) * rows->width);
+        double *cells = rows->cells + rows->count++ * rows->width;
+        AUTO_JSON json_t *values = column_json(&row);
+        for (size_t i = 0; i < goals->objective_count; i++)
+            cells[i] = goals_flip(goals, i, json_number_value(json_array_get(values, i)));
+        cells[goals->objective_count] = (double)column_integer(&row);
+    }
 }
 
-static int by_first_loss(const void *a, const void *b)
+/* Rows differ at the latest in their numbers. */
+static int by_columns(const void *a, const void *b)
 {
-    const double *row = a, *other = b;
-    int column = row[1] != other[1];
-    return (row[column] > other[column]) - (row[column] < other[column]);
+    const double *cell = a, *other = b;
+    for (; a != b && *cell == *other; cell++)
+        other++;
+    return (*cell > *other) - (*cell < *other);
+}
+
+/* With two objectives, the last of the front so far is the best in the second, so it decides. */
+static bool is_beaten(const double *row, const double *front, size_t count, size_t objectives)
+{
+    size_t first = objectives == 2 && count ? count - 1 : 0;
+    for (size_t i = count; i-- > first;)
+        if (losses_dominate(front + i * (objectives + 1), row, objectives))
+            return true;
+    return false;
 }
 
 int64_t *store_pareto_set(struct store *store, int64_t study, const struct goals *goals,
-                          size_t *count)
+                          size_t limit, size_t *count)
 {
-    struct front front = {.width = 1 + goals->objective_count};
-    AUTO_FREE double *candidate = NEW(double, front.width);
-    struct row row = QUERY(
-        store,
-        "SELECT trial, value FROM trials WHERE study = ? AND +loss IS NOT NULL ORDER BY trial",
-        INTEGER(study));
-    while (next_row(&row)) {
-        candidate[0] = (double)column_integer(&row);
-        AUTO_JSON json_t *values = column_json(&row);
-        for (size_t i = 0; i < goals->objective_count; i++)
-            candidate[1 + i] = goals_flip(goals, i, json_number_value(json_array_get(values, i)));
-        offer(&front, candidate);
+    size_t objectives = goals->objective_count, size = (objectives + 1) * sizeof(double);
+    struct rows rows = {.width = objectives + 1};
+    read_rows(&rows, store, study, goals);
+    if (rows.count)
+        qsort(rows.cells, rows.count, size, by_columns);
+
+    int64_t *numbers = NEW(int64_t, rows.count);
+    *count = 0;
+    for (size_t i = 0; i < rows.count && *count < limit; i++) {
+        const double *row = rows.cells + i * rows.width;
+        if (is_beaten(row, rows.cells, *count, objectives))
+            continue;
+        numbers[*count] = (int64_t)row[objectives];
+        memmove(rows.cells + (*count)++ * rows.width, row, size);
     }
-    if (front.count)
-        qsort(front.rows, front.count, front.width * sizeof *front.rows, by_first_loss);
-    int64_t *numbers = NEW(int64_t, front.count);
-    for (size_t i = 0; i < front.count; i++)
-        numbers[i] = (int64_t)front.rows[i * front.width];
-    free(front.rows);
-    *count = front.count;
+    free(rows.cells);
     return numbers;
 }

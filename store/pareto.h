@@ -4,6 +4,6 @@
 #include "core/goals.h"
 #include "store/store.h"
 
-/* Their numbers, best first by the first objective. The caller frees them. */
+/* The numbers of up to `limit`, best first by each objective in turn. The caller frees them. */
 int64_t *store_pareto_set(struct store *store, int64_t study, const struct goals *goals,
-                          size_t *count);
+                          size_t limit, size_t *count);

@@ -201,8 +201,8 @@ static void read_pareto_set(struct store *store, int64_t study, const struct goa
                             int64_t limit, struct trials *found)
 {
     size_t count;
-    AUTO_FREE int64_t *numbers = store_pareto_set(store, study, goals, &count);
-    for (size_t i = 0; i < count && (int64_t)i < limit; i++)
+    AUTO_FREE int64_t *numbers = store_pareto_set(store, study, goals, (size_t)limit, &count);
+    for (size_t i = 0; i < count; i++)
         read_trials(
             QUERY(store, SELECT_TRIALS "AND trial = ?", INTEGER(study), INTEGER(numbers[i])),
             found);

@@ -229,7 +229,7 @@ def test_the_pareto_set_is_what_nothing_dominates_with_ties_in_order(hps, count)
     told = [[sign * loss for sign, loss in zip(signs, row, strict=True)] for row in rows]
     hps.call("trial.add", study="s", trials=[{"params": {"x": 0}, "value": v} for v in told])
     front = [
-        (row[0], number)
+        (row, number)
         for number, row in enumerate(rows)
         if not any(other != row and all(map(int.__le__, other, row)) for other in rows)
     ]
