@@ -38,8 +38,10 @@ static double shortened(const struct parameter *parameter, double value)
     const double digits = 8, largest_exact_power = 22;
     double span = parameter->high - parameter->low;
     double places = fmax(digits - floor(log10(parameter->log ? fmin(value, span) : span)), 0);
-    double scale = pow(10, places);
-    return places <= largest_exact_power ? round(value * scale) / scale + 0.0 : value;
+    if (places > largest_exact_power)
+        return value;
+    double scale = __builtin_powi(10, (int)places);
+    return rint(value * scale) / scale + 0.0;
 }
 
 static double clamped(const struct parameter *parameter, double value)
