@@ -25,7 +25,8 @@ static bool resolve_validation(struct recipe *recipe, const char *validation, st
         return origin_locate(&recipe->origins[PART_VALIDATION], validation, false, error);
     }
     recipe->validation_size = size;
-    return (size >= 0 && (size < 1 || size == floor(size))) ||
+    bool is_count = size == floor(size) && !strchr(validation, '%');
+    return (size >= 0 && (size < 1 || is_count)) ||
            fail(error, "expected a share below 1, a number of rows or a file, got %s", validation);
 }
 

@@ -151,6 +151,7 @@ static void faults_name_their_place(void **state)
     assert_refused("a different value in most rows", "people.csv", .target = "name");
     assert_refused("none to train on", "people.csv", .validation = "100");
     assert_refused("--validation: expected a share", "people.csv", .validation = "1.5");
+    assert_refused("--validation: expected a share", "people.csv", .validation = "100%");
     assert_refused("no test part", "people.csv", .test = true);
     assert_refused("did you mean \"fashion-mnist\"", "fashion_mnist");
     write_text("test.csv", "height,kind,bought\n1,cat,maybe\n");
