@@ -97,19 +97,46 @@ static bool counts_columns(const struct layout *layout, const struct record *rec
     return layout->columns > 2;
 }
 
-/* Whether one of the first record's words is a value further down its column. */
-static bool words_recur(const struct layout *layout)
+static bool are_copies(const struct layout *layout, const struct record *one,
+                       const struct record *other)
 {
-    AUTO_FREE const char **top = NEW(const char *, layout->columns);
-    record_cells(layout->first, layout->columns, top);
-    for (size_t i = 1; i < sample_size(layout); i++) {
-        record_cells(&layout->first[i], layout->columns, layout->cells);
-        for (size_t column = 0; column < layout->columns; column++)
-            if (*top[column] && strcmp(top[column], layout->cells[column]) == 0 &&
-                kind_of(top[column]) != CELL_PLACEHOLDER)
-                return true;
+    for (size_t column = 0; column < layout->columns; column++)
+        if (strcmp(record_cell(one, column), record_cell(other, column)) != 0)
+            return false;
+    return true;
+}
+
+enum recurrence { NOWHERE, ONLY_IN_COPIES, IN_OTHER_ROWS };
+
+/* Where a record's words are values again, further down their columns. */
+static enum recurrence recurrence_of(const struct layout *layout, const struct record *record)
+{
+    enum recurrence found = NOWHERE;
+    AUTO_FREE const char **own = NEW(const char *, layout->columns);
+    record_cells(record, layout->columns, own);
+    for (const struct record *below = record + 1; below < layout->first + sample_size(layout);
+         below++) {
+        bool shares_word = false;
+        record_cells(below, layout->columns, layout->cells);
+        for (size_t column = 0; !shares_word && column < layout->columns; column++)
+            shares_word = *own[column] && strcmp(own[column], layout->cells[column]) == 0 &&
+                          kind_of(own[column]) != CELL_PLACEHOLDER;
+        if (shares_word && !are_copies(layout, record, below))
+            return IN_OTHER_ROWS;
+        found = shares_word ? ONLY_IN_COPIES : found;
     }
-    return false;
+    return found;
+}
+
+/* Joined files repeat their header. A first row that recurs only whole is taken for that, unless
+ * all other rows recur only whole too. */
+static bool first_words_stand_out(const struct layout *layout)
+{
+    enum recurrence own = recurrence_of(layout, layout->first);
+    for (size_t i = 1; own == ONLY_IN_COPIES && i < sample_size(layout); i++)
+        if (recurrence_of(layout, &layout->first[i]) == IN_OTHER_ROWS)
+            return true;
+    return own == NOWHERE;
 }
 
 static bool is_header(const struct layout *layout, const struct table_precedent *precedent)
@@ -117,7 +144,7 @@ static bool is_header(const struct layout *layout, const struct table_precedent 
     struct look look = look_at(layout, layout->first);
     if (look.words || counts_columns(layout, layout->first))
         return true;
-    bool looks_like_names = !look.numbers && look.names && !words_recur(layout);
+    bool looks_like_names = !look.numbers && look.names && first_words_stand_out(layout);
     if (!precedent)
         return looks_like_names;
     record_cells(layout->first, layout->columns, layout->cells);
@@ -131,7 +158,7 @@ static bool is_header(const struct layout *layout, const struct table_precedent 
 static bool continues_header(const struct layout *layout)
 {
     struct look look = look_at(layout, layout->first);
-    if (look.numbers || words_recur(layout))
+    if (look.numbers || recurrence_of(layout, layout->first) != NOWHERE)
         return false;
     record_cells(layout->first, layout->columns, layout->cells);
     for (size_t column = 0; look.words < 2 && column < layout->columns; column++) {
@@ -231,6 +258,17 @@ static bool check_widths(const struct layout *layout, struct error *error)
     return true;
 }
 
+/* A lone name may be a value too, and so may the numbers that head a bare matrix. */
+static bool check_one_header(const struct layout *layout, struct error *error)
+{
+    if (!layout->header || layout->columns == 1 || counts_columns(layout, layout->header))
+        return true;
+    for (const struct record *record = layout->first; record < layout->end; record++)
+        if (are_copies(layout, layout->header, record))
+            return fail(error, "line %zu repeats the header; remove it", record->line);
+    return true;
+}
+
 bool layout_find(struct layout *layout, const struct records *records,
                  const struct table_precedent *precedent, struct error *error)
 {
@@ -246,7 +284,8 @@ bool layout_find(struct layout *layout, const struct records *records,
     survey_columns(layout);
     find_header(layout, precedent);
     drop_footer(layout);
+    bool sound = check_widths(layout, error) && check_one_header(layout, error);
     free(layout->numeric);
     free(layout->cells);
-    return check_widths(layout, error);
+    return sound;
 }

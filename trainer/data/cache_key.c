@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Raise this with any change to the image, or to how files are read, split or encoded. */
-enum { IMAGE_VERSION = 15 };
+enum { IMAGE_VERSION = 16 };
 
 static void add_file(struct cache_key *key, const char *path)
 {
