@@ -7,6 +7,7 @@
 #include "core/memory.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* Logs are kept for the best trials, then failed ones, then the latest, until either runs out. */
 enum { MOST_LOGS = 500, MOST_LOG_BYTES = 4 << 20, LOGS_OF_EACH_KIND = 50 };
@@ -114,6 +115,15 @@ static char *default_path(const char *study)
     return path;
 }
 
+static bool check_place(const char *path, struct error *error)
+{
+    struct stat status;
+    bool has_content = strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
+                       S_ISREG(status.st_mode) && status.st_size;
+    return !has_content || page_is_in_file(path) ||
+           fail(error, "%s is there already and is not a report; name another file with -o", path);
+}
+
 static bool write_page(const char *path, const char *data, struct error *error)
 {
     AUTO_TEXT struct text page = {};
@@ -131,11 +141,13 @@ static bool run(struct client *client, struct error *error)
 {
     const char *given = arguments_option(&client->arguments, "output");
     AUTO_FREE char *path = given ? xstrdup(given) : default_path(client->study);
+    if (!page_is_available(error) || !check_place(path, error))
+        return false;
     AUTO_JSON json_t *details = json_object();
     struct gathering gathering = {.client = client,
                                   .shows_output = !arguments_option(&client->arguments, "no-logs"),
                                   .details = details};
-    AUTO_FREE char *data = page_is_available(error) ? gather(&gathering, error) : nullptr;
+    AUTO_FREE char *data = gather(&gathering, error);
     text_clear(&gathering.trials);
     if (!data || !write_page(path, data, error))
         return false;

@@ -2,6 +2,7 @@
 
 #include "client/web/parts.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool page_is_available(struct error *error)
@@ -10,6 +11,17 @@ bool page_is_available(struct error *error)
            fail_as(error, ERROR_FAILED,
                    "this hpsctl was built without the chart library; install d3 "
                    "(Debian's node-d3) and build it again");
+}
+
+bool page_is_in_file(const char *path)
+{
+    char head[BUFSIZ];
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    head[fread(head, 1, sizeof head - 1, file)] = '\0';
+    fclose(file);
+    return strstr(head, "\n<title>hps</title>\n<style>");
 }
 
 /* Adds what comes before a mark, and moves past the mark. If there is none, it does nothing. */

@@ -292,6 +292,20 @@ def test_ten_thousand_trials_draw_few_lines_and_rows(hps, page):
     assert len(page.texts("*")) < 1500
 
 
+def test_a_report_replaces_only_a_report(hps, tmp_path):
+    hps.create()
+    own, report = tmp_path / "own.html", tmp_path / "report.html"
+    own.write_text("<!doctype html>\n<title>mine</title>\n")
+    refused = hps.ctl("report", "s", "-o", own, check=False)
+    assert refused.returncode == 2 and "is not a report" in refused.stderr
+    assert "mine" in own.read_text()
+    report.touch()
+    hps.ctl("report", "s", "-o", report)
+    hps.call("trial.add", study="s", trials=[{"params": {"x": 0.5}, "value": 0.987654}])
+    hps.ctl("report", "s", "-o", report)
+    assert "0.987654" in report.read_text()
+
+
 def test_the_dashboard_follows_a_study_through_a_restart(hps, page, dashboard):
     hps.create()
     page.open(dashboard)
