@@ -1,5 +1,5 @@
 /* Everything that hpsctl prints passes through here, so that no name or value can act as a
- * terminal escape: control characters are spelled out, as \x1b. */
+ * terminal escape: control characters are spelled out, as \x1b. LC_CTYPE must be UTF-8. */
 #pragma once
 
 #include "core/json.h"

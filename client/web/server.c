@@ -12,6 +12,7 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 #include <fnmatch.h>
+#include <locale.h>
 #include <microhttpd.h>
 #include <signal.h>
 #include <string.h>
@@ -155,6 +156,7 @@ int main(int argc, char **argv)
         say("hps-dashboard: start it with: hpsctl dashboard\n");
         return 2;
     }
+    setlocale(LC_CTYPE, "C.UTF-8");
     sigset_t endings;
     sigemptyset(&endings);
     sigaddset(&endings, SIGINT);

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import time
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import pytest
 from harness import HPSCTL, LOSS, UNIT, eventually, shell
@@ -304,6 +305,13 @@ def test_a_report_replaces_only_a_report(hps, tmp_path):
     hps.call("trial.add", study="s", trials=[{"params": {"x": 0.5}, "value": 0.987654}])
     hps.ctl("report", "s", "-o", report)
     assert "0.987654" in report.read_text()
+
+
+def test_the_dashboard_shows_accents_in_a_command_as_they_are(hps, dashboard):
+    hps.create(command=["echo", "café", "loss={x}"], objective=LOSS, budget={"trials": 1})
+    hps.ctl("wait", "s")
+    with urlopen(f"{dashboard}details?study=s&number=0") as response:
+        assert json.load(response)["command"].startswith("echo 'café' ")
 
 
 def test_the_dashboard_follows_a_study_through_a_restart(hps, page, dashboard):
