@@ -1,8 +1,6 @@
 /* Users' text in the account of columns: short, and with nothing that a terminal would obey. */
 #include "trainer/data/account.h"
 
-#include "trainer/data/binding.h"
-
 #include <ctype.h>
 #include <string.h>
 
@@ -60,16 +58,13 @@ static void account_new_in(struct text *account, const struct vocabulary *known,
     vocabulary_clear(&new);
 }
 
-bool account_new_words(struct text *account, const struct encoding *encoding,
-                       const struct source *source)
+bool account_new_words(struct text *account, const struct binding *binding)
 {
+    const struct source *source = binding->source;
     size_t before = account->length;
-    struct binding binding;
-    bool binds = binding_make(&binding, encoding, source, false, &(struct error){});
-    for (size_t column = 0; binds && !source->sparse && column < source->columns; column++)
-        if (binding.features[column] && binding.features[column]->categories.count)
-            account_new_in(account, &binding.features[column]->categories, source, column);
-    binding_clear(&binding);
+    for (size_t column = 0; !source->sparse && column < source->columns; column++)
+        if (binding->features[column] && binding->features[column]->categories.count)
+            account_new_in(account, &binding->features[column]->categories, source, column);
     return account->length > before;
 }
 

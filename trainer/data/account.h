@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/text.h"
-#include "trainer/data/encoding.h"
+#include "trainer/data/binding.h"
 
 void account_column(struct text *account, const struct source *source, size_t column);
 
@@ -10,8 +10,7 @@ void account_column(struct text *account, const struct source *source, size_t co
 void account_words(struct text *account, const struct vocabulary *vocabulary);
 
 /* A line for each column with values that training did not meet, as M for male. False if none. */
-bool account_new_words(struct text *account, const struct encoding *encoding,
-                       const struct source *source);
+bool account_new_words(struct text *account, const struct binding *binding);
 
 /* Neighbouring columns that were judged alike. In a wide or nameless file they share a line. */
 struct run {

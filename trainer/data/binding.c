@@ -125,11 +125,11 @@ static bool bind_columns(struct binding *binding, struct error *error)
 }
 
 bool binding_make(struct binding *binding, const struct encoding *encoding,
-                  const struct source *source, bool with_targets, struct error *error)
+                  const struct source *source, enum binding_scope scope, struct error *error)
 {
     *binding = (struct binding){encoding, source,
                                 .features = NEW(const struct feature *, source->columns)};
-    if (with_targets && encoding->task != TASK_AUTOENCODE) {
+    if (scope == WITH_TARGETS && encoding->task != TASK_AUTOENCODE) {
         binding->target_columns = NEW(size_t, encoding->target_count);
         for (size_t i = 0; i < encoding->target_count; i++)
             binding->target_columns[i] = encoding->targets[i].column;

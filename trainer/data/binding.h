@@ -12,7 +12,11 @@ struct binding {
     bool in_order;                   /* each column is the input of its own number */
 };
 
+enum binding_scope { INPUTS_ONLY, WITH_TARGETS };
+
+#define AUTO_BINDING [[gnu::cleanup(binding_clear)]]
+
 /* Whether or not it succeeds, the binding is to be cleared. */
 bool binding_make(struct binding *binding, const struct encoding *encoding,
-                  const struct source *source, bool with_targets, struct error *error);
+                  const struct source *source, enum binding_scope scope, struct error *error);
 void binding_clear(struct binding *binding);

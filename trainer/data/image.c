@@ -33,43 +33,6 @@ static void finish(struct blob *image, struct image_header *header, const struct
     memcpy(image->bytes, header, sizeof *header);
 }
 
-static bool take_ignored(struct scheme *scheme, struct error *error)
-{
-    AUTO_FREE size_t *columns = NEW(size_t, scheme->source->columns);
-    size_t count;
-    if (scheme->source->sparse)
-        return fail(error, "--ignore: %s is a LIBSVM file, which has no columns to name",
-                    scheme->source->name);
-    if (!source_find_columns(scheme->source, scheme->options->ignore, columns, &count, error))
-        return fail_within(error, "--ignore");
-    for (size_t i = 0; i < count; i++) {
-        scheme->is_taken[columns[i]] = true;
-        text_printf(&scheme->account, "  ");
-        account_column(&scheme->account, scheme->source, columns[i]);
-        text_printf(&scheme->account, ": left out, as asked\n");
-    }
-    return true;
-}
-
-static bool make_scheme(struct scheme *scheme, const struct recipe *recipe, struct error *error)
-{
-    const struct source *source = scheme->source;
-    scheme->is_taken = NEW(bool, source->columns);
-    scheme->encoding = (struct encoding){
-        .columns = source->columns,
-        .named = source->names,
-        .sparse = source->sparse,
-        .decimal_mark = source->decimal_mark,
-        .steps = recipe->options.sequences || source->lengths ? source->planes : 0,
-    };
-    if ((recipe->options.ignore && !take_ignored(scheme, error)) ||
-        !scheme_choose_targets(scheme, recipe->options.task, error) ||
-        !scheme_split(scheme, recipe->validation_size, error))
-        return false;
-    scheme_scale_targets(scheme);
-    return scheme_choose_features(scheme, error);
-}
-
 static void account_left_out(struct text *account, const struct source *source, size_t used)
 {
     if (used < source->rows)
@@ -80,14 +43,15 @@ static void account_left_out(struct text *account, const struct source *source, 
 }
 
 /* Says nothing of a file that was used whole, and had no value new to the encoding. */
-static void account_other_file(struct text *account, const struct encoding *encoding,
-                               const struct source *source, size_t used, const char *purpose)
+static void account_other_file(struct text *account, const struct binding *binding, size_t used,
+                               const char *purpose)
 {
+    const struct source *source = binding->source;
     AUTO_TEXT struct text news = {};
     text_printf(&news, "%s: %zu rows to %s", source->name, used, purpose);
     account_left_out(&news, source, used);
     text_add_string(&news, "\n");
-    if (account_new_words(&news, encoding, source) || used < source->rows || source->left_out)
+    if (account_new_words(&news, binding) || used < source->rows || source->left_out)
         text_add_string(account, news.bytes);
 }
 
@@ -100,9 +64,11 @@ static bool pack_other_file(struct blob *image, struct image_rows *packed, struc
     bool with_labels = encoding->target_count && !encoding->targets_inside;
     struct table_precedent precedent = precedent_of(encoding);
     struct source *source = origin_read(origin, with_labels, &precedent, error);
-    bool sound = source && image_pack(image, packed, encoding, source, nullptr, true, error);
+    AUTO_BINDING struct binding binding = {};
+    bool sound = source && binding_make(&binding, encoding, source, WITH_TARGETS, error) &&
+                 image_pack(image, packed, &binding, nullptr, error);
     if (sound)
-        account_other_file(&scheme->account, encoding, source, packed->count, purpose);
+        account_other_file(&scheme->account, &binding, packed->count, purpose);
     source_destroy(source);
     return sound;
 }
@@ -123,15 +89,14 @@ static char *write_account(const struct scheme *scheme, const struct image_heade
 static bool pack_drawn(struct blob *image, struct image_header *header, const struct scheme *scheme,
                        struct error *error)
 {
-    const struct encoding *encoding = &scheme->encoding;
-    if (!image_pack(image, &header->parts[PART_TRAIN], encoding, scheme->source, &scheme->train,
-                    true, error))
+    AUTO_BINDING struct binding binding;
+    if (!binding_make(&binding, &scheme->encoding, scheme->source, WITH_TARGETS, error) ||
+        !image_pack(image, &header->parts[PART_TRAIN], &binding, &scheme->train, error))
         return false;
     if (!scheme->validation.count)
         return true;
     size_t start = blob_reserve(image, 0);
-    if (!image_pack(image, &header->parts[PART_VALIDATION], encoding, scheme->source,
-                    &scheme->validation, true, error))
+    if (!image_pack(image, &header->parts[PART_VALIDATION], &binding, &scheme->validation, error))
         return false;
     /* With the count, the digest is never 0. */
     header->held_out = (uint64_t)scheme->validation.count << 32 |
@@ -161,14 +126,10 @@ bool image_build(struct blob *image, const struct recipe *recipe, struct error *
     struct source *source = origin_read(&recipe->origins[PART_TRAIN], with_labels, nullptr, error);
     if (!source)
         return false;
-    struct scheme scheme = {.source = source, .options = &recipe->options};
-    bool sound = make_scheme(&scheme, recipe, error) && pack_parts(image, &scheme, recipe, error);
-    encoding_clear(&scheme.encoding);
-    free(scheme.train.rows);
-    free(scheme.validation.rows);
-    free(scheme.is_training);
-    free(scheme.is_taken);
-    text_clear(&scheme.account);
+    struct scheme scheme;
+    bool sound = scheme_make(&scheme, source, &recipe->options, recipe->validation_size, error) &&
+                 pack_parts(image, &scheme, recipe, error);
+    scheme_clear(&scheme);
     source_destroy(source);
     return sound;
 }
@@ -178,10 +139,12 @@ bool image_build_to_predict(struct blob *image, const struct encoding *encoding,
 {
     struct image_header header = {};
     begin(image);
-    if (!image_pack(image, &header.parts[PART_TEST], encoding, source, nullptr, false, error))
+    AUTO_BINDING struct binding binding;
+    if (!binding_make(&binding, encoding, source, INPUTS_ONLY, error) ||
+        !image_pack(image, &header.parts[PART_TEST], &binding, nullptr, error))
         return false;
     AUTO_TEXT struct text account = {};
-    account_other_file(&account, encoding, source, source->rows, "predict");
+    account_other_file(&account, &binding, source->rows, "predict");
     finish(image, &header, encoding, account.length ? account.bytes : "");
     return true;
 }

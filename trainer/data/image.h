@@ -2,6 +2,7 @@
  * as the cache file. Places are offsets from the header, which comes first; 0 means absent. */
 #pragma once
 
+#include "trainer/data/binding.h"
 #include "trainer/data/origin.h"
 #include "trainer/data/scheme.h"
 
@@ -25,7 +26,7 @@ struct image_header {
 struct recipe {
     struct data_options options; /* its target is a column, or nullptr */
     struct origin origins[PARTS];
-    double validation_size; /* as scheme_split takes it */
+    double validation_size; /* as scheme_make takes it */
 };
 
 bool image_build(struct blob *image, const struct recipe *recipe, struct error *error);
@@ -39,6 +40,5 @@ void image_view(const char *image, struct dataset *dataset);
 
 /* Appends the encoded rows to the image. Without a `selection`, they are all rows that have a
  * target, or need none. */
-bool image_pack(struct blob *image, struct image_rows *packed, const struct encoding *encoding,
-                const struct source *source, const struct selection *selection, bool with_targets,
-                struct error *error);
+bool image_pack(struct blob *image, struct image_rows *packed, const struct binding *binding,
+                const struct selection *selection, struct error *error);

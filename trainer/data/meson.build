@@ -6,7 +6,7 @@ data = declare_dependency(
     'source.c',
     # What is learnt from the rows.
     'account.c', 'binding.c', 'date.c', 'date_column.c', 'encoding.c', 'features.c', 'precedent.c',
-    'split.c', 'survey.c', 'targets.c', 'vocabulary.c',
+    'scheme.c', 'split.c', 'survey.c', 'targets.c', 'vocabulary.c',
     # The encoded rows.
     'blob.c', 'cache.c', 'cache_key.c', 'dataset.c', 'gather.c', 'image.c', 'pack.c',
     dependencies: data_libraries),

@@ -1,6 +1,5 @@
 /* Rows go through the encoding into the smallest storage that holds them exactly. */
 #include "core/memory.h"
-#include "trainer/data/binding.h"
 #include "trainer/data/date_column.h"
 #include "trainer/data/image.h"
 
@@ -11,7 +10,7 @@
 struct packer {
     struct blob *image;
     struct image_rows *packed;
-    struct binding binding;
+    const struct binding *binding;
     struct selection selection;
     enum date_style *styles; /* of each column */
 
@@ -58,11 +57,11 @@ static void encode_date(struct packer *packer, const struct feature *feature,
 
 static bool encode_row(struct packer *packer, size_t row, struct error *error)
 {
-    const struct source *source = packer->binding.source;
+    const struct source *source = packer->binding->source;
     size_t count = source->type->row(source, row, packer->values);
     packer->count = 0;
     for (const struct value *value = packer->values; value < packer->values + count; value++) {
-        const struct feature *feature = packer->binding.features[value->column];
+        const struct feature *feature = packer->binding->features[value->column];
         float input = 0;
         if (!feature)
             continue;
@@ -94,16 +93,16 @@ static void *at(const struct packer *packer, uint64_t offset)
 /* False, with nothing kept, if some value is not a byte; floats then report any fault. */
 static bool pack_bytes(struct packer *packer)
 {
-    const struct source *source = packer->binding.source;
-    size_t width = packer->binding.encoding->width, before = packer->image->size;
-    float gain = packer->binding.encoding->pixel_gain;
+    const struct source *source = packer->binding->source;
+    size_t width = packer->binding->encoding->width, before = packer->image->size;
+    float gain = packer->binding->encoding->pixel_gain;
     packer->packed->storage = STORAGE_BYTES;
     packer->packed->values = blob_reserve(packer->image, packer->selection.count * width);
     bool fits = true;
     for (size_t i = 0; fits && i < packer->selection.count; i++) {
         uint8_t *bytes = (uint8_t *)at(packer, packer->packed->values) + i * width;
         size_t row = packer->selection.rows[i];
-        if (source->bytes && packer->binding.in_order) {
+        if (source->bytes && packer->binding->in_order) {
             memcpy(bytes, source->bytes + row * width, width);
             continue;
         }
@@ -121,7 +120,7 @@ static bool pack_bytes(struct packer *packer)
 
 static bool pack_floats(struct packer *packer, struct error *error)
 {
-    size_t width = packer->binding.encoding->width;
+    size_t width = packer->binding->encoding->width;
     packer->packed->storage = STORAGE_FLOATS;
     packer->packed->values =
         blob_reserve(packer->image, packer->selection.count * width * sizeof(float));
@@ -157,8 +156,8 @@ static bool pack_sparse(struct packer *packer, struct error *error)
 
 static bool pack_inputs(struct packer *packer, struct error *error)
 {
-    const struct encoding *encoding = packer->binding.encoding;
-    const struct source *source = packer->binding.source;
+    const struct encoding *encoding = packer->binding->encoding;
+    const struct source *source = packer->binding->source;
     size_t entries = source->sparse ? source->entries / source->rows : encoding->feature_count;
     if (encoding->pixel_gain && pack_bytes(packer))
         return true;
@@ -168,13 +167,13 @@ static bool pack_inputs(struct packer *packer, struct error *error)
 
 static struct value target_value(const struct packer *packer, size_t row, size_t target)
 {
-    const struct source *holder = targets_of(packer->binding.encoding, packer->binding.source);
-    return holder->type->value(holder, row, packer->binding.target_columns[target]);
+    const struct source *holder = targets_of(packer->binding->encoding, packer->binding->source);
+    return holder->type->value(holder, row, packer->binding->target_columns[target]);
 }
 
 static bool pack_classes(struct packer *packer, struct error *error)
 {
-    const struct encoding *encoding = packer->binding.encoding;
+    const struct encoding *encoding = packer->binding->encoding;
     packer->packed->classes =
         blob_reserve(packer->image, packer->selection.count * sizeof(int32_t));
     int32_t *classes = at(packer, packer->packed->classes);
@@ -186,7 +185,7 @@ static bool pack_classes(struct packer *packer, struct error *error)
             AUTO_FREE char *number = xasprintf("%g", value.number);
             fail(error, "no training row has the class \"%.60s\"",
                  value.text ? value.text : number);
-            return source_blame(targets_of(encoding, packer->binding.source), row, value.column,
+            return source_blame(targets_of(encoding, packer->binding->source), row, value.column,
                                 error);
         }
         classes[i] = (int32_t)word->index;
@@ -196,8 +195,8 @@ static bool pack_classes(struct packer *packer, struct error *error)
 
 static bool pack_quantities(struct packer *packer, struct error *error)
 {
-    const struct encoding *encoding = packer->binding.encoding;
-    const struct source *holder = targets_of(encoding, packer->binding.source);
+    const struct encoding *encoding = packer->binding->encoding;
+    const struct source *holder = targets_of(encoding, packer->binding->source);
     packer->packed->targets = blob_reserve(
         packer->image, packer->selection.count * encoding->target_count * sizeof(float));
     float *out = at(packer, packer->packed->targets);
@@ -214,11 +213,11 @@ static bool pack_quantities(struct packer *packer, struct error *error)
 
 static void pack_lengths(struct packer *packer)
 {
-    const uint32_t *given = packer->binding.source->lengths;
+    const uint32_t *given = packer->binding->source->lengths;
     packer->packed->lengths =
         blob_reserve(packer->image, packer->selection.count * sizeof(uint32_t));
     uint32_t *lengths = at(packer, packer->packed->lengths),
-             steps = (uint32_t)packer->binding.encoding->steps;
+             steps = (uint32_t)packer->binding->encoding->steps;
     for (size_t i = 0; i < packer->selection.count; i++)
         lengths[i] = given && given[packer->selection.rows[i]] < steps
                          ? given[packer->selection.rows[i]]
@@ -227,7 +226,7 @@ static void pack_lengths(struct packer *packer)
 
 static struct selection select_usable(const struct packer *packer)
 {
-    const struct binding *binding = &packer->binding;
+    const struct binding *binding = packer->binding;
     struct selection usable = {.rows = NEW(uint32_t, binding->source->rows)};
     for (size_t row = 0; row < binding->source->rows; row++) {
         bool missing = false;
@@ -244,9 +243,9 @@ static struct selection select_usable(const struct packer *packer)
 /* The file that the encoding was learnt from has been checked. Another may differ in its style. */
 static bool settle_styles(struct packer *packer, bool is_checked, struct error *error)
 {
-    const struct source *source = packer->binding.source;
+    const struct source *source = packer->binding->source;
     for (size_t column = 0; !source->sparse && column < source->columns; column++) {
-        const struct feature *feature = packer->binding.features[column];
+        const struct feature *feature = packer->binding->features[column];
         packer->styles[column] = feature ? feature->dates : NOT_DATES;
         if (packer->styles[column] && !is_checked &&
             !date_column_check(source, column, &packer->styles[column], error))
@@ -257,30 +256,31 @@ static bool settle_styles(struct packer *packer, bool is_checked, struct error *
 
 static bool pack(struct packer *packer, struct error *error)
 {
-    const struct encoding *encoding = packer->binding.encoding;
+    const struct encoding *encoding = packer->binding->encoding;
     packer->packed->count = packer->selection.count;
     if (encoding->steps)
         pack_lengths(packer);
     if (!pack_inputs(packer, error))
         return false;
-    if (!packer->binding.target_columns)
+    if (!packer->binding->target_columns)
         return true;
     return encoding->task == TASK_CLASSIFY ? pack_classes(packer, error)
                                            : pack_quantities(packer, error);
 }
 
-bool image_pack(struct blob *image, struct image_rows *packed, const struct encoding *encoding,
-                const struct source *source, const struct selection *selection, bool with_targets,
-                struct error *error)
+bool image_pack(struct blob *image, struct image_rows *packed, const struct binding *binding,
+                const struct selection *selection, struct error *error)
 {
+    const struct encoding *encoding = binding->encoding;
+    const struct source *source = binding->source;
     struct packer packer = {.image = image,
                             .packed = packed,
+                            .binding = binding,
                             .styles = NEW(enum date_style, source->columns),
                             .values = NEW(struct value, source->columns),
                             .positions = NEW(uint32_t, encoding->width),
                             .inputs = NEW(float, encoding->width)};
-    bool sound = binding_make(&packer.binding, encoding, source, with_targets, error) &&
-                 settle_styles(&packer, selection, error);
+    bool sound = settle_styles(&packer, selection, error);
     if (sound) {
         packer.selection = selection ? *selection : select_usable(&packer);
         sound = selection || packer.selection.count
@@ -289,7 +289,6 @@ bool image_pack(struct blob *image, struct image_rows *packed, const struct enco
         if (!selection)
             free(packer.selection.rows);
     }
-    binding_clear(&packer.binding);
     free(packer.styles);
     free(packer.values);
     free(packer.positions);

@@ -21,12 +21,15 @@ struct scheme {
     struct text account;
 };
 
-/* Chooses the task and the target columns, and learns the classes. */
-bool scheme_choose_targets(struct scheme *scheme, enum task task, struct error *error);
+/* `validation_size` is a share below 1 or a number of rows; NaN for the default. Clear the scheme
+ * even after a failure. */
+bool scheme_make(struct scheme *scheme, const struct source *source,
+                 const struct data_options *options, double validation_size, struct error *error);
+void scheme_clear(struct scheme *scheme);
 
-/* `size` is a share below 1 or a number of rows; NaN for the default. */
+/* Its stages, in order. The first also chooses the task, and learns the classes. */
+bool scheme_choose_targets(struct scheme *scheme, struct error *error);
 bool scheme_split(struct scheme *scheme, double size, struct error *error);
-
 void scheme_scale_targets(struct scheme *scheme);
 bool scheme_choose_features(struct scheme *scheme, struct error *error);
 

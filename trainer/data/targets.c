@@ -65,7 +65,7 @@ static bool check_labels(const struct source *labels, struct error *error)
     return true;
 }
 
-static bool choose_columns(struct scheme *scheme, enum task task, struct error *error)
+static bool choose_columns(struct scheme *scheme, struct error *error)
 {
     const struct source *source = scheme->source;
     struct encoding *encoding = &scheme->encoding;
@@ -73,7 +73,7 @@ static bool choose_columns(struct scheme *scheme, enum task task, struct error *
     if (wanted && source->sparse)
         return fail(error, "%s: a LIBSVM file's target is its first field; leave out --target",
                     source->name);
-    if (!wanted && task == TASK_AUTOENCODE)
+    if (!wanted && scheme->options->task == TASK_AUTOENCODE)
         return true;
     if (!wanted && !source->labels && source->planes)
         return fail(error, "%s has no labels beside it; give --target FILE, or --task autoencode",
@@ -137,15 +137,17 @@ static enum task infer_task(const struct scheme *scheme, const struct tally *tal
     return values <= FEW_CLASSES || (is_labels && numbered) ? TASK_CLASSIFY : TASK_REGRESS;
 }
 
-static bool check_classes(const struct source *holder, struct feature *target,
-                          const struct tally *tally, bool asked, struct error *error)
+static bool check_classes(struct scheme *scheme, const struct tally *tally, struct error *error)
 {
+    const struct source *holder = targets_of(&scheme->encoding, scheme->source);
+    struct feature *target = scheme->encoding.targets;
+    bool guessed = scheme->options->task == TASK_AUTO;
     size_t classes = target->categories.count, rows = holder->rows - tally->missing;
     vocabulary_settle(&target->categories, SIZE_MAX);
     if (classes < 2)
         fail(error, "the target has %s, so there is nothing to learn",
              classes ? "only one value" : "no values");
-    else if (classes > MOST_CLASSES || (!asked && classes > FEW_CLASSES && 2 * classes > rows))
+    else if (classes > MOST_CLASSES || (guessed && classes > FEW_CLASSES && 2 * classes > rows))
         fail(error, "the target has a different value in most rows, so they are no classes");
     else
         return true;
@@ -171,7 +173,7 @@ static const char *advice_on_guess(const struct scheme *scheme)
     return guessed ? "; --target chooses another column" : "";
 }
 
-static void account_targets(struct scheme *scheme, enum task asked)
+static void account_targets(struct scheme *scheme)
 {
     const struct encoding *encoding = &scheme->encoding;
     struct text *account = &scheme->account;
@@ -183,7 +185,8 @@ static void account_targets(struct scheme *scheme, enum task asked)
         if (encoding->task == TASK_CLASSIFY) {
             text_printf(account, ": target, %zu classes", target->categories.count);
             account_words(account, &target->categories);
-            if (!asked && encoding->targets_inside && target->categories.count > 2 &&
+            if (scheme->options->task == TASK_AUTO && encoding->targets_inside &&
+                target->categories.count > 2 &&
                 !isnan(target->categories.words[target->categories.count - 1]->number))
                 text_printf(account, "; --task regress takes it as a quantity");
         } else {
@@ -194,10 +197,11 @@ static void account_targets(struct scheme *scheme, enum task asked)
     }
 }
 
-bool scheme_choose_targets(struct scheme *scheme, enum task task, struct error *error)
+bool scheme_choose_targets(struct scheme *scheme, struct error *error)
 {
     struct encoding *encoding = &scheme->encoding;
-    if (!choose_columns(scheme, task, error))
+    enum task task = scheme->options->task;
+    if (!choose_columns(scheme, error))
         return false;
     const struct source *holder = targets_of(encoding, scheme->source);
     encoding->task = task == TASK_AUTO && encoding->target_count > 1 ? TASK_REGRESS : task;
@@ -207,15 +211,14 @@ bool scheme_choose_targets(struct scheme *scheme, enum task task, struct error *
     if (encoding->task == TASK_AUTO || encoding->task == TASK_CLASSIFY) {
         struct tally tally = tally_target(holder, encoding->targets, task);
         encoding->task = task ? task : infer_task(scheme, &tally);
-        if (encoding->task == TASK_CLASSIFY &&
-            !check_classes(holder, encoding->targets, &tally, task, error))
+        if (encoding->task == TASK_CLASSIFY && !check_classes(scheme, &tally, error))
             return fail(error, "%s%s", error->message, advice_on_guess(scheme));
     }
     for (size_t i = 0; encoding->task == TASK_REGRESS && i < encoding->target_count; i++)
         if (!check_quantities(holder, &encoding->targets[i], error))
             return false;
     if (encoding->target_count)
-        account_targets(scheme, task);
+        account_targets(scheme);
     return true;
 }
 
