@@ -109,5 +109,5 @@ bool option_read(const struct option *option, const char *text, struct options *
             !says_no(text), says_yes(text) || says_no(text) ? nullptr : text};
         return true;
     }
-    return false;
+    unreachable();
 }

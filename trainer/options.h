@@ -1,5 +1,5 @@
 /* The command line. One table gives each option's name, type, range, place and help. What is not
- * given stays zero here: the defaults depend on the data, and are settled in plan.c. */
+ * given stays zero here: the defaults depend on the data, and plan_make settles them. */
 #pragma once
 
 #include "trainer/dist/distribution.h"

@@ -40,7 +40,7 @@ static void account_new_in(struct text *account, const struct vocabulary *known,
     struct vocabulary new = {};
     size_t rows = 0;
     for (size_t row = 0; row < source->rows; row++) {
-        struct value value = source->type->value(source, row, column);
+        struct value value = source_value(source, row, column);
         if (value.kind == CELL_MISSING || vocabulary_find(known, &value))
             continue;
         rows++;

@@ -9,6 +9,15 @@
 #include <string.h>
 #include <utf8proc.h>
 
+union real {
+    uint16_t bits16;
+    uint32_t bits32;
+    uint64_t bits64;
+    _Float16 half;
+    float single;
+    double full;
+};
+
 struct array {
     struct source source;
     char *content;
@@ -25,15 +34,6 @@ static uint64_t read_bits(const char *element, size_t size, bool big_endian)
     return big_endian ? be64toh(bits) >> (64 - 8 * size) : le64toh(bits);
 }
 
-static double from_half(uint64_t bits)
-{
-    int exponent = (bits >> 10) & 31, fraction = bits & 1023;
-    double magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
-                       : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                      : ldexp(fraction, -24);
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
 static double read_number(const char *element, const struct array_layout *layout)
 {
     uint64_t bits = read_bits(element, layout->size, layout->big_endian);
@@ -43,18 +43,11 @@ static double read_number(const char *element, const struct array_layout *layout
         uint64_t sign = UINT64_C(1) << (8 * layout->size - 1);
         return (double)(int64_t)((bits ^ sign) - sign);
     }
-    union {
-        uint32_t low_bits;
-        float single;
-        uint64_t bits;
-        double full;
-    } number;
-    if (layout->size == sizeof(float)) {
-        number.low_bits = (uint32_t)bits;
-        return number.single;
-    }
-    number.bits = bits;
-    return layout->size == sizeof(double) ? number.full : from_half(bits);
+    if (layout->size == sizeof(float))
+        return (union real){.bits32 = (uint32_t)bits}.single;
+    if (layout->size == sizeof(double))
+        return (union real){.bits64 = bits}.full;
+    return (union real){.bits16 = (uint16_t)bits}.half;
 }
 
 static size_t position(const struct array *array, size_t row, size_t column)

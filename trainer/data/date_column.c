@@ -31,7 +31,7 @@ static enum date_style commonest_style(const struct source *source, size_t colum
 {
     ptrdiff_t lead = 0;
     for (size_t row = 0; row < source->rows; row++) {
-        const char *text = source->type->value(source, row, column).text;
+        const char *text = source_value(source, row, column).text;
         lead += !isnan(date_read(text, DATES_DAY_FIRST));
         lead -= !isnan(date_read(text, DATES_MONTH_FIRST));
     }
@@ -44,7 +44,7 @@ bool date_column_check(const struct source *source, size_t column, enum date_sty
     if (*style == DATES_PLAIN)
         *style = commonest_style(source, column);
     for (size_t row = 0; row < source->rows; row++) {
-        struct value value = source->type->value(source, row, column);
+        struct value value = source_value(source, row, column);
         if (value.kind == CELL_MISSING || value.kind == CELL_PLACEHOLDER ||
             !isnan(date_read(value.text, *style)))
             continue;
@@ -71,7 +71,7 @@ bool date_column_learn(const struct scheme *scheme, struct feature *feature, str
     for (size_t row = 0; row < source->rows; row++) {
         if (!scheme->is_training[row])
             continue;
-        struct value value = source->type->value(source, row, feature->column);
+        struct value value = source_value(source, row, feature->column);
         value.number = date_read(value.text, feature->dates);
         value.kind = isnan(value.number) ? CELL_MISSING : CELL_NUMBER;
         tally_add(tally, &value);

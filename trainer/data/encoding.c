@@ -158,19 +158,18 @@ void encoding_print(const struct encoding *encoding, const float *outputs, FILE 
     }
 }
 
-void feature_clear(struct feature *feature)
+static void destroy_features(struct feature *features, size_t count)
 {
-    free(feature->name);
-    vocabulary_clear(&feature->categories);
+    for (size_t i = 0; i < count; i++) {
+        free(features[i].name);
+        vocabulary_clear(&features[i].categories);
+    }
+    free(features);
 }
 
 void encoding_clear(struct encoding *encoding)
 {
-    for (size_t i = 0; i < encoding->feature_count; i++)
-        feature_clear(&encoding->features[i]);
-    for (size_t i = 0; i < encoding->target_count; i++)
-        feature_clear(&encoding->targets[i]);
-    free(encoding->features);
-    free(encoding->targets);
+    destroy_features(encoding->features, encoding->feature_count);
+    destroy_features(encoding->targets, encoding->target_count);
     *encoding = (struct encoding){};
 }

@@ -42,5 +42,4 @@ void encoding_save(const struct encoding *encoding, struct blob *blob);
 bool encoding_load(struct encoding *encoding, const char *bytes, size_t size, struct error *error);
 void encoding_print(const struct encoding *encoding, const float *outputs, FILE *stream);
 
-void feature_clear(struct feature *feature);
 void encoding_clear(struct encoding *encoding);

@@ -15,6 +15,12 @@ enum {
     MOST_CATEGORIES = 1000, /* rarer ones than these get no input */
 };
 
+static bool leave_out(struct text *verdict, const char *reason)
+{
+    text_printf(verdict, "left out, %s", reason);
+    return false;
+}
+
 static bool judge_words(const struct survey *survey, struct feature *feature, struct text *verdict)
 {
     const struct tally *tally = &survey->tallies[feature->column];
@@ -22,14 +28,10 @@ static bool judge_words(const struct survey *survey, struct feature *feature, st
     size_t distinct = vocabulary->count,
            present = tally->words + tally->numbers + tally->placeholders;
     if (distinct == present || distinct >= MOST_COUNTED ||
-        (distinct > FEW_CATEGORIES && 2 * distinct > present)) {
-        text_printf(verdict, "left out, free text or names");
-        return false;
-    }
-    if (distinct == 1 && !tally->missing) {
-        text_printf(verdict, "left out, always the same");
-        return false;
-    }
+        (distinct > FEW_CATEGORIES && 2 * distinct > present))
+        return leave_out(verdict, "free text or names");
+    if (distinct == 1 && !tally->missing)
+        return leave_out(verdict, "always the same");
     vocabulary_settle(vocabulary, MOST_CATEGORIES);
     feature->categories = *vocabulary;
     *vocabulary = (struct vocabulary){};
@@ -47,15 +49,9 @@ static bool judge_numbers(const struct survey *survey, struct feature *feature,
     const struct tally *tally = &survey->tallies[feature->column % survey->period];
     size_t gaps = tally->missing + tally->placeholders;
     bool needed = encoding->steps || encoding->task == TASK_AUTOENCODE;
-    const char *reason = nullptr;
-    if (!tally->numbers && !encoding->steps)
-        reason = "empty";
-    else if (tally->least == tally->greatest && !tally->words && !gaps && !needed)
-        reason = "always the same";
-    if (reason) {
-        text_printf(verdict, "left out, %s", reason);
-        return false;
-    }
+    bool is_empty = !tally->numbers && !encoding->steps;
+    if (is_empty || (tally->least == tally->greatest && !tally->words && !gaps && !needed))
+        return leave_out(verdict, is_empty ? "empty" : "always the same");
     tally_standardize(tally, feature);
     feature->flags_missing = gaps;
     if (feature->dates)
@@ -74,10 +70,8 @@ static bool judge(const struct survey *survey, struct feature *feature, struct t
     const struct tally *tally = &survey->tallies[feature->column % survey->period];
     if (feature->dates)
         return judge_numbers(survey, feature, verdict);
-    if (survey_finds_id(survey, feature->column)) {
-        text_printf(verdict, "left out, an identifier");
-        return false;
-    }
+    if (survey_finds_id(survey, feature->column))
+        return leave_out(verdict, "an identifier");
     if (encoding->pixel_gain) {
         feature->gain = encoding->pixel_gain;
         text_printf(verdict, "numbers on one scale, from 0 to %.0f", 1 / feature->gain);
@@ -97,7 +91,7 @@ static bool check_numbers(const struct survey *survey, size_t column, struct err
 {
     const struct source *source = survey->source;
     for (size_t row = 0; row < source->rows; row++) {
-        struct value value = source->type->value(source, row, column);
+        struct value value = source_value(source, row, column);
         bool present = value.kind == CELL_WORD || value.kind == CELL_NUMBER;
         if (present && !source_check_number(source, row, &value, error))
             return false;

@@ -58,7 +58,7 @@ static void encode_date(struct packer *packer, const struct feature *feature,
 static bool encode_row(struct packer *packer, size_t row, struct error *error)
 {
     const struct source *source = packer->binding->source;
-    size_t count = source->type->row(source, row, packer->values);
+    size_t count = source_row(source, row, packer->values);
     packer->count = 0;
     for (const struct value *value = packer->values; value < packer->values + count; value++) {
         const struct feature *feature = packer->binding->features[value->column];
@@ -168,7 +168,7 @@ static bool pack_inputs(struct packer *packer, struct error *error)
 static struct value target_value(const struct packer *packer, size_t row, size_t target)
 {
     const struct source *holder = targets_of(packer->binding->encoding, packer->binding->source);
-    return holder->type->value(holder, row, packer->binding->target_columns[target]);
+    return source_value(holder, row, packer->binding->target_columns[target]);
 }
 
 static bool pack_classes(struct packer *packer, struct error *error)

@@ -49,6 +49,17 @@ struct source *source_read(const char *path, const struct table_precedent *prece
                            struct error *error);
 void source_destroy(struct source *source);
 
+static inline size_t source_row(const struct source *source, size_t row, struct value *values)
+{
+    return source->type->row(source, row, values);
+}
+
+/* Not for a sparse source. */
+static inline struct value source_value(const struct source *source, size_t row, size_t column)
+{
+    return source->type->value(source, row, column);
+}
+
 /* Puts the file, line and column before the message that is already in `error`. */
 bool source_blame(const struct source *source, size_t row, size_t column, struct error *error);
 

@@ -15,7 +15,7 @@ static int32_t class_of(const struct scheme *scheme, size_t row)
     const struct source *holder = targets_of(encoding, scheme->source);
     for (size_t i = 0; encoding->task != TASK_AUTOENCODE && i < encoding->target_count; i++) {
         const struct feature *target = &encoding->targets[i];
-        struct value value = holder->type->value(holder, row, target->column);
+        struct value value = source_value(holder, row, target->column);
         if (target_is_missing(target, &value))
             return -1;
         if (encoding->task == TASK_CLASSIFY)

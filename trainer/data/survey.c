@@ -16,7 +16,7 @@ static bool tally_columns(struct survey *survey, struct error *error)
     const struct source *source = survey->source;
     for (size_t row = 0; row < source->rows; row++) {
         size_t count =
-            survey->scheme->is_training[row] ? source->type->row(source, row, survey->values) : 0;
+            survey->scheme->is_training[row] ? source_row(source, row, survey->values) : 0;
         for (const struct value *value = survey->values; value < survey->values + count; value++) {
             size_t column = value->column;
             if (survey->scheme->is_taken[column])
@@ -56,9 +56,9 @@ static bool may_be_an_id(const struct survey *survey, size_t column)
     bool ends_in_id = name && strlen(name) > 2 && strcasecmp(name + strlen(name) - 2, "id") == 0;
     if (column > 0 && !ends_in_id)
         return false;
-    double first = source->type->value(source, 0, column).number;
+    double first = source_value(source, 0, column).number;
     for (size_t row = 1; row < source->rows; row++)
-        if (source->type->value(source, row, column).number != first + (double)row)
+        if (source_value(source, row, column).number != first + (double)row)
             return false;
     return first == 0 || first == 1;
 }
@@ -78,11 +78,11 @@ static void count_words(struct survey *survey)
         if (!survey->scheme->is_training[row])
             continue;
         if (count > FEW_COLUMNS)
-            source->type->row(source, row, survey->values);
+            source_row(source, row, survey->values);
         for (size_t i = 0; i < count; i++) {
             struct vocabulary *vocabulary = &survey->vocabularies[columns[i]];
             struct value value = count > FEW_COLUMNS ? survey->values[columns[i]]
-                                                     : source->type->value(source, row, columns[i]);
+                                                     : source_value(source, row, columns[i]);
             if (value.kind != CELL_MISSING && vocabulary->count < MOST_COUNTED)
                 vocabulary_add(vocabulary, &value);
         }

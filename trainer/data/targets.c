@@ -108,13 +108,13 @@ static struct tally tally_target(const struct source *holder, struct feature *ta
 {
     struct tally tally = {};
     for (size_t row = 0; row < holder->rows; row++) {
-        struct value value = holder->type->value(holder, row, target->column);
+        struct value value = source_value(holder, row, target->column);
         tally_add(&tally, &value);
     }
     size_t most = task == TASK_AUTO && tally.fractions && !tally.words ? FEW_CLASSES : MOST_CLASSES;
     bool wordy = tally.words || !tally.numbers;
     for (size_t row = 0; row < holder->rows && target->categories.count <= most; row++) {
-        struct value value = holder->type->value(holder, row, target->column);
+        struct value value = source_value(holder, row, target->column);
         if (value.kind == CELL_NUMBER || (wordy && value.kind != CELL_MISSING))
             vocabulary_add(&target->categories, &value);
     }
@@ -160,7 +160,7 @@ static bool check_quantities(const struct source *holder, struct feature *target
 {
     vocabulary_clear(&target->categories);
     for (size_t row = 0; row < holder->rows; row++) {
-        struct value value = holder->type->value(holder, row, target->column);
+        struct value value = source_value(holder, row, target->column);
         if (!target_is_missing(target, &value) && !source_check_number(holder, row, &value, error))
             return false;
     }
@@ -229,7 +229,7 @@ void scheme_scale_targets(struct scheme *scheme)
     for (size_t i = 0; encoding->task == TASK_REGRESS && i < encoding->target_count; i++) {
         struct tally tally = {};
         for (size_t row = 0; row < holder->rows; row++) {
-            struct value value = holder->type->value(holder, row, encoding->targets[i].column);
+            struct value value = source_value(holder, row, encoding->targets[i].column);
             if (scheme->is_training[row])
                 tally_add(&tally, &value);
         }

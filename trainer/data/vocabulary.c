@@ -61,7 +61,7 @@ static struct word *insert(struct vocabulary *vocabulary, const char *key, const
     return word;
 }
 
-struct word *vocabulary_add(struct vocabulary *vocabulary, const struct value *value)
+void vocabulary_add(struct vocabulary *vocabulary, const struct value *value)
 {
     AUTO_FREE char *key = key_of(value);
     const char *spelling = value->text ? value->text : key;
@@ -78,7 +78,6 @@ struct word *vocabulary_add(struct vocabulary *vocabulary, const struct value *v
         word->spelling = xstrdup(spelling);
         word->lead = 1;
     }
-    return word;
 }
 
 const struct word *vocabulary_find(const struct vocabulary *vocabulary, const struct value *value)

@@ -21,7 +21,7 @@ struct vocabulary {
 };
 
 /* Counts one more use of the value. */
-struct word *vocabulary_add(struct vocabulary *vocabulary, const struct value *value);
+void vocabulary_add(struct vocabulary *vocabulary, const struct value *value);
 const struct word *vocabulary_find(const struct vocabulary *vocabulary, const struct value *value);
 
 /* Restores a word that was saved. False if it is there already. */
