@@ -1,11 +1,12 @@
 #include "client/cell.h"
 
 #include "client/format.h"
+#include "client/glob.h"
 #include "client/terminal.h"
 #include "core/fields.h"
 #include "core/memory.h"
 
-#include <fnmatch.h>
+#include <csv.h>
 #include <math.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -43,10 +44,9 @@ void text_add_cell(struct text *text, const json_t *value)
         text_add(text, field.bytes, field.length);
         return;
     }
-    text_add_string(text, "\"");
-    for (const char *at = field.bytes; *at; at++)
-        text_add(text, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
-    text_add_string(text, "\"");
+    size_t length = csv_write(nullptr, 0, field.bytes, field.length);
+    AUTO_FREE char *quoted = xmalloc(length);
+    text_add(text, quoted, csv_write(quoted, length, field.bytes, field.length));
 }
 
 bool cell_spells(const char *cell, const char *string)
@@ -108,9 +108,9 @@ static json_t *literal(const char *cell, double number)
 /* The other ways of writing true and false; else nullptr. */
 static json_t *truth(const char *cell, double number)
 {
-    if (number == 1 || fnmatch("@(yes|on)", cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+    if (number == 1 || matches_any_case("@(yes|on)", cell))
         return json_true();
-    if (number == 0 || fnmatch("@(no|off)", cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+    if (number == 0 || matches_any_case("@(no|off)", cell))
         return json_false();
     return nullptr;
 }

@@ -1,11 +1,11 @@
 #include "client/columns.h"
 
 #include "client/client.h"
+#include "client/glob.h"
 #include "client/pages.h"
 #include "core/memory.h"
 #include "core/suggest.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 static const char *const groups[] = {"params", "metrics"};
@@ -25,7 +25,7 @@ static bool has_column(const struct columns *columns, const char *group, const c
 static bool is_taken(const struct columns *columns, const char *title)
 {
     bool taken = name_index(title, own_titles, COUNT(own_titles)) >= 0 ||
-                 fnmatch("@(params|metrics).*", title, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+                 matches_any_case("@(params|metrics).*", title);
     for (size_t i = 0; i < columns->count; i++)
         taken |= strcmp(columns->items[i].title, title) == 0;
     return taken;

@@ -2,10 +2,10 @@
 
 #include "client/arguments.h"
 #include "client/format.h"
+#include "client/glob.h"
 #include "client/terminal.h"
 #include "core/memory.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -62,7 +62,7 @@ static const struct {
 static enum role role_of(const char *name)
 {
     for (size_t i = 0; i < COUNT(roles); i++)
-        if (fnmatch(roles[i].pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        if (matches_any_case(roles[i].pattern, name))
             return roles[i].role;
     return ROLE_SCALE;
 }
@@ -102,7 +102,7 @@ static char *replace_value(json_t *draft, const char *name, const char *value)
     if (role == ROLE_SEED)
         return xstrdup("{seed}");
     if (role == ROLE_FOLDER) {
-        if (fnmatch("@(true|false|yes|no|0|1)", value, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        if (matches_any_case("@(true|false|yes|no|0|1)", value))
             return nullptr;
         const char *file = basename(value);
         bool is_file = *file && strchr(file + 1, '.');
@@ -145,9 +145,9 @@ json_t *draft_for_command(const char *const *words, size_t count)
                               "budget", "trials", DRAFT_TRIALS);
     json_t *command = json_object_get(draft, "command");
     json_t *parameters = json_object_get(draft, "parameters");
-    if (fnmatch("+([[:alnum:]_])=*", words[0], FNM_EXTMATCH) == 0)
+    if (matches("+([[:alnum:]_])=*", words[0]))
         json_array_append_new(command, json_string("env"));
-    else if (fnmatch("*.py", words[0], 0) == 0)
+    else if (matches("*.py", words[0]))
         json_array_append_new(command, json_string("python3"));
     for (size_t i = 0; i < count;)
         i += add_words(draft, words[i], i + 1 < count ? words[i + 1] : nullptr);

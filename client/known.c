@@ -3,11 +3,11 @@
 #include "client/known.h"
 
 #include "client/format.h"
+#include "client/glob.h"
 #include "client/pages.h"
 #include "core/hash.h"
 #include "core/memory.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -95,7 +95,7 @@ static void learn(void *context, json_t *page)
         RESERVE(known->figures, known->capacity, (known->count + 1) * known->width);
         double *figures = known->figures + known->count++ * known->width;
         measure(known->spec, trial, figures);
-        if (fnmatch("@(complete|pruned|failed)", string_at(trial, "state"), FNM_EXTMATCH) == 0)
+        if (matches("@(complete|pruned|failed)", string_at(trial, "state")))
             tally(known, figures, +1);
     }
 }

@@ -4,8 +4,9 @@
 
 #include <math.h>
 #include <sys/param.h>
+#include <utf8proc.h>
 
-enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, LABEL_WIDTH = 10, WIDEST = 100 };
+enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, LABEL_WIDTH = 10, WIDEST = 100, BLANK_BRAILLE = 0x2800 };
 
 struct canvas {
     const struct plot *plot;
@@ -68,8 +69,8 @@ static void add_row(struct text *text, const struct canvas *canvas, const struct
         text_printf(text, "%*s │", LABEL_WIDTH, "");
     for (int at = row * canvas->columns; at < (row + 1) * canvas->columns; at++) {
         int pattern = canvas->steps[at] ? canvas->steps[at] : canvas->dots[at];
-        /* U+2800 plus the pattern. */
-        char glyph[] = {'\xe2', (char)(0xa0 | pattern >> 6), (char)(0x80 | (pattern & 0x3f)), '\0'};
+        char glyph[sizeof "⣿"] = {};
+        utf8proc_encode_char(BLANK_BRAILLE + pattern, (uint8_t *)glyph);
         if (pattern)
             text_add_styled(text, terminal, canvas->steps[at] ? STYLE_GOOD : STYLE_DIM, glyph, 1);
         else

@@ -4,10 +4,10 @@
 #include "client/sheet_columns.h"
 
 #include "client/cell.h"
+#include "client/glob.h"
 #include "core/memory.h"
 #include "core/suggest.h"
 
-#include <fnmatch.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -24,11 +24,6 @@ struct search {
 /* How closely a column's title must resemble the one that is sought. */
 enum fit { EXACT, LOOSE, WITH_UNIT, WITH_SECONDS };
 
-static bool matches(const char *pattern, const char *title)
-{
-    return fnmatch(pattern, title, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
 static bool fits(const char *name, const char *title, enum fit fit)
 {
     /* With a digit, as in "lr (log10)" or "loss (x100)", it is a scale that changes the values. */
@@ -39,7 +34,7 @@ static bool fits(const char *name, const char *title, enum fit fit)
     if (fit == LOOSE)
         return table_compare_names(name, title) == 0;
     const char *unit = strpbrk(name, "[(");
-    if (!unit || !matches(units[fit], unit))
+    if (!unit || !matches_any_case(units[fit], unit))
         return false;
     AUTO_FREE char *bare = xasprintf("%.*s", (int)(unit - name), name);
     return table_compare_names(bare, title) == 0;
@@ -168,9 +163,9 @@ static bool is_export(const struct table *table)
 
 static char *name_in_title(const char *title, bool is_ours)
 {
-    if (matches("@(metrics|params).*", title))
+    if (matches_any_case("@(metrics|params).*", title))
         title = strchr(title, '.') + 1;
-    else if (!is_ours && matches("user[ _]attrs[ _]?*", title))
+    else if (!is_ours && matches_any_case("user[ _]attrs[ _]?*", title))
         title += strlen("user_attrs_");
     AUTO_JSON json_t *name = json_lossy(cell_text(title));
     return xstrdup(json_string_value(name));
@@ -185,9 +180,10 @@ static bool name_the_rest(struct sheet_columns *columns, const struct search *se
         const char *title = search->table->names[i];
         /* Somebody else's "error" is as likely to hold numbers as reasons. */
         bool is_taken = search->claimed[i] && (is_ours || (int)i != columns->error);
-        if (is_taken || matches(nameless, title) || (!is_ours && matches(bookkeeping, title)))
+        if (is_taken || matches_any_case(nameless, title) ||
+            (!is_ours && matches_any_case(bookkeeping, title)))
             continue;
-        if (!matches(is_ours ? "params.*" : "params[._]*", title)) {
+        if (!matches_any_case(is_ours ? "params.*" : "params[._]*", title)) {
             columns->metrics[i] = name_in_title(title, is_ours);
         } else if (is_ours) {
             columns->former[i] = name_in_title(title, is_ours);

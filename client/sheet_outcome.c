@@ -1,12 +1,12 @@
 #include "client/sheet_outcome.h"
 
 #include "client/cell.h"
+#include "client/glob.h"
 #include "core/clock.h"
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/suggest.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -46,7 +46,7 @@ bool sheet_outcome_state(const struct sheet_row *row, enum trial_state *state, s
     if (strncasecmp(cell, "TrialState.", strlen("TrialState.")) == 0)
         cell += strlen("TrialState.");
     for (*state = 0; *state < TRIAL_STATES; ++*state)
-        if (fnmatch(state_patterns[*state], cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        if (matches_any_case(state_patterns[*state], cell))
             return true;
     return fail_unknown(error, "state", cell, trial_state_names, TRIAL_STATES);
 }

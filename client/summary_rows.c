@@ -4,10 +4,10 @@
 #include "client/summary_rows.h"
 
 #include "client/cell.h"
+#include "client/glob.h"
 #include "client/tallies.h"
 #include "core/memory.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -39,7 +39,7 @@ static bool mark_text(struct scan *scan, const char *pattern)
     for (size_t i = 0; i < scan->table->columns; i++) {
         const char *cell = scan->cells[i];
         const struct parameter *parameter = scan->columns->parameter_in[i];
-        if (!isnan(scan->numbers[i]) || fnmatch(pattern, cell, FNM_EXTMATCH | FNM_CASEFOLD))
+        if (!isnan(scan->numbers[i]) || !matches_any_case(pattern, cell))
             continue;
         AUTO_JSON json_t *listed =
             parameter ? cell_to_value(parameter, cell, NAN, &(struct error){}) : nullptr;

@@ -1,12 +1,12 @@
 #include "client/two_headers.h"
 
 #include "client/cell.h"
+#include "client/glob.h"
 #include "core/gzip.h"
 #include "core/memory.h"
 #include "core/table/byte_order_mark.h"
 #include "core/table/records.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum { HEAD_LINES = 200 }; /* where the headers are sought */
@@ -30,7 +30,7 @@ static void add_titles(struct text *text, const struct record *rows, char separa
     for (size_t i = 0; i < rows[0].count; i++) {
         const char *above = record_cell(&rows[0], i), *name = record_cell(&rows[1], i);
         /* pandas fills the gaps of a header that it reads back. */
-        if (fnmatch("Unnamed: *", name, FNM_CASEFOLD) == 0)
+        if (matches_any_case("Unnamed: *", name))
             name = "";
         /* In a spreadsheet a group is one merged cell, which is saved in its first column only. */
         if (*above || !*name)

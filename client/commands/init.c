@@ -2,27 +2,28 @@
 #include "client/client.h"
 #include "client/draft.h"
 #include "client/format.h"
+#include "client/glob.h"
 #include "client/terminal.h"
 #include "core/memory.h"
 #include "core/preflight.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
 static bool names_command(const struct arguments *arguments)
 {
     return arguments->count > 1 ||
-           (arguments->count && (arguments->options_ended ||
-                                 fnmatch("*.@(py|sh)", arguments->operands[0], FNM_EXTMATCH) == 0));
+           (arguments->count &&
+            (arguments->options_ended || matches("*.@(py|sh)", arguments->operands[0])));
 }
 
 static bool is_usually_maximized(const char *metric)
 {
-    return fnmatch("?(*[-_/ .])@(acc|accuracy|auc|auroc|f1|r2|map|iou|miou|dice|bleu|rouge*|score|"
-                   "reward|precision|recall|throughput)?([-_/ .@0-9]*)",
-                   metric, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return matches_any_case(
+        "?(*[-_/ .])@(acc|accuracy|auc|auroc|f1|r2|map|iou|miou|dice|bleu|rouge*|score|"
+        "reward|precision|recall|throughput)?([-_/ .@0-9]*)",
+        metric);
 }
 
 static json_t *make_draft(const struct arguments *arguments)

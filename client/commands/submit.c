@@ -2,11 +2,11 @@
 #include "client/describe.h"
 #include "client/follow.h"
 #include "client/format.h"
+#include "client/glob.h"
 #include "client/progress.h"
 #include "core/memory.h"
 #include "core/process.h"
 
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,8 +20,7 @@ struct submission {
 static bool is_named_after(const char *name, const char *stem)
 {
     size_t length = strlen(stem);
-    return strncmp(name, stem, length) == 0 &&
-           fnmatch("?(-+([0-9]))", name + length, FNM_EXTMATCH) == 0;
+    return strncmp(name, stem, length) == 0 && matches("?(-+([0-9]))", name + length);
 }
 
 /* Finds the study that a file without a "name" made, if any. Every project has a space.json, so it

@@ -8,7 +8,7 @@
 
 enum { MOST_CURVE_POINTS = 100, LOG_BYTES = 16 << 10 };
 
-json_t *feed_studies(struct client *client, json_int_t unused, struct error *error)
+json_t *feed_studies(struct client *client, json_int_t, struct error *error)
 {
     AUTO_JSON json_t *result = client_call(client, "study.list", nullptr, error);
     json_t *names = result ? json_array() : nullptr, *study;
@@ -18,7 +18,7 @@ json_t *feed_studies(struct client *client, json_int_t unused, struct error *err
     return names;
 }
 
-json_t *feed_study(struct client *client, json_int_t unused, struct error *error)
+json_t *feed_study(struct client *client, json_int_t, struct error *error)
 {
     return client_call_study(client, "study.get", nullptr, error);
 }
@@ -33,7 +33,7 @@ static json_t *importance_of(struct client *client, const json_t *objective)
     return result ? json_incref(result) : json_lossy(error.message);
 }
 
-json_t *feed_insights(struct client *client, json_int_t unused, struct error *error)
+json_t *feed_insights(struct client *client, json_int_t, struct error *error)
 {
     AUTO_JSON json_t *study = feed_study(client, 0, error);
     AUTO_JSON json_t *best =

@@ -1,17 +1,17 @@
 /* What the page is given of a study: the same for a report and for the dashboard. All of it only
- * reads. Each takes a number that says where to start, or which trial. */
+ * reads. They share a type, in which a number may say where to start, or which trial. */
 #pragma once
 
 #include "client/client.h"
 
 /* The names of all studies, oldest first. */
-json_t *feed_studies(struct client *client, json_int_t unused, struct error *error);
+json_t *feed_studies(struct client *client, json_int_t, struct error *error);
 
 /* The study, with its spec. */
-json_t *feed_study(struct client *client, json_int_t unused, struct error *error);
+json_t *feed_study(struct client *client, json_int_t, struct error *error);
 
 /* What takes longer to work out: "advice", "importance" by objective, and the Pareto "front". */
-json_t *feed_insights(struct client *client, json_int_t unused, struct error *error);
+json_t *feed_insights(struct client *client, json_int_t, struct error *error);
 
 /* A page of trials from this number on, or a page of only this one. */
 json_t *feed_trials(struct client *client, json_int_t first, struct error *error);

@@ -4,6 +4,7 @@
  * every path starts with a secret token, the Host must be this machine's, and all that can be
  * reached is the table of feeds, which only read. A cookie would not do for the token: browsers
  * send those to every port of a host. */
+#include "client/glob.h"
 #include "client/terminal.h"
 #include "client/web/feed.h"
 #include "client/web/page.h"
@@ -11,7 +12,6 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <fnmatch.h>
 #include <locale.h>
 #include <microhttpd.h>
 #include <signal.h>
@@ -77,7 +77,7 @@ static enum MHD_Result serve_feed(const struct server *server, const struct feed
 /* Any port will do, since ssh may forward another one. */
 static bool is_local(const char *host)
 {
-    return host && fnmatch("@(127.0.0.1|localhost|\\[::1\\])?(:+([0-9]))", host, FNM_EXTMATCH) == 0;
+    return host && matches("@(127.0.0.1|localhost|\\[::1\\])?(:+([0-9]))", host);
 }
 
 /* Takes the same time wherever the first wrong letter is. */
