@@ -2,7 +2,6 @@
  * (layout.c). Decimal marks are decided last, by the cells of the data alone. */
 #include "core/table.h"
 
-#include "core/gzip.h"
 #include "core/memory.h"
 #include "core/table/byte_order_mark.h"
 #include "core/table/layout.h"
@@ -116,18 +115,6 @@ struct table *table_parse(char *text, size_t size, const struct table_precedent 
         return table;
     table_destroy(table);
     return nullptr;
-}
-
-struct table *table_read(const char *path, struct error *error)
-{
-    size_t size;
-    char *text = gzip_read(path, &size, error);
-    if (!text)
-        return nullptr;
-    struct table *table = table_parse(text, size, nullptr, error);
-    if (!table)
-        fail_within(error, "%s", path);
-    return table;
 }
 
 void table_destroy(struct table *table)

@@ -22,11 +22,8 @@ struct table {
     struct record *records;
 };
 
-/* The file may be gzipped. Errors give its name, line and column. */
-struct table *table_read(const char *path, struct error *error);
-
 /* Takes over `text`, which is allocated and has a NUL at `size`. A `precedent`, which may be
- * nullptr, settles what the text leaves open. */
+ * nullptr, settles what the text leaves open. Errors give the line and the column. */
 struct table *table_parse(char *text, size_t size, const struct table_precedent *precedent,
                           struct error *error);
 void table_destroy(struct table *table);
