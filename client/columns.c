@@ -3,6 +3,7 @@
 #include "client/client.h"
 #include "client/glob.h"
 #include "client/pages.h"
+#include "client/state.h"
 #include "core/memory.h"
 #include "core/suggest.h"
 
@@ -164,20 +165,12 @@ void columns_list(const struct columns *columns, const json_t *trials, struct li
             list_cell(&columns->items[i], json_array_get(trials, row), listing);
 }
 
-const char *shown_state(const json_t *trial)
+struct listing *trials_listing(const struct spec *spec, const json_t *trials, enum detail detail,
+                               struct terminal terminal)
 {
-    const char *state = string_at(trial, "state");
-    bool is_infeasible =
-        strcmp(state, "complete") == 0 && json_is_false(json_object_get(trial, "feasible"));
-    return is_infeasible ? "infeasible" : state;
-}
-
-enum style state_style(const char *state)
-{
-    static const char *const states[] = {"complete", "done",   "failed",
-                                         "running",  "paused", "infeasible"};
-    static const enum style styles[] = {STYLE_GOOD, STYLE_GOOD,    STYLE_BAD,
-                                        STYLE_BUSY, STYLE_WARNING, STYLE_WARNING};
-    int index = name_index(state, states, COUNT(states));
-    return index < 0 ? STYLE_DIM : styles[index];
+    struct columns columns = columns_choose(spec, trials, detail);
+    struct listing *listing = columns_listing(&columns, terminal);
+    columns_list(&columns, trials, listing);
+    columns_clear(&columns);
+    return listing;
 }

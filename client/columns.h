@@ -39,8 +39,6 @@ json_t *columns_leftovers(const struct columns *columns, const json_t *trial);
 struct listing *columns_listing(const struct columns *columns, struct terminal terminal);
 void columns_list(const struct columns *columns, const json_t *trials, struct listing *listing);
 
-/* To people, a complete trial that breaks a constraint is "infeasible". */
-const char *shown_state(const json_t *trial);
-
-/* For the state of a study or a trial. */
-enum style state_style(const char *state);
+/* All the steps, for trials that are at hand together. */
+struct listing *trials_listing(const struct spec *spec, const json_t *trials, enum detail detail,
+                               struct terminal terminal);

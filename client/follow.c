@@ -1,6 +1,5 @@
 #include "client/follow.h"
 
-#include "client/format.h"
 #include "client/progress.h"
 #include "client/results.h"
 #include "core/clock.h"
@@ -174,57 +173,15 @@ static json_t *follow_study(struct client *client, const struct view *view, stru
     return nullptr;
 }
 
-static bool fail_with_outcome(const struct client *client, const json_t *study, struct error *error)
-{
-    const char *state = string_at(study, "state"), *reason = string_at(study, "reason");
-    if (strcmp(state, "failed") != 0)
-        return fail_as(error, ERROR_FAILED, "%s is %s, with no complete trial%s%s", client->study,
-                       state, reason ? ": " : "", reason ? reason : "");
-    AUTO_FREE char *resume = client_suggest(client, "resume"),
-                   *delete = client_suggest(client, "delete");
-    say("\n%s\n\n", reason);
-    if (progress_of(study).complete)
-        return fail_as(error, ERROR_FAILED,
-                       "%s failed, and keeps its results\n  Go on, once the cause is fixed:  %s",
-                       client->study, resume);
-    return fail_as(error, ERROR_FAILED,
-                   "%s failed, with no complete trial\n"
-                   "  Go on, once the program is fixed:  %s\n"
-                   "  Or, to submit it afresh:           %s",
-                   client->study, resume, delete);
-}
-
 bool follow_and_conclude(struct client *client, const struct view *view, struct error *error)
 {
     AUTO_JSON json_t *study = follow_study(client, view, error);
     if (!study)
         return false;
-    struct progress progress = progress_of(study);
-    if (!progress.is_over) {
-        AUTO_FREE char *watch = client_suggest(client, "watch");
-        AUTO_FREE char *cancel = client_suggest(client, "cancel");
-        say("The study keeps running.\n  Follow it:  %s\n  End it:     %s\n", watch, cancel);
-        return true;
-    }
-    bool printed = client_printed_json(client, study);
-    if (!progress.complete || strcmp(string_at(study, "state"), "failed") == 0)
-        return fail_with_outcome(client, study, error);
-    if (string_at(study, "warning"))
-        say("Warning: %s\n", string_at(study, "warning"));
-    if (string_at(study, "reason"))
-        say("%s is %s: %s\n", client->study, string_at(study, "state"), string_at(study, "reason"));
-    if (progress.failed) {
-        AUTO_FREE char *trials = client_suggest(client, "trials");
-        say("%lld trial%s failed. See why with: %s --state failed\n", progress.failed,
-            plural(progress.failed), trials);
-    }
-    if (printed)
-        return true;
-    say("\n");
-    if (print_best(client, 0, error))
-        return true;
-    /* The trials may be complete but all infeasible. */
-    if (error->kind == ERROR_NOT_FOUND)
-        say("%s\n", error->message);
-    return error->kind == ERROR_NOT_FOUND;
+    if (progress_of(study).is_over)
+        return print_outcome(client, study, error);
+    AUTO_FREE char *watch = client_suggest(client, "watch");
+    AUTO_FREE char *cancel = client_suggest(client, "cancel");
+    say("The study keeps running.\n  Follow it:  %s\n  End it:     %s\n", watch, cancel);
+    return true;
 }

@@ -1,8 +1,8 @@
 #include "client/progress.h"
 
 #include "client/client.h"
-#include "client/columns.h"
 #include "client/format.h"
+#include "client/state.h"
 #include "core/memory.h"
 #include "core/trial.h"
 

@@ -3,6 +3,7 @@
 #include "client/columns.h"
 #include "client/format.h"
 #include "client/progress.h"
+#include "client/state.h"
 #include "core/memory.h"
 
 #include <math.h>
@@ -68,13 +69,10 @@ void print_trial(const struct client *client, const struct spec *spec, const jso
 
 static void print_ranking(const struct spec *spec, const json_t *trials)
 {
-    struct columns columns = columns_choose(spec, trials, DETAIL_RANKING);
-    struct listing *listing = columns_listing(&columns, terminal_of(stdout));
-    columns_list(&columns, trials, listing);
+    struct listing *listing = trials_listing(spec, trials, DETAIL_RANKING, terminal_of(stdout));
     listing_print(listing);
     listing_mention_hidden(listing);
     listing_destroy(listing);
-    columns_clear(&columns);
 }
 
 static bool fail_without_best(const json_t *study, struct error *error)
@@ -121,4 +119,50 @@ bool print_best(struct client *client, int64_t limit, struct error *error)
                           limit ? json_pack("{sI}", "limit", (json_int_t)limit) : nullptr, error);
     return best && (client_printed_json(client, best) ||
                     print_trials(client, json_object_get(best, "trials"), limit, error));
+}
+
+static bool fail_with_outcome(const struct client *client, const json_t *study, struct error *error)
+{
+    const char *state = string_at(study, "state"), *reason = string_at(study, "reason");
+    if (strcmp(state, "failed") != 0)
+        return fail_as(error, ERROR_FAILED, "%s is %s, with no complete trial%s%s", client->study,
+                       state, reason ? ": " : "", reason ? reason : "");
+    AUTO_FREE char *resume = client_suggest(client, "resume"),
+                   *delete = client_suggest(client, "delete");
+    say("\n%s\n\n", reason);
+    if (progress_of(study).complete)
+        return fail_as(error, ERROR_FAILED,
+                       "%s failed, and keeps its results\n  Go on, once the cause is fixed:  %s",
+                       client->study, resume);
+    return fail_as(error, ERROR_FAILED,
+                   "%s failed, with no complete trial\n"
+                   "  Go on, once the program is fixed:  %s\n"
+                   "  Or, to submit it afresh:           %s",
+                   client->study, resume, delete);
+}
+
+bool print_outcome(struct client *client, const json_t *study, struct error *error)
+{
+    struct progress progress = progress_of(study);
+    bool printed = client_printed_json(client, study);
+    if (!progress.complete || strcmp(string_at(study, "state"), "failed") == 0)
+        return fail_with_outcome(client, study, error);
+    if (string_at(study, "warning"))
+        say("Warning: %s\n", string_at(study, "warning"));
+    if (string_at(study, "reason"))
+        say("%s is %s: %s\n", client->study, string_at(study, "state"), string_at(study, "reason"));
+    if (progress.failed) {
+        AUTO_FREE char *trials = client_suggest(client, "trials");
+        say("%lld trial%s failed. See why with: %s --state failed\n", progress.failed,
+            plural(progress.failed), trials);
+    }
+    if (printed)
+        return true;
+    say("\n");
+    if (print_best(client, 0, error))
+        return true;
+    /* The trials may be complete but all infeasible. */
+    if (error->kind == ERROR_NOT_FOUND)
+        say("%s\n", error->message);
+    return error->kind == ERROR_NOT_FOUND;
 }

@@ -5,5 +5,6 @@
 #include "core/space.h"
 #include "core/table.h"
 
-/* As table_read, but such rows are joined into the usual titles: "params_lr". */
+/* Reads any table, which may be gzipped. Such rows are joined into the usual titles: "params_lr".
+ */
 struct table *two_headers_read(const char *path, const struct space *space, struct error *error);

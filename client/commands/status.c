@@ -1,8 +1,9 @@
 /* All studies, one study or one trial, by how many operands there are. */
-#include "client/columns.h"
 #include "client/format.h"
+#include "client/listing.h"
 #include "client/progress.h"
 #include "client/results.h"
+#include "client/state.h"
 #include "core/memory.h"
 
 static void list_study(struct listing *listing, const json_t *study, bool exact)

@@ -1,6 +1,5 @@
 #include "client/client.h"
-#include "client/columns.h"
-#include "client/terminal.h"
+#include "client/state.h"
 #include "core/memory.h"
 
 #include <math.h>

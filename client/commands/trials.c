@@ -4,6 +4,7 @@
 #include "client/client.h"
 #include "client/columns.h"
 #include "client/pages.h"
+#include "client/state.h"
 #include "core/memory.h"
 #include "core/suggest.h"
 

@@ -49,14 +49,11 @@ static void add_running(struct text *frame, struct screen *screen, struct termin
                             json_finite(round(clock_unix() - number_at(trial, "started"))));
     if (!json_array_size(trials))
         return;
-    struct columns columns = columns_choose(screen->spec, trials, DETAIL_RUNNING);
     terminal.width--;
-    struct listing *listing = columns_listing(&columns, terminal);
-    columns_list(&columns, trials, listing);
+    struct listing *listing = trials_listing(screen->spec, trials, DETAIL_RUNNING, terminal);
     text_add_string(frame, "\n");
     listing_render(listing, frame);
     listing_destroy(listing);
-    columns_clear(&columns);
 }
 
 /* An update may bring other columns, and make other trials feasible. A quiet study is drawn from a
