@@ -25,7 +25,9 @@ constexpr double mean_blame = 0.25;
 constexpr double good_prior = 0.1;
 constexpr double bad_prior = 3;
 
-constexpr double pending_weight = 1;
+/* Trials that run side by side cannot build on each other, so each step has to go farther: kernels
+ * widen by the root of their number, to this many times the usual width at most. */
+constexpr double most_widening = 3;
 
 /* Among more choices than this, the best one so far is hardly likely to be the best of all. So a
  * good trial speaks less for its choice, and a bad one less against the others, by these powers. */
@@ -57,12 +59,14 @@ static double choice_width(const struct parameter *parameter, double usual, bool
     return is_good ? 1 - (1 - usual) * pow(fewness, good_doubt) : usual * pow(fewness, bad_focus);
 }
 
-static void set_widths(struct parzen *parzen, const struct style *style, double trials)
+static void set_widths(struct parzen *parzen, const struct style *style, double trials,
+                       size_t pending)
 {
     struct mixture *mixtures[] = {parzen->good, parzen->bad};
     const struct bandwidth *rules[] = {&style->good, &style->bad};
     const struct space *space = parzen->good->space;
     double narrowing = pow(trials / usual_trials, -width_decay);
+    narrowing = fmax(narrowing, fmin(narrowing * sqrt((double)pending + 1), most_widening));
     double settling = pow(trials / usual_trials, -choice_decay);
     for (size_t i = 0; i < space->count; i++) {
         const struct parameter *parameter = &space->parameters[i];
@@ -79,12 +83,13 @@ static void set_widths(struct parzen *parzen, const struct style *style, double 
     }
 }
 
-static void add_pending(struct mixture *bad, const struct question *question)
+/* Together they weigh as one bad trial. */
+static void add_pending(struct mixture *bad, const struct question *question, size_t count)
 {
     AUTO_FREE double *unit = NEW(double, bad->space->count);
-    for (size_t i = 0; i < question->pending_count && i < MOST_PENDING; i++) {
+    for (size_t i = 0; i < count; i++) {
         point_to_unit(bad->space, question->pending[question->pending_count - 1 - i], unit);
-        mixture_add(bad, unit, pending_weight);
+        mixture_add(bad, unit, 1 / (double)count);
     }
 }
 
@@ -103,11 +108,11 @@ struct parzen *parzen_create(const struct question *question, const struct diges
                              const double *losses)
 {
     const struct space *space = question->spec->space;
-    size_t room = MIN(question->pending_count, MOST_PENDING);
+    size_t pending = MIN(question->pending_count, MOST_PENDING);
     const struct style *style = question->history->objective_count == 1 ? &focused : &broad;
     struct parzen *parzen = NEW(struct parzen, 1);
     struct mixture *good = parzen->good = mixture_create(space, MOST_GOOD + 1);
-    struct mixture *bad = parzen->bad = mixture_create(space, digest->count + room + 1);
+    struct mixture *bad = parzen->bad = mixture_create(space, digest->count + pending + 1);
 
     double wanted = ceil(good_count * pow((double)digest->count / usual_trials, good_growth));
     size_t count = (size_t)fmin(fmin(wanted, (double)digest->count), MOST_GOOD);
@@ -120,8 +125,8 @@ struct parzen *parzen_create(const struct question *question, const struct diges
     mixture_add(good, nullptr,
                 good->count ? good_prior * good->total_weight / (double)good->count : 1);
     mixture_add(bad, nullptr, bad_prior);
-    add_pending(bad, question);
-    set_widths(parzen, style, (double)digest->age);
+    add_pending(bad, question, pending);
+    set_widths(parzen, style, (double)digest->age, pending);
     return parzen;
 }
 

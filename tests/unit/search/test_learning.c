@@ -631,6 +631,31 @@ static void running_trials_are_kept_away_from(void **state)
     assert_mean_below(crowding, 0.8);
 }
 
+static void far_bowl(struct observation *trial)
+{
+    trial->losses[0] = 0;
+    for (size_t i = 0; i < 6; i++)
+        trial->losses[0] += pow(trial->point[i] - (i % 2 ? 0.1 : 0.9), 2);
+}
+
+static double side_by_side(int64_t seed)
+{
+    struct study *study = study_create(SAMPLER_TPE, seed,
+                                       "'parameters': {'a': " UNIT ", 'b': " UNIT ", 'c': " UNIT
+                                       ", 'd': " UNIT ", 'e': " UNIT ", 'f': " UNIT "}");
+    for (int i = 1; i < 16; i++)
+        study_ask(study);
+    return finish(study, far_bowl, 150);
+}
+
+static void trials_side_by_side_take_longer_steps(void **state)
+{
+    double mean = 0;
+    for (int64_t seed = 0; seed < 4 * SEEDS; seed++)
+        mean += side_by_side(seed) / (4 * SEEDS);
+    assert_true(mean < 0.04);
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
@@ -658,6 +683,7 @@ int main()
         cmocka_unit_test(good_defaults_are_changed_a_few_at_a_time),
         cmocka_unit_test(cheap_trials_come_first_under_a_time_budget),
         cmocka_unit_test(running_trials_are_kept_away_from),
+        cmocka_unit_test(trials_side_by_side_take_longer_steps),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
