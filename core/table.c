@@ -66,7 +66,7 @@ static bool find_decimal_marks(struct table *table, char separator, char earlier
     return !doubts || points || has_points || has_commas || earlier;
 }
 
-static bool lay_out(struct table *table, const struct records *records,
+static bool lay_out(struct table *table, struct records *records,
                     const struct table_precedent *precedent, struct error *error)
 {
     struct layout layout;

@@ -258,18 +258,24 @@ static bool check_widths(const struct layout *layout, struct error *error)
     return true;
 }
 
-/* A lone name may be a value too, and so may the numbers that head a bare matrix. */
-static bool check_one_header(const struct layout *layout, struct error *error)
+/* Joined files repeat their header. Unless it has a word above numbers, a copy may as well be data
+ * in a file without one. A lone name may be a value, and so may the numbers that head a matrix. */
+static bool drop_header_copies(struct layout *layout, struct record *items, struct error *error)
 {
     if (!layout->header || layout->columns == 1 || counts_columns(layout, layout->header))
         return true;
-    for (const struct record *record = layout->first; record < layout->end; record++)
-        if (are_copies(layout, layout->header, record))
+    struct record *kept = items + (layout->first - items);
+    for (const struct record *record = layout->first; record < layout->end; record++) {
+        if (!are_copies(layout, layout->header, record))
+            *kept++ = *record;
+        else if (!look_at(layout, record).words)
             return fail(error, "line %zu repeats the header; remove it", record->line);
+    }
+    layout->end = kept;
     return true;
 }
 
-bool layout_find(struct layout *layout, const struct records *records,
+bool layout_find(struct layout *layout, struct records *records,
                  const struct table_precedent *precedent, struct error *error)
 {
     if (!records->count)
@@ -284,7 +290,7 @@ bool layout_find(struct layout *layout, const struct records *records,
     survey_columns(layout);
     find_header(layout, precedent);
     drop_footer(layout);
-    bool sound = check_widths(layout, error) && check_one_header(layout, error);
+    bool sound = check_widths(layout, error) && drop_header_copies(layout, records->items, error);
     free(layout->numeric);
     free(layout->cells);
     return sound;

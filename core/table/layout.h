@@ -14,5 +14,6 @@ struct layout {
     const char **cells;
 };
 
-bool layout_find(struct layout *layout, const struct records *records,
+/* It may move records up, so that the data lie together. */
+bool layout_find(struct layout *layout, struct records *records,
                  const struct table_precedent *precedent, struct error *error);
