@@ -5,11 +5,16 @@
 #include <math.h>
 #include <time.h>
 
+static inline double timespec_seconds(struct timespec time)
+{
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 static inline double clock_read(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return timespec_seconds(now);
 }
 
 /* For intervals: nobody can set it. */

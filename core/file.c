@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -48,6 +49,17 @@ char *sibling_program(const char *name)
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
         return xstrdup(name);
     return xasprintf("%s/%s", dirname(self), name);
+}
+
+bool folder_make(const char *folder, struct error *error)
+{
+    if (mkdir(folder, 0700) == 0 || errno == EEXIST)
+        return true;
+    AUTO_FREE char *copy = xstrdup(folder);
+    if (errno == ENOENT && !folder_make(dirname(copy), error))
+        return false;
+    return mkdir(folder, 0700) == 0 || errno == EEXIST ||
+           fail_errno(error, "cannot make the folder %s", folder);
 }
 
 bool file_is_remote(const char *path)

@@ -9,6 +9,9 @@ bool file_read(const char *path, size_t limit, struct text *text, struct error *
 /* Writes all of the bytes, or returns false with errno set. */
 bool write_all(int descriptor, const char *bytes, size_t length);
 
+/* Makes a private folder, given by its full path, and as many above it as are missing. */
+bool folder_make(const char *folder, struct error *error);
+
 /* Whether the file lies on NFS or its like, where other machines may reach it too. */
 bool file_is_remote(const char *path);
 

@@ -8,24 +8,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-bool folder_make(const char *folder, struct error *error)
-{
-    if (mkdir(folder, 0700) == 0 || errno == EEXIST)
-        return true;
-    AUTO_FREE char *copy = xstrdup(folder);
-    if (errno == ENOENT && !folder_make(dirname(copy), error))
-        return false;
-    return mkdir(folder, 0700) == 0 || errno == EEXIST ||
-           fail_errno(error, "cannot make the folder %s", folder);
-}
 
 static bool holds_only_our_files(DIR *entries)
 {

@@ -7,9 +7,6 @@
 #define LOG_FILE "hpsd.log"
 #define TRIALS_FOLDER "trials"
 
-/* Makes a private folder, given by its full path, and as many above it as are missing. */
-bool folder_make(const char *folder, struct error *error);
-
 /* Makes the folder if need be, and sees that nobody else can read or plant anything in it. */
 bool folder_prepare(const char *folder, struct error *error);
 

@@ -3,7 +3,6 @@
 #include "core/command.h"
 #include "core/file.h"
 #include "core/memory.h"
-#include "daemon/folder.h"
 #include "daemon/supervisor/folder.h"
 
 #include <errno.h>

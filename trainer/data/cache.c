@@ -4,6 +4,7 @@
 #include "trainer/data/cache.h"
 
 #include "core/clock.h"
+#include "core/file.h"
 #include "core/memory.h"
 #include "trainer/data/cache_key.h"
 
@@ -34,11 +35,8 @@ static int open_folder()
     if (!has_base && !(home && *home == '/'))
         return -1;
     AUTO_FREE char *path = has_base ? xasprintf("%s/hps", base) : xasprintf("%s/.cache/hps", home);
-    for (char *slash = path; access(path, F_OK) != 0 && slash;) {
-        slash = strchr(slash + 1, '/');
-        AUTO_FREE char *parent = slash ? xasprintf("%.*s", (int)(slash - path), path) : nullptr;
-        mkdir(parent ? parent : path, S_IRWXU);
-    }
+    if (!folder_make(path, &(struct error){}))
+        return -1;
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     struct stat status;
     if (folder < 0 || (fstat(folder, &status) == 0 && status.st_uid == geteuid() &&

@@ -22,8 +22,3 @@ void cache_key_await_settling(const struct cache_key *key);
 
 /* Whether the files are still as they were when the key was made. */
 bool cache_key_is_current(const struct cache_key *key, const struct recipe *recipe);
-
-static inline double timespec_seconds(struct timespec time)
-{
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
