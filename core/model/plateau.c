@@ -1,6 +1,5 @@
 #include "core/model/plateau.h"
 
-#include "core/memory.h"
 #include "core/model/question.h"
 #include "core/model/standing.h"
 
@@ -34,30 +33,15 @@ static bool is_plateau(const struct history *history, const struct digest *diges
     return results >= FEWEST_RESULTS;
 }
 
-static bool is_nearest_to_a_failure(const struct space *space, const struct digest *digest,
-                                    const double *unit)
-{
-    double least = INFINITY;
-    bool has_failed = false;
-    for (size_t i = 0; i < digest->count; i++) {
-        double remoteness = units_remoteness(space, unit, digest->members[i]->unit, least);
-        has_failed = remoteness < least ? digest->members[i]->state == TRIAL_FAILED : has_failed;
-        least = fmin(remoteness, least);
-    }
-    return has_failed;
-}
-
 bool plateau_propose(const struct question *question, const struct digest *digest, double *point)
 {
     if (!is_plateau(question->history, digest))
         return false;
     const struct space *space = question->spec->space;
     struct random random = question_random(question);
-    AUTO_FREE double *unit = NEW(double, space->count);
     for (int i = 0; i < MOST_DRAWS; i++) {
         point_draw(space, &random, point);
-        point_to_unit(space, point, unit);
-        if (!is_nearest_to_a_failure(space, digest, unit))
+        if (!point_is_nearest_to_a_failure(space, point, digest->members, digest->count))
             break;
     }
     return true;

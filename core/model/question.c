@@ -91,3 +91,18 @@ void point_to_unit(const struct space *space, const double *point, double *unit)
     for (size_t i = 0; i < space->count; i++)
         unit[i] = parameter_to_unit(&space->parameters[i], point[i]);
 }
+
+bool point_is_nearest_to_a_failure(const struct space *space, const double *point,
+                                   const struct observation *const *trials, size_t count)
+{
+    AUTO_FREE double *unit = NEW(double, space->count);
+    point_to_unit(space, point, unit);
+    double least = INFINITY;
+    bool has_failed = false;
+    for (size_t i = 0; i < count; i++) {
+        double remoteness = units_remoteness(space, unit, trials[i]->unit, least);
+        has_failed = remoteness < least ? trials[i]->state == TRIAL_FAILED : has_failed;
+        least = fmin(remoteness, least);
+    }
+    return has_failed;
+}

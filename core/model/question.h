@@ -37,3 +37,7 @@ double units_remoteness(const struct space *space, const double *a, const double
 
 /* NaN stays NaN. */
 void point_to_unit(const struct space *space, const double *point, double *unit);
+
+/* Of trials that are equally near, the first counts. */
+bool point_is_nearest_to_a_failure(const struct space *space, const double *point,
+                                   const struct observation *const *trials, size_t count);

@@ -18,6 +18,9 @@ enum { DRAWS = 5, FRESH_PATIENCE = 8, FRESH_PATIENCE_A_PARAMETER = 2 };
 constexpr double gap_share = 0.1;
 constexpr double same_valley = 6;
 
+/* A fresh search forgets the study's results, but keeps clear of the failures among its latest. */
+enum { REMEMBERED_TRIALS = 1000, MOST_DRAWS = 32 };
+
 /* What a stuck study's trials do in turn. Their number is odd, since the models take turns too. */
 enum turn { TURN_USUAL, TURN_REDRAW, TURN_FRESH, TURNS = 5 };
 
@@ -171,6 +174,19 @@ static void ask_sampler(struct fresh_starts *starts, struct question question, d
     starts->sampler->propose(starts->state, &question, point);
 }
 
+static bool is_likely_to_fail(const struct history *history, const double *point)
+{
+    const struct observation *latest[REMEMBERED_TRIALS];
+    size_t count = 0, failures = 0;
+    for (size_t i = history->count; i-- && count < REMEMBERED_TRIALS;) {
+        const struct observation *trial = &history->observations[i];
+        failures += trial->state == TRIAL_FAILED;
+        if (trial->state != TRIAL_CANCELLED)
+            latest[count++] = trial;
+    }
+    return failures && point_is_nearest_to_a_failure(history->space, point, latest, count);
+}
+
 bool fresh_starts_propose(struct fresh_starts *starts, const struct question *question,
                           double *point)
 {
@@ -181,11 +197,15 @@ bool fresh_starts_propose(struct fresh_starts *starts, const struct question *qu
     if (!is_stuck(starts) || question->trial % TURNS == TURN_USUAL)
         return false;
     struct random random = question_random(question);
-    if (question->trial % TURNS == TURN_REDRAW)
-        redraw_one(history->space, starts->study.best.unit, &random, point);
-    else if (starts->fresh.results < DRAWS)
-        point_draw(history->space, &random, point);
-    else
-        ask_sampler(starts, *question, point);
-    return true;
+    for (int draws = 0; draws < MOST_DRAWS; draws++) {
+        if (question->trial % TURNS == TURN_REDRAW)
+            redraw_one(history->space, starts->study.best.unit, &random, point);
+        else if (draws || starts->fresh.results < DRAWS)
+            point_draw(history->space, &random, point);
+        else
+            ask_sampler(starts, *question, point);
+        if (!is_likely_to_fail(history, point))
+            return true;
+    }
+    return false;
 }

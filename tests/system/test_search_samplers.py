@@ -47,6 +47,16 @@ def test_the_search_stays_away_from_crashes(hps, sampler):
     assert sum(trial["state"] == "failed" for trial in told[20:]) <= 5
 
 
+@pytest.mark.parametrize("sampler", ["auto", "tpe"])
+def test_a_stuck_search_looks_elsewhere_but_not_among_the_crashes(hps, sampler):
+    hps.create(parameters={"x": UNIT, "y": UNIT}, sampler=sampler, seed=1)
+    late = hps.optimize(lambda x, y: None if x > 0.5 else (x - 0.3) ** 2 + (y - 0.6) ** 2, 200)[
+        100:
+    ]
+    assert sum(trial["state"] == "failed" for trial in late) <= 10
+    assert sum((trial["value"] or 0) > 0.05 for trial in late) >= 10
+
+
 @pytest.mark.parametrize("sampler", MODELS)
 def test_history_is_still_used_after_an_update(hps, sampler):
     def objective(kind, x):
