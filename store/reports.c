@@ -2,6 +2,8 @@
 
 #include "store/query.h"
 
+#include <math.h>
+
 int64_t store_add_report(struct store *store, int64_t study, int64_t trial,
                          const struct report *report)
 {
@@ -25,6 +27,13 @@ void store_each_report(struct store *store, int64_t study, int64_t trial,
         visit(context, &report);
         report_clear(&report);
     }
+}
+
+double store_furthest_step(struct store *store, int64_t study, int64_t trial)
+{
+    struct row row = QUERY(store, "SELECT max(step) FROM reports WHERE study = ? AND trial = ?",
+                           INTEGER(study), INTEGER(trial));
+    return next_row(&row) ? column_real(&row) : NAN;
 }
 
 void store_drop_reports(struct store *store, int64_t study, int64_t trial)

@@ -7,6 +7,7 @@
 #include "daemon/study/proposer.h"
 #include "daemon/study/pruning.h"
 #include "daemon/study/upkeep.h"
+#include "store/reports.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -43,9 +44,12 @@ static bool ends_run_of_failures(const struct change *change, const struct trial
         return trial->state == TRIAL_COMPLETE;
     if (!progress->counts[TRIAL_COMPLETE] || !budget_failures_in_a_row(progress))
         return false;
+    int64_t id = change->study->record.id;
     struct trials failed = {};
-    store_latest(change->store, change->study->record.id, TRIAL_FAILED, &failed);
-    bool went_further = failed.count && !(failed.items[0]->step >= trial->step);
+    store_latest(change->store, id, TRIAL_FAILED, &failed);
+    bool went_further =
+        failed.count && !(store_furthest_step(change->store, id, failed.items[0]->number) >=
+                          store_furthest_step(change->store, id, trial->number));
     trials_clear(&failed);
     return went_further;
 }

@@ -134,6 +134,16 @@ def test_pruned_trials_do_not_hide_that_all_longer_ones_have_come_to_fail(hps):
     assert "last 20 trials failed, pruned ones aside" in study["reason"]
 
 
+def test_a_pruned_trial_is_as_long_as_its_last_report_and_not_its_best(hps):
+    script = """curve() { for loss; do echo loss=$loss; done; }
+        [ $1 -lt 5 ] && { curve 5 1 1 1; exit; }; [ $(($1 % 2)) = 0 ] && { curve 4 3 3 3; exit; }
+        curve 0 1 1 1; echo cannot save the model; exit 1"""
+    spec = HALF_PRUNED | {"max_steps": 4, "objective": LOSS | {"reduce": "best"}}
+    hps.create(**shell(script, "{trial}", **spec, budget={"trials": 60}))
+    study = hps.wait()
+    assert (study["state"], study["counts"]["failed"]) == ("failed", 20)
+
+
 def test_pruned_trials_show_that_failures_at_the_start_are_not_the_rule(hps):
     hps.create(
         **shell(SUCCEEDS_OR_LAGS + "exit 1", "{trial}", **HALF_PRUNED, budget={"trials": 60})
