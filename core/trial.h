@@ -36,7 +36,7 @@ struct trial {
     double started, finished; /* Unix times */
     double seconds;
     bool was_given_up;  /* it failed only because it was lost too often */
-    bool is_second_try; /* it waits to try the values of a failed or cancelled trial again */
+    bool is_second_try; /* it waits to try the values of an earlier trial again */
 };
 
 /* A queued trial. It takes over `params`. */

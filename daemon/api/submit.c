@@ -140,6 +140,29 @@ static void cancel_queued_outside(struct change *change)
     }
 }
 
+static bool sets_a_bar(const struct spec *spec, const struct trial *trial)
+{
+    AUTO_FREE double *point = NEW(double, spec->space->count);
+    AUTO_JSON json_t *params = trial_params(trial);
+    return goals_feasible(&spec->goals, trial->metrics) && space_place(spec->space, params, point);
+}
+
+/* In a used-up space, nothing else would make up for the points that lost to a trial which no
+ * longer counts. To be asked before the trials are ranked again. */
+static bool owes_pruned_points(const struct change *change, const struct spec *old)
+{
+    if (!change->progress.used_up || !change->progress.counts[TRIAL_PRUNED])
+        return false;
+    struct trials best = {};
+    store_best(change->store, change->study->record.id, &old->goals,
+               old->goals.objective_count > 1 ? INT64_MAX : 1, &best);
+    bool is_ruled_out = false;
+    for (size_t i = 0; i < best.count; i++)
+        is_ruled_out |= sets_a_bar(old, best.items[i]) && !sets_a_bar(change->spec, best.items[i]);
+    trials_clear(&best);
+    return is_ruled_out;
+}
+
 static bool differs(const struct spec *a, const struct spec *b, const char *key)
 {
     return !json_same(json_object_get(a->source, key), json_object_get(b->source, key));
@@ -165,12 +188,15 @@ static bool replace_spec(struct change *change, void *context, struct error *err
         progress->space_since = budget_trials_made(progress);
     if (old->max_steps && old->max_steps != next->max_steps)
         progress->length_since = budget_trials_made(progress) - progress->counts[TRIAL_QUEUED];
+    bool is_owing = owes_pruned_points(change, old);
     if (differs(old, next, "constraints"))
         rank_again(change);
     cancel_queued_outside(change);
     if (differs(old, next, "budget"))
         change_trim_second_tries(change);
     change_forgive(change, false);
+    if (is_owing)
+        change_queue_again(change, TRIAL_PRUNED, 0);
     spec_release(old);
     return true;
 }

@@ -110,7 +110,9 @@ const char *budget_spent(const struct spec *spec, const struct progress *progres
     if (is_on_target(spec, progress))
         return "the target is reached";
     if (progress->used_up && !has_gaps)
-        return "every point of the space is tried";
+        return isnan(progress->best_loss) && progress->counts[TRIAL_PRUNED]
+                   ? "every point of the space is tried or pruned; resume to run the pruned ones"
+                   : "every point of the space is tried";
     if (is_out_of_trials(progress))
         return "the budget of trials is used up";
     if (is_out_of_time(progress))

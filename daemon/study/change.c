@@ -133,7 +133,7 @@ static bool has_room(const struct change *change)
     return !budget_spent(change->spec, &progress);
 }
 
-static void queue_again(struct change *change, enum trial_state state, int64_t after)
+void change_queue_again(struct change *change, enum trial_state state, int64_t after)
 {
     const struct space *space = change->spec->space;
     AUTO_FREE double *point = NEW(double, space->count);
@@ -170,11 +170,13 @@ void change_forgive(struct change *change, bool is_resume)
     bool is_cut_off = state == STUDY_CANCELLED && isfinite(change->spec->space->size);
     progress->forgiven = progress->counts[TRIAL_FAILED];
     if (state == STUDY_FAILED && spec_runs_trials(change->spec))
-        queue_again(change, TRIAL_FAILED, last_success(change));
+        change_queue_again(change, TRIAL_FAILED, last_success(change));
     if (is_resume && (is_used_up || is_cut_off))
-        queue_again(change, TRIAL_CANCELLED, 0);
+        change_queue_again(change, TRIAL_CANCELLED, 0);
+    if (is_resume && is_used_up && isnan(progress->best_loss))
+        change_queue_again(change, TRIAL_PRUNED, 0);
     if (is_resume && is_used_up && !progress->counts[TRIAL_QUEUED])
-        queue_again(change, TRIAL_FAILED, 0);
+        change_queue_again(change, TRIAL_FAILED, 0);
 }
 
 static void explain_failure(struct change *change)

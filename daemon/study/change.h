@@ -62,8 +62,12 @@ void change_trim_second_tries(struct change *change);
 /* Cancels every queued and running trial. */
 void change_cancel_trials(struct change *change);
 
+/* Queues the values whose latest trial ended in this state, later than the place `after` in the
+ * order of finishing, as far as the budget goes. */
+void change_queue_again(struct change *change, enum trial_state state, int64_t after);
+
 /* Gives a study a new start: its failures so far are no reason to stop it. A sampler proposes no
  * point twice, so those that a broken program cost are queued again, as far as the budget goes. A
  * finite space has no neighbour as good, so there a resume also brings back the cancelled points,
- * or if it has nothing else to run, the failed ones. */
+ * the pruned ones if there is no best, or if it has nothing else to run, the failed ones. */
 void change_forgive(struct change *change, bool is_resume);

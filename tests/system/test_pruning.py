@@ -188,3 +188,46 @@ def test_forecasts_do_not_go_by_trials_of_another_length(hps):
         bests.append(min(run_annealed(30)["value"] for _ in range(25)))
         hps.call("study.delete", study="s")
     assert median(bests) < 0.1 + 0.015
+
+
+LADDER = {"parameters": {"x": list(range(1, 13))}, "sampler": "grid", "max_steps": STEPS}
+COSTLY = LADDER | {"pruner": "median", "constraints": [{"metric": "cost", "max": 20}]}
+
+
+def run_out(hps):
+    """The smaller x is, the better and the dearer."""
+    while hps.study()["state"] == "running":
+        trial = hps.call("trial.ask", study="s")
+        where, x = {"study": "s", "trial": trial["trial"]}, trial["params"]["x"]
+        for step in range(1, STEPS + 1):
+            hps.call("trial.report", **where, metrics={"value": curve(step, x), "cost": 13 - x})
+        hps.call("trial.tell", **where)
+    return [trial["params"]["x"] for trial in hps.call("study.best", study="s")["trials"]]
+
+
+@pytest.mark.parametrize(
+    ("change", "best", "reruns"),
+    [
+        ({"constraints": [{"metric": "cost", "max": 5}]}, 8, 7),
+        ({"parameters": {"x": list(range(3, 13))}}, 1, 7),
+        ({"constraints": [{"metric": "cost", "max": 12}]}, 1, 0),
+    ],
+)
+def test_pruned_points_run_again_once_the_best_is_ruled_out(hps, change, best, reruns):
+    hps.create(**COSTLY)
+    assert run_out(hps) == [1] and hps.study()["counts"]["pruned"] == 7
+    for _ in range(2):
+        hps.call("study.update", study="s", spec=COSTLY | change)
+        assert run_out(hps) == [best]
+        assert len(hps.trials()) == 12 + reruns
+
+
+def test_a_resume_runs_pruned_points_again_if_there_is_no_best(hps):
+    spec = COSTLY | {"budget": {"trials": 12}}
+    hps.create(**spec)
+    run_out(hps)
+    tighter = spec | {"constraints": [{"metric": "cost", "max": 5}]}
+    study = hps.call("study.update", study="s", spec=tighter)
+    assert study["best"] is None and "resume to run the pruned ones" in study["reason"]
+    hps.call("study.resume", study="s", trials=10)
+    assert run_out(hps) == [8]
