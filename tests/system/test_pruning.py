@@ -127,7 +127,7 @@ def test_trials_that_an_update_left_outside_the_space_set_no_bar(hps, pruner, sa
     hps.call("study.update", study="s", spec=hps.study()["spec"] | narrowed)
     trials = [run_trial(hps) for _ in range(25)]
     assert min(trials, key=lambda trial: trial["params"]["x"])["state"] == "complete"
-    assert any(trial["state"] == "pruned" for trial in trials)
+    assert run_trial(hps, x=0.99)["state"] == "pruned"
 
 
 def slow_starter(step, x, kind):
