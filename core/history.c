@@ -105,6 +105,7 @@ void history_add_trial(struct history *history, const struct goals *goals,
     observation->trial = trial->number;
     /* That it was lost too often says nothing about its parameters. */
     observation->state = trial->was_given_up ? TRIAL_CANCELLED : trial->state;
+    observation->is_imported = isnan(trial->started);
     observation->step = trial->step;
     observation->seconds = trial->seconds;
     if (trial->state != TRIAL_COMPLETE && trial->state != TRIAL_PRUNED)

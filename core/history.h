@@ -9,9 +9,10 @@ struct observation {
     int64_t trial;
     /* Complete, pruned or failed; or cancelled, which says only that the point was tried. */
     enum trial_state state;
-    bool in_space;  /* false where space_place could only place it roughly */
-    double step;    /* how far a pruned trial got; may be NaN */
-    double seconds; /* may be NaN */
+    bool in_space;    /* false where space_place could only place it roughly */
+    bool is_imported; /* it never ran in this study */
+    double step;      /* how far a pruned trial got; may be NaN */
+    double seconds;   /* may be NaN */
     double *point;
     double *unit;        /* the point on each parameter's unit scale */
     double *losses;      /* less is better; finite if complete, the latest if pruned, else NaN */

@@ -37,6 +37,12 @@ constexpr double least_deviations = 1.5;
 /* Progress is a gain of this share of the way from a typical early result to the best. */
 constexpr double least_progress = 1e-3;
 
+/* A result is about as good as the best within this share of the same way. */
+constexpr double near_best = 0.1;
+
+/* A model that is fitted to noise may seem this much better than none. */
+constexpr double chance_lead = 5;
+
 /* A search has stalled once this share of it, at least, has gone by without progress. */
 constexpr double stalled_share = 1.0 / 3;
 
@@ -179,8 +185,16 @@ static void advise_on_edges(json_t *advice, const struct spec *spec, const struc
         landscape_destroy(leaders[i].landscape);
 }
 
-/* The index of the first result that is as good as the best, near enough. `count` if none is. */
-static size_t last_progress(const double *losses, size_t count)
+static void read_results(const struct history *history, size_t objective, double *losses)
+{
+    for (size_t i = 0; i < history->count; i++) {
+        const struct observation *trial = &history->observations[i];
+        losses[i] = is_result(history, trial) ? trial->losses[objective] : NAN;
+    }
+}
+
+/* The loss at a share of the way from the best to a typical early result. */
+static double loss_above_best(const double *losses, size_t count, double share)
 {
     double early[EARLY_RESULTS], best = INFINITY;
     size_t early_count = 0;
@@ -191,8 +205,15 @@ static size_t last_progress(const double *losses, size_t count)
     }
     /* The lower quartile, since many early runs may diverge. */
     double typical = early_count ? gsl_stats_select(early, 1, early_count, early_count / 4) : NAN;
+    return best + share * (typical - best);
+}
+
+/* The index of the first result that is as good as the best, near enough. `count` if none is. */
+static size_t last_progress(const double *losses, size_t count)
+{
+    double bar = loss_above_best(losses, count, least_progress);
     size_t index = 0;
-    while (index < count && !(losses[index] <= best + least_progress * (typical - best)))
+    while (index < count && !(losses[index] <= bar))
         index++;
     return index;
 }
@@ -205,9 +226,8 @@ static size_t last_progress_of_any_kind(const struct history *history)
     size_t latest = 0;
     for (size_t objective = 0; objective < history->objective_count; objective++) {
         double least = INFINITY, most = -INFINITY;
+        read_results(history, objective, losses);
         for (size_t i = 0; i < history->count; i++) {
-            const struct observation *trial = &history->observations[i];
-            losses[i] = is_result(history, trial) ? trial->losses[objective] : NAN;
             least = fmin(least, losses[i]);
             most = fmax(most, losses[i]);
         }
@@ -218,25 +238,48 @@ static size_t last_progress_of_any_kind(const struct history *history)
     return MAX(latest, last_progress(balance, history->count));
 }
 
-/* From a place in the history on, and of those made in the present space. Trials that
- * break a constraint may be from before it, and say nothing of what a search within it can gain. */
-static size_t count_chances(const struct history *history, size_t from)
+/* Of those made in the present space. Trials that break a constraint may be from before it, and
+ * say nothing of what a search within it can gain. */
+static bool is_chance(const struct history *history, const struct observation *trial)
 {
-    size_t count = 0;
+    return trial->state != TRIAL_CANCELLED && trial->trial >= history->space_since &&
+           !standing_violation(history, trial);
+}
+
+static bool is_flat(const struct history *history, size_t objective)
+{
+    struct landscape *landscape =
+        landscape_fit(history, objective, MOST_FITTED, CLIFFS_LEVELLED, &(struct error){});
+    bool is_flat = !landscape || landscape_lead_over_noise(landscape) < chance_lead;
+    landscape_destroy(landscape);
+    return is_flat;
+}
+
+/* Imported trials may be blind draws, which say little of what a search can gain. So they count
+ * only if they came near the best, or if the parameters make no difference. */
+static bool has_had_its_chances(const struct history *history, size_t objective, size_t from)
+{
+    AUTO_FREE double *losses = NEW(double, history->count);
+    read_results(history, objective, losses);
+    double bar = loss_above_best(losses, history->count, near_best);
+    size_t patience = MAX(LEAST_PATIENCE, PATIENCE_A_PARAMETER * history->space->count);
+    size_t chances = 0, aimed = 0;
     for (size_t i = from; i < history->count; i++) {
         const struct observation *trial = &history->observations[i];
-        count += trial->state != TRIAL_CANCELLED && trial->trial >= history->space_since &&
-                 !standing_violation(history, trial);
+        if (!is_chance(history, trial))
+            continue;
+        chances++;
+        aimed += !trial->is_imported || losses[i] <= bar;
     }
-    return count;
+    return aimed >= patience || (chances >= patience && is_flat(history, objective));
 }
 
 static void advise_on_stalling(json_t *advice, const struct history *history)
 {
     size_t latest = last_progress_of_any_kind(history);
-    if (count_chances(history, latest + 1) <
-        MAX(LEAST_PATIENCE, PATIENCE_A_PARAMETER * history->space->count))
-        return;
+    for (size_t objective = 0; objective < history->objective_count; objective++)
+        if (!has_had_its_chances(history, objective, latest + 1))
+            return;
     /* By number, since the history of a long study has gaps. */
     int64_t then = history->observations[latest].trial, now = then;
     for (size_t i = latest; i < history->count; i++)

@@ -65,7 +65,7 @@ bool importance_compute(const struct history *history, size_t objective, double 
     double predictions = fmin(MOST_PREDICTIONS, prediction_work / (double)width / fitted);
     memset(shares, 0, width * sizeof *shares);
     add_walks(landscape, width, 1 + (size_t)predictions / width, shares);
-    *may_be_chance = landscape_may_be_chance(landscape);
+    *may_be_chance = landscape_lead_over_noise(landscape) < 0;
     landscape_destroy(landscape);
     return normalize(shares, width) ||
            fail_as(error, ERROR_CONFLICT, "importance: the results differ only by chance");

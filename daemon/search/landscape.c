@@ -201,9 +201,9 @@ void landscape_destroy(struct landscape *landscape)
     free(landscape);
 }
 
-bool landscape_may_be_chance(const struct landscape *landscape)
+double landscape_lead_over_noise(const struct landscape *landscape)
 {
-    return posterior_lead_over_noise(landscape->posterior) < 0;
+    return posterior_lead_over_noise(landscape->posterior);
 }
 
 double landscape_at(const struct landscape *landscape, const double *unit, double *variance)

@@ -16,8 +16,8 @@ struct landscape *landscape_fit(const struct history *history, size_t objective,
                                 enum cliffs cliffs, struct error *error);
 void landscape_destroy(struct landscape *landscape);
 
-/* Whether noise alone explains the results as well. */
-bool landscape_may_be_chance(const struct landscape *landscape);
+/* The logarithm of how much better than noise alone it explains the results. */
+double landscape_lead_over_noise(const struct landscape *landscape);
 
 /* The loss, less a constant, where 1 is the way from the best result to a usual one.
  * `variance`, if not nullptr, is that of a new result there. */

@@ -127,6 +127,7 @@ static struct trial *outline(const struct trial *trial)
     copy->state = trial->state;
     copy->metrics = json_incref(trial->metrics);
     copy->step = trial->step;
+    copy->started = trial->started;
     copy->seconds = trial->seconds;
     copy->was_given_up = trial->was_given_up;
     copy->order = trial->order;

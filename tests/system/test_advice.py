@@ -103,3 +103,38 @@ def test_a_long_study_is_not_judged_by_its_latest_trials_alone(hps):
     assert advice(hps) == [("stalled", None)]
     shares = hps.call("study.importance", study="s")["importance"]
     assert shares == pytest.approx({"x": 0.8, "y": 0.2}, abs=0.05)
+
+
+def add_random_trials(hps, loss):
+    """The best comes first."""
+    draws = random.Random(1)
+    points = [{name: draws.random() for name in "xyz"} for _ in range(100)]
+    trials = [{"params": point, "value": loss(**point)} for point in points]
+    trials.insert(0, trials.pop(trials.index(min(trials, key=lambda trial: trial["value"]))))
+    hps.create(parameters={"x": UNIT, "y": UNIT, "z": UNIT}, seed=1)
+    hps.call("trial.add", study="s", trials=trials)
+
+
+def bowl(x, y, z):
+    return (x - 0.3) ** 2 + (y - 0.6) ** 2 + (z - 0.4) ** 2
+
+
+def test_imported_random_trials_do_not_show_that_the_search_has_stalled(hps):
+    add_random_trials(hps, bowl)
+    assert advice(hps) == []
+    hps.optimize(bowl, 100)
+    assert advice(hps) == [("stalled", None)]
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda x, y, z: 1,
+        lambda x, y, z: 1 + random.Random(x).gauss(0, 0.001),
+        lambda x, y, z: max(x, 0.6),
+    ],
+    ids=["equal", "noise", "floor"],
+)
+def test_imported_results_that_are_flat_do(hps, loss):
+    add_random_trials(hps, loss)
+    assert ("stalled", None) in advice(hps)
