@@ -107,10 +107,13 @@ const char *budget_spent(const struct spec *spec, const struct progress *progres
 {
     bool has_gaps =
         progress->counts[TRIAL_CANCELLED] && (double)trials_used(progress) < spec->space->size;
+    /* With more trials than points, the pruned ones may have run again already. */
+    bool needs_pruned = isnan(progress->best_loss) && progress->counts[TRIAL_PRUNED] &&
+                        (double)trials_used(progress) == spec->space->size;
     if (is_on_target(spec, progress))
         return "the target is reached";
     if (progress->used_up && !has_gaps)
-        return isnan(progress->best_loss) && progress->counts[TRIAL_PRUNED]
+        return needs_pruned
                    ? "every point of the space is tried or pruned; resume to run the pruned ones"
                    : "every point of the space is tried";
     if (is_out_of_trials(progress))

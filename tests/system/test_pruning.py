@@ -231,3 +231,12 @@ def test_a_resume_runs_pruned_points_again_if_there_is_no_best(hps):
     assert study["best"] is None and "resume to run the pruned ones" in study["reason"]
     hps.call("study.resume", study="s", trials=10)
     assert run_out(hps) == [8]
+
+
+def test_no_resume_is_advised_once_the_pruned_points_have_run_again(hps):
+    hps.create(**COSTLY)
+    run_out(hps)
+    impossible = COSTLY | {"constraints": [{"metric": "cost", "max": 0}]}
+    hps.call("study.update", study="s", spec=impossible)
+    assert run_out(hps) == []
+    assert hps.study()["reason"] == "every point of the space is tried"
