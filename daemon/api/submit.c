@@ -189,7 +189,8 @@ static bool replace_spec(struct change *change, void *context, struct error *err
     if (old->max_steps && old->max_steps != next->max_steps)
         progress->length_since = budget_trials_made(progress) - progress->counts[TRIAL_QUEUED];
     bool is_owing = owes_pruned_points(change, old);
-    if (differs(old, next, "constraints"))
+    /* A refused spec may lack the constraints by which the trials were ranked. */
+    if (differs(old, next, "constraints") || old->refusal)
         rank_again(change);
     cancel_queued_outside(change);
     if (differs(old, next, "budget"))

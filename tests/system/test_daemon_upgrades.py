@@ -84,6 +84,14 @@ def test_a_refused_spec_lets_running_trials_finish_and_an_update_mends_it(hps):
     assert hps.wait()["counts"]["complete"] == 3
 
 
+def test_an_update_that_drops_a_refused_constraint_ranks_the_trials_again(hps):
+    hps.create(constraints=[{"metric": "value", "min": 0.5}], sampler="sobol")
+    told = hps.optimize(lambda x: x, 4)
+    restart_with(hps, constraints=[{"metric": "value", "min": "half"}])
+    study = hps.call("study.update", study="s", spec={"parameters": {"x": UNIT}})
+    assert study["best"]["value"] == min(trial["value"] for trial in told) < 0.5
+
+
 def test_a_finished_study_does_not_start_again_for_lack_of_its_refused_budget(hps):
     hps.create(**shell("echo loss=0", parallel=1, budget={"target": 0}))
     hps.wait()
