@@ -54,7 +54,8 @@ def far_out(x, y, z):
     return {"value": bowl(x, y, z, best_x=3)}
 
 
-@MODELS
+# A third of TPE's runs end more than 0.08 above the optimum here.
+@pytest.mark.parametrize(("sampler", "bar"), [("auto", 0.001), ("tpe", 0.16)])
 def test_a_new_constraint_rules_out_the_best_trials(hps, sampler, bar):
     assert best_after(hps, sampler, {"constraints": FENCE}, fenced) < 0.25 + bar
 
