@@ -28,7 +28,7 @@ constexpr double grace_seconds = 3;
 constexpr double straggler_seconds = 0.25;
 constexpr double memory_poll_seconds = 0.1;
 constexpr double kill_poll_seconds = 0.05;
-/* No wait is longer, and to oversleep one by as much again is to have been suspended. */
+/* No wait is longer, and to be as late again is to have been suspended. */
 constexpr double longest_wait_seconds = 1;
 
 struct trial_run {
@@ -38,10 +38,20 @@ struct trial_run {
     pid_t leader, witness;
     int witness_status;
     double started; /* moved on by each suspension */
+    double due;     /* when the clock should next be read, at the latest */
     double seconds;
     bool has_exited, has_children, lost, is_too_large;
     struct error failure; /* the first cause; empty while there is none */
 };
+
+/* Slurm can suspend a whole job for hours, at any moment, and gives no sign of it but the gap. */
+static double read_clock(struct trial_run *run)
+{
+    double now = clock_steady();
+    if (now - run->due > longest_wait_seconds)
+        run->started += now - run->due;
+    return run->due = now;
+}
 
 static void lose(struct trial_run *run, int signal)
 {
@@ -54,7 +64,8 @@ static void note_exit(struct trial_run *run, int status)
 {
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     run->has_exited = true;
-    run->seconds = clock_steady() - run->started;
+    double now = read_clock(run);
+    run->seconds = now - run->started;
     if (*run->failure.message || !status)
         return;
     /* SIGKILL for the command alone is most likely the kernel's answer to its use of memory. */
@@ -113,16 +124,14 @@ static void listen_to(struct trial_run *run, int source, int descriptor)
               &(struct epoll_event){EPOLLIN, {.fd = source}});
 }
 
-/* Takes whatever comes first, and returns whether anything came; it may return before the deadline.
- * Slurm can suspend a whole job for hours, and gives no sign of it but the gap in time. */
+/* Takes whatever comes first, and returns whether anything came. It may return early. */
 static bool await(struct trial_run *run, double deadline)
 {
     struct epoll_event ready[COUNT(run->sources)];
-    double now = clock_steady(), due = fmin(fmax(deadline, now), now + longest_wait_seconds);
-    int count = epoll_wait(run->events, ready, COUNT(ready), clock_milliseconds_until(due));
-    double overslept = clock_steady() - due;
-    if (overslept > longest_wait_seconds)
-        run->started += overslept;
+    double now = read_clock(run);
+    run->due = fmin(fmax(deadline, now), now + longest_wait_seconds);
+    int count = epoll_wait(run->events, ready, COUNT(ready), clock_milliseconds_until(run->due));
+    read_clock(run);
     for (int i = 0; i < count; i++) {
         if (ready[i].data.fd == STREAMS)
             take_signal(run);
@@ -144,7 +153,7 @@ static void watch(struct trial_run *run, double timeout, double memory)
 {
     double next_weighing = memory ? run->started + memory_poll_seconds : INFINITY;
     while (!run->has_exited && !*run->failure.message) {
-        double now = clock_steady(), deadline = timeout ? run->started + timeout : INFINITY;
+        double now = read_clock(run), deadline = timeout ? run->started + timeout : INFINITY;
         if (now >= deadline) {
             fail(&run->failure, "timed out: still running after the timeout of %g s", timeout);
         } else if (capture_ambiguity(run->capture)) {
@@ -200,7 +209,7 @@ static bool start(struct trial_run *run, const json_t *job)
         .descriptors = {0, pipes[0][1], pipes[1][1]},
     };
     capture_note(run->capture, "supervisor", proc_identify(getpid()));
-    run->started = clock_steady();
+    run->started = run->due = clock_steady();
     run->leader = process_start(&launch, &run->failure);
     for (int i = 0; i < STREAMS; i++)
         close(pipes[i][1]);

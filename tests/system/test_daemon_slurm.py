@@ -88,7 +88,8 @@ def test_a_job_that_outlasts_its_timeout_fails(hps):
 
 
 def test_a_suspension_does_not_count_as_the_trials_time(hps, cluster):
-    submit(hps, WAITS, timeout=10, **ONE)
+    # With so much output, the supervisor is seldom caught while it waits.
+    submit(hps, f"yes >&2 & {WAITS}; kill $!", timeout=10, **ONE)
     hps.await_number("pid")
     job = cluster.run("squeue", "-ho%i").strip()
     cluster.run("scontrol", "suspend", job)
