@@ -17,6 +17,7 @@ struct question {
     size_t related_count;
     int64_t seed, trial;   /* the only sources of randomness */
     double time_spent;     /* the share of a `seconds` budget that is used; NaN without one */
+    bool is_pinned;        /* the user's values will replace some of the answer's */
     bool ignores_defaults; /* they do not attract the proposal */
 };
 

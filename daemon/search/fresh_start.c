@@ -191,7 +191,7 @@ bool fresh_starts_propose(struct fresh_starts *starts, const struct question *qu
                           double *point)
 {
     const struct history *history = question->history;
-    if (history->objective_count > 1)
+    if (history->objective_count > 1 || question->is_pinned)
         return false;
     follow(starts, history);
     if (!is_stuck(starts) || question->trial % TURNS == TURN_USUAL)

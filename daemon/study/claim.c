@@ -165,7 +165,8 @@ static void after_preparing(void *context, const struct error *error)
         TAILQ_INSERT_HEAD(&study->waiting, claim, link);
         end_proposing(study);
     } else {
-        claim->proposal = (struct proposal){.done = after_proposal, .context = claim};
+        claim->proposal = (struct proposal){
+            .is_pinned = claim->pins != nullptr, .done = after_proposal, .context = claim};
         describe_others(study, &claim->proposal);
         proposer_propose(study, &claim->proposal);
     }

@@ -278,6 +278,7 @@ void proposer_propose(struct study *study, struct proposal *proposal)
         .related_count = proposer->related_count,
         .seed = study->record.seed,
         .trial = proposal->trial,
+        .is_pinned = proposal->is_pinned,
         .time_spent = seconds ? progress.seconds / seconds : NAN,
     };
     if (search_reads_history(study->spec)) {

@@ -10,6 +10,7 @@ struct proposal {
     double *pending; /* the points of unfinished trials, one after another */
     bool *pending_in_space;
     size_t pending_count;
+    bool is_pinned;
     void (*done)(void *context);
     void *context;
 

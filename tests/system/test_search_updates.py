@@ -105,3 +105,14 @@ def test_a_restart_soon_after_an_update_changes_no_trial(hps, sampler):
     run(hps, "broken", far_out, 23)
     whole, broken = ([t["params"] for t in hps.trials(name)] for name in ("whole", "broken"))
     assert whole == broken
+
+
+def test_a_stuck_search_fills_in_a_queued_trial_with_good_values(hps):
+    hps.create(parameters=CUBE, sampler="tpe", seed=1)
+    late = run(hps, "s", unfenced, 300)[-50:]
+    assert sum(trial["value"] > 0.1 for trial in late) > 5
+    fills = []
+    for step in range(20):
+        hps.call("trial.enqueue", study="s", params={"x": 0.2 + step / 1000})
+        fills += [trial["value"] for trial in run(hps, "s", unfenced, 1)]
+    assert sorted(fills)[-3] < 0.01
