@@ -14,9 +14,14 @@ static inline double gap_between(double a, double b, double reach)
     return fmin(fabs(a - b), reach);
 }
 
+static inline double falloff(struct axis axis, double gap)
+{
+    return 1 + axis.sharpness * gap * (gap + axis.roughness);
+}
+
 static inline double main_effect(struct axis axis, double gap)
 {
-    return 1 / (1 + axis.sharpness * gap * (gap + axis.roughness));
+    return 1 / falloff(axis, gap);
 }
 
 /* The covariance's derivative by a point's place on an ordered axis. At a kink it is taken as 0. */
@@ -36,16 +41,21 @@ VECTORIZED void kernel_row(const struct kernel *kernel, const struct columns *po
         covariances[i] = offset;
         distances[i] = 0;
     }
-    const double *column = points->values;
-    for (size_t j = 0; j < kernel->axis_count; j++, column += points->stride) {
-        struct axis axis = kernel->axes[j];
-        double x = row[j], reach = kernel->reach[j];
+    /* Dividing takes most of the time, so axes go in pairs, over a common denominator. */
+    for (size_t j = 0; j < kernel->axis_count; j += 2) {
+        size_t k = j + 1 < kernel->axis_count ? j + 1 : j;
+        struct axis one = kernel->axes[j], other = k > j ? kernel->axes[k] : (struct axis){};
+        const double *xs = points->values + j * points->stride,
+                     *ys = points->values + k * points->stride;
+        double x = row[j], y = row[k], x_reach = kernel->reach[j], y_reach = kernel->reach[k];
         for (size_t i = 0; i < count; i++) {
-            double gap = gap_between(x, column[i], reach);
-            distances[i] += axis.relevance * gap * gap;
-            covariances[i] += axis.weight * main_effect(axis, gap);
+            double dx = gap_between(x, xs[i], x_reach), dy = gap_between(y, ys[i], y_reach);
+            double a = falloff(one, dx), b = falloff(other, dy);
+            distances[i] += one.relevance * dx * dx + other.relevance * dy * dy;
+            covariances[i] += (one.weight * b + other.weight * a) / (a * b);
         }
     }
+    const double *column = points->values + kernel->axis_count * points->stride;
     for (size_t j = 0; j < kernel->feature_count; j++, column += points->stride) {
         double x = row[kernel->axis_count + j];
         for (size_t i = 0; i < count; i++)
