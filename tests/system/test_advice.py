@@ -27,6 +27,9 @@ def test_importance_follows_the_variance_and_not_the_search(hps):
 def test_importance_sees_a_cliff_that_the_search_kept_away_from(hps):
     for seed in range(3):
         hps.create(str(seed), parameters={"x": UNIT, "y": UNIT}, seed=seed)
+        # Left to itself, a search may meet the cliff in one corner only, which blames x as much.
+        for x in (0.3, 0.7):
+            hps.call("trial.enqueue", study=str(seed), params={"x": x, "y": 0.9})
         hps.optimize(lambda x, y: 0.9 if y > 0.75 else 0.02 + 0.01 * x, 100, str(seed))
         assert hps.call("study.importance", study=str(seed))["importance"]["y"] > 0.75
 
