@@ -63,11 +63,8 @@ static void admit(struct pool *pool)
 /* The same for unit coordinates. A parameter that has just come into being is drawn at random. */
 static void admit_unit(struct pool *pool)
 {
-    double *unit = unit_at(pool, pool->count);
-    for (size_t i = 0; i < pool->space->count; i++)
-        if (isnan(unit[i]))
-            unit[i] = random_unit(pool->random);
-    space_from_unit(pool->space, unit, point_at(pool, pool->count));
+    point_draw_rest(pool->space, unit_at(pool, pool->count), pool->random,
+                    point_at(pool, pool->count));
     admit(pool);
 }
 

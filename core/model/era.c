@@ -74,7 +74,7 @@ static bool has_better_neighbour(const struct history *history, const struct obs
         const struct observation *other = others->trials[i];
         if (other->state == TRIAL_COMPLETE &&
             (trial->state == TRIAL_PRUNED || standing_dominates(history, other, trial)) &&
-            units_remoteness(history->space, trial->unit, other->unit, 1) < 1)
+            units_lie_within(history->space, trial->unit, other->unit, 1))
             return true;
     }
     return false;

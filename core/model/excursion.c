@@ -64,8 +64,7 @@ static bool has_settled(const struct standings *standings, const struct history 
     if (idle < PATIENCE)
         return false;
     for (size_t i = 0; i < digest->count && crowd < CROWD; i++)
-        crowd +=
-            units_remoteness(history->space, best, digest->members[i]->unit, closeness) < closeness;
+        crowd += units_lie_within(history->space, best, digest->members[i]->unit, closeness);
     return crowd == CROWD;
 }
 

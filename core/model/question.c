@@ -61,6 +61,14 @@ void point_draw(const struct space *space, struct random *random, double *point)
                        : NAN;
 }
 
+void point_draw_rest(const struct space *space, double *unit, struct random *random, double *point)
+{
+    for (size_t i = 0; i < space->count; i++)
+        if (isnan(unit[i]))
+            unit[i] = random_unit(random);
+    space_from_unit(space, unit, point);
+}
+
 double choice_draw_other(const struct parameter *parameter, double unit, struct random *random)
 {
     size_t turn = 1 + random_below(random, (size_t)parameter->levels - 1);

@@ -22,6 +22,9 @@ bool question_guess(const struct question *question, double *point);
 /* A point drawn uniformly on the unit scales. */
 void point_draw(const struct space *space, struct random *random, double *point);
 
+/* The point at `unit`, whose NaNs are first drawn likewise. */
+void point_draw_rest(const struct space *space, double *unit, struct random *random, double *point);
+
 /* Any choice but this one, on the unit scale. */
 double choice_draw_other(const struct parameter *parameter, double unit, struct random *random);
 
@@ -34,6 +37,12 @@ double unit_place(const struct parameter *parameter, double unit);
 /* Of two points on the unit scales: their squared distance, where under 1 is near; but `most` at
  * most. */
 double units_remoteness(const struct space *space, const double *a, const double *b, double most);
+
+static inline bool units_lie_within(const struct space *space, const double *a, const double *b,
+                                    double remoteness)
+{
+    return units_remoteness(space, a, b, remoteness) < remoteness;
+}
 
 /* NaN stays NaN. */
 void point_to_unit(const struct space *space, const double *point, double *unit);

@@ -96,8 +96,7 @@ static void note_result(struct record *record, const struct history *history,
 
 static bool is_near_best(const struct fresh_starts *starts, const double *unit, double remoteness)
 {
-    return units_remoteness(starts->spec->space, unit, starts->study.best.unit, remoteness) <
-           remoteness;
+    return units_lie_within(starts->spec->space, unit, starts->study.best.unit, remoteness);
 }
 
 static void follow_study(struct fresh_starts *starts, const struct observation *trial)
@@ -157,10 +156,7 @@ static void redraw_one(const struct space *space, const double *best, struct ran
 {
     AUTO_FREE double *unit = xmemdup(best, space->count * sizeof *unit);
     unit[random_below(random, space->count)] = NAN;
-    for (size_t i = 0; i < space->count; i++)
-        if (isnan(unit[i]))
-            unit[i] = random_unit(random);
-    space_from_unit(space, unit, point);
+    point_draw_rest(space, unit, random, point);
 }
 
 static void ask_sampler(struct fresh_starts *starts, struct question question, double *point)
